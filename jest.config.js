@@ -1,0 +1,11 @@
+module.exports = {
+  roots: ['<rootDir>/tests'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  // Source files name lazy imports by their built `.js` path.
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  setupFilesAfterEnv: ['<rootDir>/tests/support/setup.ts'],
+  // Only a guard against hangs: no test asserts on speed.
+  testTimeout: 180_000,
+  maxWorkers: 2,
+};

@@ -1,0 +1,22 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { root } from './prepare-checkout.mjs';
+
+const require = createRequire(import.meta.url);
+
+const { status } = spawnSync(process.execPath, [require.resolve('typescript/bin/tsc')], {
+  cwd: root,
+  stdio: 'inherit',
+});
+if (status !== 0) process.exit(status ?? 1);
+chmodSync(join(root, 'dist/cli/main.js'), 0o755);
+
+// Bundling takes over a second, so it happens here and not when a worker starts.
+const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
+const { code } = await bundleWorkflowCode({
+  workflowsPath: join(root, 'dist/workflows/index.js'),
+  logger: new DefaultLogger('WARN'),
+});
+writeFileSync(join(root, 'dist/workflow-bundle.js'), code);

@@ -1,0 +1,18 @@
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { prepareCheckout, root } from './prepare-checkout.mjs';
+
+prepareCheckout();
+const require = createRequire(import.meta.url);
+
+// Found or fetched once here, not by every test file at the same time.
+const { findTemporalCli } = require('../dist/infra/temporal/find-cli.js');
+try {
+  process.env.RATCHET_TEMPORAL_CLI = await findTemporalCli(console.error);
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}
+
+const jest = [require.resolve('jest/bin/jest'), ...process.argv.slice(2)];
+process.exit(spawnSync(process.execPath, jest, { cwd: root, stdio: 'inherit' }).status ?? 1);
