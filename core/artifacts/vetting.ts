@@ -1,0 +1,133 @@
+import { own } from '../collections';
+import { required } from '../errors';
+import { strategies } from '../strategies';
+import { folded } from '../text';
+import type { Contents, StrategyName } from './artifact';
+import { applyDiff, touchedBy, type Diff, type Edit } from './diff';
+import { withoutFence, withoutReasoning } from './reply-text';
+import { formatFields, templateColumns } from './template';
+
+export type RefusalKind =
+  | 'empty'
+  | 'unchanged'
+  | 'malformed'
+  | 'truncated'
+  | 'oversized'
+  | 'frozen'
+  | 'placeholders'
+  | 'memorised'
+  | 'proposer-error';
+
+export interface Refusal {
+  refused: RefusalKind;
+  reason: string;
+}
+
+export interface ArtifactRules {
+  strategy: StrategyName;
+  frozen: boolean;
+  maxChars: number;
+  keys?: string[];
+}
+
+/** A proposer's raw text for each artifact that it wants to change. */
+export interface Proposal {
+  texts: Record<string, string>;
+  breaking: boolean;
+}
+
+/** A shorter input is as likely to be a phrase that a general rule needs. */
+const MEMORISED_INPUT_CHARS = 40;
+
+/**
+ * Turns a proposal into a diff, or refuses it before a rollout is spent on it.
+ * `unquotable` are the training inputs that the proposer saw and may not paste in.
+ */
+export function vetProposal(
+  proposal: Proposal,
+  contents: Contents,
+  rules: Record<string, ArtifactRules>,
+  unquotable: readonly string[],
+): Diff | Refusal {
+  const edits: Edit[] = [];
+  for (const [id, text] of Object.entries(proposal.texts)) {
+    const parsed = parseEdits(id, text, contents, rules);
+    if ('refused' in parsed) return parsed;
+    edits.push(...parsed.filter((edit) => edit.before !== edit.after));
+  }
+  if (Object.keys(proposal.texts).length === 0) return { refused: 'empty', reason: 'nothing was proposed' };
+  if (edits.length === 0) return { refused: 'unchanged', reason: 'the artifact already says this' };
+
+  const diff = { edits, breaking: proposal.breaking };
+  return memorised(edits, unquotable) ?? vetResult(diff, contents, rules) ?? diff;
+}
+
+/** Checks what a diff would leave behind. Fused and rebased diffs pass through here again. */
+export function vetResult(
+  diff: Diff,
+  contents: Contents,
+  rules: Record<string, ArtifactRules>,
+): Refusal | undefined {
+  const changed = applyDiff(contents, diff, rules);
+  for (const id of touchedBy(diff)) {
+    const [before, after] = [required(contents[id], id), required(changed[id], id)];
+    const { maxChars } = required(rules[id], id);
+    if (after.length > maxChars && after.length > before.length) {
+      return {
+        refused: 'oversized',
+        reason: `${id} would have ${after.length} characters; maxChars is ${maxChars}`,
+      };
+    }
+    const damage = placeholderDamage(before, after);
+    if (damage !== undefined) return { refused: 'placeholders', reason: `${id} would ${damage}` };
+  }
+  return undefined;
+}
+
+function parseEdits(
+  id: string,
+  reply: string,
+  contents: Contents,
+  rules: Record<string, ArtifactRules>,
+): Edit[] | Refusal {
+  const [rule, content] = [own(rules, id), own(contents, id)];
+  if (rule === undefined || content === undefined) {
+    return { refused: 'malformed', reason: `there is no artifact named "${id}"` };
+  }
+  if (rule.frozen) return { refused: 'frozen', reason: `${id} is frozen` };
+
+  const answer = withoutReasoning(reply);
+  const text = answer === null ? null : withoutFence(answer);
+  if (text === null)
+    return { refused: 'truncated', reason: 'the reply ends inside its reasoning or code fence' };
+  if (text.trim() === '') return { refused: 'empty', reason: 'nothing was proposed' };
+
+  const strategy = strategies[rule.strategy];
+  const changes = strategy.parse(text, content, rule);
+  if ('refused' in changes) return changes;
+  return changes.map(({ key, after }) => ({ artifact: id, key, before: strategy.read(content, key), after }));
+}
+
+function memorised(edits: readonly Edit[], inputs: readonly string[]): Refusal | undefined {
+  const quoted = inputs.map(folded).filter((input) => input.length >= MEMORISED_INPUT_CHARS);
+  const pastes = ({ before, after }: Edit): boolean =>
+    quoted.some((input) => folded(after ?? '').includes(input) && !folded(before ?? '').includes(input));
+  return edits.some(pastes)
+    ? { refused: 'memorised', reason: 'it pastes in a training task (search.allowExamples permits that)' }
+    : undefined;
+}
+
+function placeholderDamage(before: string, after: string): string | undefined {
+  const describe = (had: string[], has: string[], show: (name: string) => string): string | undefined => {
+    const lost = had.find((name) => !has.includes(name));
+    if (lost !== undefined) return `lose ${show(lost)}`;
+    const invented = has.find((name) => !had.includes(name));
+    return invented === undefined ? undefined : `gain the unknown placeholder ${show(invented)}`;
+  };
+  const fields = formatFields(before);
+  return (
+    describe(templateColumns(before), templateColumns(after), (name) => `{{${name}}}`) ??
+    // A text that had no {field} is no format string, so braces are ordinary characters in it.
+    (fields.length > 0 ? describe(fields, formatFields(after), (name) => `{${name}}`) : undefined)
+  );
+}

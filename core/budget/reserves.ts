@@ -1,0 +1,69 @@
+// How much of a run's budget is set aside, so that it never runs out in the middle of a comparison.
+import { clamp } from '../collections';
+import type { Budget } from '../config/schema';
+import type { RunSettings } from '../run/spec';
+import type { SplitSizes } from '../tasks/task';
+import type { CostModel } from './cost-model';
+import { UNLIMITED, type Resources } from './resources';
+
+export interface Reserve extends Resources {
+  ms: number;
+}
+
+const MOST_TEST_TASKS = 5000;
+/** Edits make prompts longer, so later rollouts cost more than the mean so far. */
+const COST_MARGIN = 1.3;
+const TIME_MARGIN = 1.5;
+const OVERHEAD_MS = { perStage: 1500, perCall: 15 };
+
+export function limitsOf(budget: Budget, concurrency: number): Resources {
+  return {
+    slots: concurrency,
+    calls: budget.calls ?? UNLIMITED,
+    tokens: budget.tokens ?? 0,
+    usd: budget.usd ?? 0,
+  };
+}
+
+/** All test rows, unless testing them would take a large part of the budget. */
+export function testTaskCount({ budget, confirm }: RunSettings, sizes: SplitSizes): number {
+  if (!confirm) return 0;
+  const calls = budget.calls ?? UNLIMITED;
+  return Math.floor(Math.min(sizes.test, MOST_TEST_TASKS, calls / 4, Math.max(400, calls / 10)));
+}
+
+/** The most pairs in one trial. A stochastic agent goes over a small validation split more than once. */
+export function trialPairCount(settings: RunSettings, sizes: SplitSizes, deterministic: boolean): number {
+  const affordable = clamp(Math.floor((settings.budget.calls ?? 3000) / 16), 8, 1000);
+  const useful = deterministic
+    ? sizes.validation
+    : Math.max(sizes.validation, Math.min(3 * sizes.validation, 48));
+  return settings.trialTasks === undefined
+    ? Math.min(useful, affordable)
+    : Math.min(settings.trialTasks, deterministic ? sizes.validation : Infinity);
+}
+
+/** What `rollouts` will take, but no more than `share` of the budget. */
+export function reserveFor(
+  rollouts: number,
+  share: number,
+  settings: RunSettings,
+  costs: CostModel,
+): Reserve {
+  const { budget, concurrency } = settings;
+  const limits = limitsOf(budget, concurrency);
+  const estimate = costs.rollout;
+  const cost = (key: 'tokens' | 'usd'): number =>
+    rollouts === 0 || estimate?.mean === undefined
+      ? 0
+      : Math.min(share * limits[key], rollouts * estimate.mean[key] * COST_MARGIN + estimate.peak[key]);
+  const msPerCall = (estimate?.mean?.ms ?? 0) * TIME_MARGIN + OVERHEAD_MS.perCall;
+  const ms = rollouts === 0 ? 0 : OVERHEAD_MS.perStage + (rollouts / concurrency + 2) * msPerCall;
+  return {
+    slots: 0,
+    calls: Math.min(rollouts, Math.floor(share * limits.calls)),
+    tokens: cost('tokens'),
+    usd: cost('usd'),
+    ms: Math.min(ms, share * (budget.minutes ?? UNLIMITED) * 60_000),
+  };
+}

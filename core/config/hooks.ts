@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { choice, count, httpUrl, positive, seconds, section, text } from './building-blocks';
+
+const modelFields = {
+  baseUrl: httpUrl.optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Z][A-Z0-9_]*$/, 'must be the name of an environment variable, not the key itself')
+    .optional(),
+  temperature: z.number().min(0).max(2).optional(),
+  maxTokens: count.optional(),
+  responseFormat: z
+    .union([
+      choice(['text', 'json']),
+      section({ type: choice(['text', 'json', 'json_object']) }),
+      section({ schema: z.record(z.string(), z.json()) }),
+    ])
+    .optional(),
+  price: section({ input: z.number().min(0), output: z.number().min(0) }).optional(),
+  timeoutSeconds: seconds.optional(),
+};
+
+export const modelSchema = section({ model: text, ...modelFields });
+
+const hookFields = {
+  version: z.union([text, z.number()]).optional(),
+  timeoutSeconds: seconds.optional(),
+  maxUsage: section({ tokens: count.optional(), usd: positive.optional() }).optional(),
+};
+
+export const httpHookSchema = section({
+  http: httpUrl,
+  headers: z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is no header name'), z.string()).optional(),
+  ...hookFields,
+});
+
+export const moduleHookSchema = section({ module: text, ...hookFields });
+
+export const commandHookSchema = section({
+  command: z.array(z.string(), 'must be a list, such as [python3, agent.py]').min(1, 'must name a program'),
+  io: choice(['json', 'text']).default('json'),
+  files: z.array(text).default([]),
+  ...hookFields,
+});
+
+export const hookSchemas = [httpHookSchema, moduleHookSchema, commandHookSchema] as const;
+
+export type ModelConfig = z.output<typeof modelSchema>;
+export type HttpHook = z.output<typeof httpHookSchema>;
+export type ModuleHook = z.output<typeof moduleHookSchema>;
+export type CommandHook = z.output<typeof commandHookSchema>;
+export type HookConfig = HttpHook | ModuleHook | CommandHook;

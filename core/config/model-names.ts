@@ -1,0 +1,37 @@
+import { own } from '../collections';
+
+export type Provider = 'openai' | 'anthropic' | 'gemini' | 'openrouter';
+
+export interface ModelName {
+  provider: Provider;
+  id: string;
+}
+
+const PREFIXES: Record<string, Provider> = {
+  openai: 'openai',
+  anthropic: 'anthropic',
+  gemini: 'gemini',
+  google: 'gemini',
+  openrouter: 'openrouter',
+};
+
+const WELL_KNOWN: [RegExp, Provider][] = [
+  [/^(gpt-|chatgpt-|o\d)/, 'openai'],
+  [/^claude-/, 'anthropic'],
+  [/^gemini-/, 'gemini'],
+];
+
+/**
+ * Splits only at a known provider, since model ids contain "/" and ":" themselves.
+ * Any other name is taken for a model behind an OpenAI-compatible URL, if there is one.
+ */
+export function parseModelName(name: string, hasBaseUrl: boolean): ModelName | undefined {
+  const [, prefix = '', id = ''] = /^([a-z]+)[/:](.+)$/.exec(name) ?? [];
+  const named = own(PREFIXES, prefix);
+  // On other people's servers "google/gemma-3" is a whole id.
+  if (named && !(prefix === 'google' && hasBaseUrl && !id.startsWith('gemini')))
+    return { provider: named, id };
+  const provider = WELL_KNOWN.find(([pattern]) => pattern.test(name))?.[1];
+  if (provider) return { provider, id: name };
+  return hasBaseUrl ? { provider: 'openai', id: name } : undefined;
+}

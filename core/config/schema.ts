@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { choice, count, name, positive, seconds, section, share, text } from './building-blocks';
+import { hookSchemas, modelSchema } from './hooks';
+
+export const MAX_CONCURRENCY = 1000;
+export const FEWEST_CALLS = 20;
+const DEFAULT_CALLS = 4000;
+
+const columns = z.union([text.transform((column) => [column]), z.array(text)]);
+
+const dataSchema = section({
+  path: text.optional(),
+  train: text.optional(),
+  validation: text.optional(),
+  test: text.optional(),
+  rows: z.array(z.record(z.string(), z.json())).optional(),
+  huggingface: section({
+    dataset: text,
+    config: text.default('default'),
+    split: text.default('train'),
+    limit: count.optional(),
+  }).optional(),
+  input: columns.optional(),
+  expected: text.optional(),
+  meta: columns.default([]),
+  split: section({ train: share.default(0), validation: share.default(0), test: share.default(0) })
+    .refine(
+      ({ train, validation, test }) => Math.abs(train + validation + test - 1) < 0.011,
+      'train, validation and test must add up to 1',
+    )
+    .optional(),
+});
+
+const artifactSchema = section({
+  strategy: choice(['single-slot', 'append-rules', 'keyed-rules']).default('single-slot'),
+  initial: z.string().optional(),
+  path: text.optional(),
+  keys: z.array(text).min(1).optional(),
+  maxChars: count.optional(),
+  blastRadius: share.default(0.2),
+  frozen: z.boolean().default(false),
+  dependsOn: z.array(name).default([]),
+});
+
+export const budgetSchema = section({
+  calls: count.optional(),
+  usd: positive.optional(),
+  tokens: count.optional(),
+  minutes: positive.optional(),
+});
+
+export const concurrencySchema = count.max(MAX_CONCURRENCY, `must be at most ${MAX_CONCURRENCY}`);
+
+function policy<const Names extends readonly [string, ...string[]]>(names: Names) {
+  return z.union([choice(names), section({ module: text })], {
+    error: `must be one of ${names.join(', ')}, or {module: ./file.js#export}`,
+  });
+}
+
+const HOOKS = '{http: URL}, {command: [...]} or {module: ./file.js#export}';
+
+export const configSchema = section({
+  name: name.optional(),
+  method: choice(['descent']).default('descent'),
+  library: name.optional(),
+  goal: text.optional(),
+  data: dataSchema,
+  artifacts: z.record(name, artifactSchema),
+  agent: z.union([modelSchema, ...hookSchemas], { error: `must be {model: NAME}, ${HOOKS}` }),
+  scorer: z
+    .union(
+      [
+        choice(['exact', 'contains', 'number', 'regex', 'json', 'judge']),
+        section({ number: section({ tolerance: z.number().min(0) }) }),
+        section({ judge: modelSchema.extend({ model: text.optional(), rubric: text.optional() }) }),
+        ...hookSchemas,
+      ],
+      { error: `must be exact, contains, number, regex, json, judge, {judge: {...}}, ${HOOKS}` },
+    )
+    .default('exact'),
+  proposer: z
+    .union(
+      [
+        choice(['examples']),
+        modelSchema.extend({ contextTokens: count.min(500).optional() }),
+        ...hookSchemas,
+      ],
+      {
+        error: `must be examples, {model: NAME}, ${HOOKS}`,
+      },
+    )
+    .optional(),
+  mode: choice(['async', 'rounds']).default('async'),
+  concurrency: concurrencySchema.default(8),
+  budget: budgetSchema
+    .default({})
+    .transform((budget) => (Object.values(budget).some(Boolean) ? budget : { calls: DEFAULT_CALLS })),
+  stop: section({ target: share.default(1), patience: count.optional() }).prefault({}),
+  confirm: z.boolean().default(true),
+  seed: z.int().default(0),
+  search: section({
+    poolSize: count.max(64).default(4),
+    backlog: count.max(256).optional(),
+    lag: z.int().min(0).optional(),
+    solvedAt: share.default(0.999),
+    trialTasks: count.optional(),
+    maxTurns: count.default(50),
+    allowExamples: z.boolean().default(false),
+  }).prefault({}),
+  policies: section({
+    sampling: policy(['round-robin', 'random']).default('round-robin'),
+    staleness: policy(['guarded', 'full', 'reflective']).default('guarded'),
+    conflict: policy(['score', 'newest']).default('score'),
+    fusion: policy(['union', 'model', 'none']).optional(),
+    acceptance: policy(['sequential', 'fixed']).default('sequential'),
+    promotion: policy(['confirmed', 'manual']).default('confirmed'),
+  }).prefault({}),
+  retry: section({ pauseAfterSeconds: seconds.default(300) }).prefault({}),
+});
+
+/** What users write, in `ratchet.yaml` or as the argument of `evolve()`. */
+export type RatchetConfig = z.input<typeof configSchema>;
+
+/** The same with defaults filled in. */
+export type Config = z.output<typeof configSchema>;
+export type DataConfig = Config['data'];
+export type ArtifactConfig = z.output<typeof artifactSchema>;
+export type Budget = z.output<typeof budgetSchema>;
+export type Policies = Config['policies'];

@@ -1,0 +1,40 @@
+import { byText } from './collections';
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** JSON with sorted keys: equal values give equal text, and so equal hashes. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_, inner: unknown) =>
+    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => byText(a, b))) : inner,
+  );
+}
+
+/** Undefined when the text isn't JSON. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The JSON in a model's reply: all of it, a fenced block, or the span between its outermost brackets. */
+export function findJson(text: string): Json | undefined {
+  const fenced = /```(?:json)?[ \t]*\r?\n([\s\S]*?)```/i.exec(text)?.[1];
+  const span = (open: string, close: string): string =>
+    text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
+  for (const candidate of [text, fenced ?? '', span('{', '}'), span('[', ']')]) {
+    const value = parseJson(candidate);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+export function asText(value: Json | undefined): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

@@ -1,0 +1,44 @@
+import type { Head } from '../artifacts/artifact';
+import { isConfirmed, type TestResult } from '../statistics/confirmation';
+import type { Tally } from '../statistics/tally';
+import { counted } from '../text';
+import type { Entry } from './records';
+
+export function signed(value: number): string {
+  return `${value < 0 ? '-' : '+'}${Math.abs(value).toFixed(3)}`;
+}
+
+export function describeTally({ before, after, pairs }: Tally): string {
+  return `${(before / pairs).toFixed(3)} → ${(after / pairs).toFixed(3)} over ${counted(pairs, 'pair')}`;
+}
+
+export function describeTest({ before, after, tasks, gain, interval, p, alpha }: TestResult): string {
+  const chance = p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`;
+  return (
+    `${before.toFixed(3)} → ${after.toFixed(3)} on ${counted(tasks, 'unseen task')}: gain ${signed(gain)} ` +
+    `(95% interval ${signed(interval[0])} to ${signed(interval[1])}; ${chance}, α = ${Number(alpha.toPrecision(2))})`
+  );
+}
+
+function describeHead(head: Head): string {
+  return Object.entries(head)
+    .map(([id, { version }]) => `${id} v${version}`)
+    .join(', ');
+}
+
+export function describeEntry(entry: Entry): string {
+  switch (entry.kind) {
+    case 'open':
+      return Object.keys(entry.dev).length > 0
+        ? `Start run ${entry.run} with ${describeHead(entry.dev)}`
+        : `Record the splits and files of run ${entry.run}`;
+    case 'commit':
+      return `Commit ${describeHead(entry.dev)}: ${counted(entry.cards.length, 'edit')}, validation ${describeTally(entry.tally)}`;
+    case 'look':
+      return `Take look ${entry.look} at the test split: ${describeHead(entry.before)} against ${describeHead(entry.after)}`;
+    case 'confirmation': {
+      const moved = Object.keys(entry.stable).length > 0 ? `; stable is ${describeHead(entry.stable)}` : '';
+      return `${isConfirmed(entry.test) ? 'Confirmed' : 'Unconfirmed'}: ${describeTest(entry.test)}${moved}`;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Declaration, Head } from '../artifacts/artifact';
+import { own } from '../collections';
+import { canonicalJson } from '../json';
+import type { Hash } from '../names';
+import type { TestResult } from '../statistics/confirmation';
+import type { Draft, Entry, LedgerRecord } from './records';
+
+export interface KnownLook {
+  look: number;
+  question: Hash;
+  test?: TestResult;
+}
+
+/** What a library's records add up to. Its size doesn't grow with their number. */
+export interface LibraryState {
+  records: number;
+  lastHash: Hash | null;
+  declarations: Record<string, Declaration>;
+  sources: Record<string, Hash>;
+  identityColumns: string[];
+  splits: Hash | null;
+  dev: Head;
+  stable: Head;
+  looks: number;
+  recentLooks: KnownLook[];
+}
+
+export const EMPTY_LIBRARY: LibraryState = {
+  records: 0,
+  lastHash: null,
+  declarations: {},
+  sources: {},
+  identityColumns: [],
+  splits: null,
+  dev: {},
+  stable: {},
+  looks: 0,
+  recentLooks: [],
+};
+
+/** A question older than this many looks is asked again, at the price of a new look. */
+const LOOKS_REMEMBERED = 100;
+
+export function draftOf(library: LibraryState, operation: string, entry: Entry): Draft {
+  return { number: library.records + 1, parent: library.lastHash, operation, entry };
+}
+
+export function applyRecord(library: LibraryState, record: LedgerRecord): LibraryState {
+  const { entry } = record;
+  const next: LibraryState = {
+    ...library,
+    records: record.number,
+    lastHash: record.hash,
+    dev: 'dev' in entry ? { ...library.dev, ...entry.dev } : library.dev,
+    stable: 'stable' in entry ? { ...library.stable, ...entry.stable } : library.stable,
+  };
+  switch (entry.kind) {
+    case 'open':
+      return {
+        ...next,
+        declarations: { ...library.declarations, ...entry.declarations },
+        sources: { ...library.sources, ...entry.sources },
+        identityColumns: entry.identityColumns,
+        splits: entry.splits,
+      };
+    case 'look':
+      return {
+        ...next,
+        looks: entry.look,
+        recentLooks: [...library.recentLooks, { look: entry.look, question: entry.question }].slice(
+          -LOOKS_REMEMBERED,
+        ),
+      };
+    case 'confirmation':
+      return {
+        ...next,
+        recentLooks: library.recentLooks.map((known) =>
+          known.look === entry.test.look ? { ...known, test: entry.test } : known,
+        ),
+      };
+    default:
+      return next;
+  }
+}
+
+/** How a run's declarations differ from the library's, if they do. */
+export function disagreement(
+  library: LibraryState,
+  declared: Record<string, Declaration>,
+): string | undefined {
+  for (const [id, declaration] of Object.entries(declared)) {
+    const recorded = own(library.declarations, id);
+    if (recorded === undefined) continue;
+    for (const key of Object.keys(recorded) as (keyof Declaration)[]) {
+      const [theirs, ours] = [canonicalJson(recorded[key]), canonicalJson(declaration[key])];
+      if (theirs === ours) continue;
+      return `artifacts.${id}.${key} is ${ours}, but the library declares ${theirs}. Match it, or name another library.`;
+    }
+  }
+  return undefined;
+}

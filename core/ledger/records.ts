@@ -1,0 +1,68 @@
+import type { Declaration, Head } from '../artifacts/artifact';
+import type { Hash } from '../names';
+import type { TestResult } from '../statistics/confirmation';
+import type { Tally } from '../statistics/tally';
+
+/** A run joined, bringing new artifacts, edited files or rows that the library hadn't seen. */
+export interface OpenEntry {
+  kind: 'open';
+  run: string;
+  declarations: Record<string, Declaration>;
+  /** The content of each artifact's file as it was read. */
+  sources: Record<string, Hash>;
+  identityColumns: string[];
+  /** A blob with the split of every task seen so far. */
+  splits: Hash;
+  dev: Head;
+  stable: Head;
+}
+
+/** A pool won its trial. */
+export interface CommitEntry {
+  kind: 'commit';
+  run: string;
+  dev: Head;
+  diff: Hash;
+  cards: Hash[];
+  epoch: number;
+  tally: Tally;
+}
+
+export interface Look {
+  look: number;
+  /** The hash of the pair, the test rows and the evaluator: the question that was asked. */
+  question: Hash;
+  before: Head;
+  after: Head;
+}
+
+/** Written before the first test rollout, so that an abandoned look still counts. */
+export interface LookEntry extends Look {
+  kind: 'look';
+  run: string;
+}
+
+export interface ConfirmationEntry {
+  kind: 'confirmation';
+  run: string;
+  test: TestResult;
+  /** Empty unless the gain was confirmed and promoted. */
+  stable: Head;
+}
+
+/** `dev` and `stable`, where present, hold only the artifacts that moved. */
+export type Entry = OpenEntry | CommitEntry | LookEntry | ConfirmationEntry;
+
+/** What the workflow fixes before a write, so that every attempt competes for the same place. */
+export interface Draft {
+  number: number;
+  parent: Hash | null;
+  operation: string;
+  entry: Entry;
+}
+
+export interface LedgerRecord extends Draft {
+  at: string;
+  /** Of all the other fields. */
+  hash: Hash;
+}

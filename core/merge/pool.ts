@@ -1,0 +1,62 @@
+import { settle, type Card, type Settlement } from './card';
+
+/** One run's cards for one set of artifacts. It has at most one trial at a time. */
+export interface Pool {
+  /** Cards that no trial has yet been unsure about. */
+  fresh: Card[];
+  /** Re-filed cards, which are tried again only in the company of fresh ones. */
+  unsure: Card[];
+  /** Halves of rejected pools, each tried by itself. */
+  halves: Card[][];
+}
+
+const MOST_CARDS_IN_TRIAL = 24;
+const MOST_TRIES = 3;
+
+export function emptyPool(): Pool {
+  return { fresh: [], unsure: [], halves: [] };
+}
+
+export function poolKey(card: Card): string {
+  return card.artifacts.join('+');
+}
+
+export function cardsIn(pool: Pool): Card[] {
+  return [...pool.fresh, ...pool.unsure, ...pool.halves.flat()];
+}
+
+export function refile(pool: Pool, cards: readonly Card[]): void {
+  pool.fresh.unshift(...cards.filter((card) => card.tries === 0));
+  pool.unsure.unshift(...cards.filter((card) => card.tries > 0));
+}
+
+export function isReady(pool: Pool, size: number, flush: boolean): boolean {
+  return pool.halves.length > 0 || pool.fresh.length >= (flush ? 1 : size);
+}
+
+/** Removes the cards for the next trial. */
+export function takeCards(pool: Pool, size: number): Card[] {
+  const half = pool.halves.shift();
+  if (half) return half;
+  const room = Math.max(size, MOST_CARDS_IN_TRIAL);
+  const fresh = pool.fresh.splice(0, room);
+  return [...fresh, ...pool.unsure.splice(0, room - fresh.length)];
+}
+
+/** One harmful card may have sunk good ones, so a rejected pool is split until single cards answer for it. */
+export function splitRejected(pool: Pool, cards: readonly Card[]): Settlement[] {
+  if (cards.length < 2) return settle(cards, 'rejected', 'it lost its trial');
+  const middle = Math.ceil(cards.length / 2);
+  pool.halves.unshift(cards.slice(0, middle), cards.slice(middle));
+  return [];
+}
+
+export function refileUnsure(pool: Pool, cards: readonly Card[]): Settlement[] {
+  const tried = cards.map((card) => ({ ...card, tries: card.tries + 1 }));
+  pool.unsure.push(...tried.filter((card) => card.tries < MOST_TRIES));
+  return settle(
+    tried.filter((card) => card.tries >= MOST_TRIES),
+    'unsure',
+    `${MOST_TRIES} trials showed neither gain nor harm`,
+  );
+}

@@ -1,0 +1,38 @@
+/** A SHA-256 digest in hex. It names a blob in the store. */
+export type Hash = string;
+
+export const DEFAULT_TENANT = 'default';
+
+/** Run ids, library names and artifact ids all end up in store keys and workflow ids. */
+export const NAME_PATTERN = /^(?!__proto__$)[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}$/;
+export const NAME_RULE = 'use up to 80 letters, digits, "_", "-" and ".", and don\'t begin with "." or "-"';
+
+export interface RunRef {
+  tenant: string;
+  id: string;
+}
+
+export interface LibraryRef {
+  tenant: string;
+  name: string;
+}
+
+export const CONTROL_QUEUE = 'ratchet-control';
+export const SHARED_ROLLOUT_QUEUE = 'ratchet-rollouts';
+
+/** An embedded run's own queue, served only by processes that hold its keys. */
+export function embeddedRolloutQueue(run: RunRef): string {
+  return `${SHARED_ROLLOUT_QUEUE}/${run.tenant}/${run.id}`;
+}
+
+export function runWorkflowId(run: RunRef): string {
+  return `${run.tenant}/runs/${run.id}`;
+}
+
+export function mergeWorkflowId(library: LibraryRef): string {
+  return `${library.tenant}/libraries/${library.name}`;
+}
+
+export function shortHash(hash: Hash): string {
+  return hash.slice(0, 12);
+}

@@ -1,0 +1,22 @@
+import type { Settlement } from '../merge/card';
+import type { TestResult } from '../statistics/confirmation';
+import type { Tally } from '../statistics/tally';
+import type { Decision } from '../trial/acceptance';
+import type { StartPoint } from './spec';
+
+export type StopReason = 'budget' | 'target' | 'patience' | 'cancelled' | 'error';
+
+export type RunEventBody =
+  | { type: 'started'; from: Record<string, StartPoint>; versions: Record<string, number> }
+  | ({ type: 'card' } & Settlement)
+  | { type: 'trial'; trial: string; cards: number; decision: Decision; tally: Tally }
+  | { type: 'commit'; versions: Record<string, number>; cards: number; tally: Tally }
+  | { type: 'lanes-retired'; lanes: number }
+  | { type: 'paused'; reason: string }
+  | { type: 'resumed' }
+  | { type: 'stopping'; reason: StopReason }
+  | { type: 'testing'; look: number; tasks: number }
+  | { type: 'tested'; test: TestResult; promoted: boolean };
+
+/** `calls` is how many the run had made by then. */
+export type RunEvent = RunEventBody & { calls: number };

@@ -1,0 +1,222 @@
+// How each message changes a run's state.
+import { ageOf, type Head } from '../artifacts/artifact';
+import { recordReport } from '../budget/lease-book';
+import { trialPairCount } from '../budget/reserves';
+import { plus } from '../budget/usage';
+import { mapValues } from '../collections';
+import { settle, type Settlement } from '../merge/card';
+import type { MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
+import type { Findings } from '../search/exploration';
+import type { TrialResult } from '../trial/assignment';
+import { isDeterministic } from '../trial/determinism';
+import type { ChildReport, Control, RunMessage } from './messages';
+import {
+  addHolder,
+  fail,
+  note,
+  openingOf,
+  stop,
+  tellMerge,
+  trialsOf,
+  type Holder,
+  type RunState,
+} from './state';
+
+const CLOSED_EDITS_REMEMBERED = 200;
+const CONTROLS_REMEMBERED = 8;
+const PROPOSER_ERRORS_TOLERATED = 20;
+
+export function absorb(state: RunState, message: RunMessage): void {
+  if ('control' in message) obey(state, message.control);
+  else if ('report' in message) receiveReport(state, message.report);
+  else receiveNotice(state, message.notice);
+}
+
+export function joinRequest({ settings }: RunState): MergeRequest {
+  const landsUntried = settings.policies.staleness === 'full';
+  return { type: 'join', settings: { poolSize: settings.poolSize, landsUntried } };
+}
+
+function obey(state: RunState, control: Control): void {
+  state.controls = [...state.controls, control.id].slice(-CONTROLS_REMEMBERED);
+  if (control.type === 'cancel') return stop(state, 'cancelled');
+  if (control.type === 'pause') return pause(state, control.reason);
+
+  const { settings } = state;
+  settings.budget = { ...settings.budget, ...control.budget };
+  settings.concurrency = control.concurrency ?? settings.concurrency;
+  if (control.type === 'resume' && state.pauseReason !== undefined) {
+    delete state.pauseReason;
+    state.resumes++;
+    note(state, { type: 'resumed' });
+  }
+}
+
+function pause(state: RunState, reason: string): void {
+  if (state.pauseReason !== undefined) return;
+  state.pauseReason = reason;
+  note(state, { type: 'paused', reason });
+}
+
+function receiveReport(state: RunState, { holder: id, lease, findings, closing }: ChildReport): void {
+  const holder = state.holders.find((each) => each.id === id);
+  if (holder === undefined) return;
+  recordReport(holder.lease, lease);
+  state.costs = { ...state.costs, ...lease.costs };
+
+  if (lease.trouble?.kind === 'fail') fail(state, lease.trouble.reason);
+  else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
+  if (findings) receiveFindings(state, findings);
+  if (closing === undefined) return;
+
+  closeHolder(state, holder);
+  if (closing.memory) state.search.memory = closing.memory;
+  if (closing.result) receiveResult(state, holder, closing.result);
+}
+
+export function closeHolder(state: RunState, holder: Holder): void {
+  state.holders = state.holders.filter((each) => each !== holder);
+  state.settledUsage = plus(state.settledUsage, holder.lease.usage);
+}
+
+function receiveFindings(state: RunState, findings: Findings): void {
+  const { search, faults } = state;
+  const { cards, explored, training } = findings;
+  search.memory = { ...search.memory, repeats: findings.repeats };
+  search.episodes = findings.episodes;
+  search.exploredSinceCard = cards.length > 0 ? 0 : search.exploredSinceCard + explored;
+  search.exploredSinceNewEdit = findings.newEdits > 0 ? 0 : search.exploredSinceNewEdit + explored;
+  if (training) search.training = training;
+  faults.agentErrors += findings.agentErrors;
+  faults.lastAgentError = findings.lastAgentError ?? faults.lastAgentError;
+  if (findings.retiredLanes > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredLanes });
+  recordSettlements(state, findings.settlements);
+
+  if (state.phase !== 'searching')
+    return recordSettlements(state, settle(cards, 'untried', 'the run ended first'));
+  const fresh = cards.filter((card) => !search.pending.some((other) => other.edit === card.edit));
+  recordSettlements(
+    state,
+    settle(
+      cards.filter((card) => !fresh.includes(card)),
+      'duplicate',
+    ),
+  );
+  search.pending.push(...fresh);
+  if (fresh.length > 0) tellMerge(state, { type: 'cards', cards: fresh });
+}
+
+function recordSettlements(state: RunState, settlements: readonly Settlement[]): void {
+  const { search, outcomes } = state;
+  for (const settlement of settlements) {
+    const { card, outcome } = settlement;
+    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+    note(state, { type: 'card', ...settlement });
+    if (outcome !== 'committed') search.settledSinceCommit++;
+    if (outcome === 'proposer-error') state.faults.lastProposerError = card;
+
+    const edit = search.pending.find((each) => each.id === card)?.edit;
+    if (edit === undefined) continue;
+    search.pending = search.pending.filter((each) => each.id !== card);
+    if (outcome === 'committed' || outcome === 'rejected') {
+      search.closedEdits = [...search.closedEdits, edit].slice(-CLOSED_EDITS_REMEMBERED);
+    }
+  }
+  const onlyErrors = Object.keys(outcomes).length === 1 && search.pending.length === 0;
+  if (onlyErrors && (outcomes['proposer-error'] ?? 0) >= PROPOSER_ERRORS_TOLERATED) {
+    fail(state, `the proposer failed on each of its first ${PROPOSER_ERRORS_TOLERATED} calls`);
+  }
+}
+
+function receiveResult(state: RunState, { id, assignment }: Holder, { tally, verdict }: TrialResult): void {
+  if (assignment?.purpose === 'pool' && verdict) {
+    tellMerge(state, { type: 'verdict', verdict });
+    const cards = assignment.ticket.cards.length - verdict.dropped.length;
+    if (tally.pairs > 0) note(state, { type: 'trial', trial: id, cards, decision: verdict.decision, tally });
+  }
+  if (assignment?.purpose === 'measure' && ageOf(assignment.head) === ageOf(state.head)) {
+    state.search.validation = {
+      headAge: ageOf(assignment.head),
+      score: tally.pairs === 0 ? (state.search.validation?.score ?? 0) : tally.after / tally.pairs,
+      tasks: tally.pairs,
+      measured: true,
+      complete: tally.pairs === assignment.pairs,
+    };
+  }
+}
+
+function receiveNotice(state: RunState, notice: MergeNotice): void {
+  state.merge.acknowledged = Math.max(state.merge.acknowledged, notice.sequence);
+  state.merge.working = notice.working;
+  // From the look on, the run reports the snapshot that it tests, whatever others commit.
+  if (notice.head && state.look === undefined && state.phase !== 'leaving') state.head = notice.head;
+  for (const event of notice.events) receiveEvent(state, event);
+}
+
+function versionsOf(head: Head): Record<string, number> {
+  return mapValues(head, (revision) => revision.version);
+}
+
+function receiveEvent(state: RunState, event: MergeEvent): void {
+  switch (event.type) {
+    case 'joined':
+      if (state.opening) return;
+      state.opening = event.opening;
+      return note(state, {
+        type: 'started',
+        from: event.opening.startedFrom,
+        versions: versionsOf(event.opening.head),
+      });
+    case 'refused':
+      return fail(state, event.reason);
+    case 'unknown':
+      return rejoin(state);
+    case 'ticket': {
+      if (state.phase !== 'searching') return;
+      const deterministic = isDeterministic(state.search.memory.repeats);
+      const pairs = trialPairCount(state.settings, openingOf(state).sizes, deterministic);
+      addHolder(state, { purpose: 'pool', ticket: event.ticket, pairs, deterministic });
+      return;
+    }
+    case 'settled':
+      return recordSettlements(state, event.settlements);
+    case 'committed': {
+      const { head, cards, tally } = event;
+      Object.assign(state.search, { settledSinceCommit: 0, exploredSinceNewEdit: 0 });
+      const score = tally.after / tally.pairs;
+      state.search.validation = {
+        headAge: ageOf(head),
+        score,
+        tasks: tally.pairs,
+        measured: false,
+        complete: false,
+      };
+      return note(state, { type: 'commit', versions: versionsOf(head), cards, tally });
+    }
+    case 'look':
+      state.look ??= { tested: event.tested, recorded: event.test };
+      state.head = state.look.tested?.after ?? state.head;
+      return;
+    case 'confirmed':
+      Object.assign(state, { test: event.test, promoted: event.promoted });
+      return note(state, { type: 'tested', test: event.test, promoted: event.promoted });
+  }
+}
+
+/** The merge workflow was terminated and has started again from the ledger, without this run's cards. */
+function rejoin(state: RunState): void {
+  const { merge, search, phase } = state;
+  if (state.opening === undefined || phase === 'leaving' || merge.outbox.some(({ type }) => type === 'join'))
+    return;
+  for (const trial of trialsOf(state)) trial.stopped ||= trial.assignment?.purpose === 'pool';
+  merge.outbox = [joinRequest(state), { type: 'pace', ...merge.pace }];
+  if (phase === 'searching') tellMerge(state, { type: 'cards', cards: search.pending });
+  else recordSettlements(state, settle(search.pending, 'untried', 'the run ended first'));
+  if (phase === 'looking') tellMerge(state, { type: 'look' });
+  if (phase === 'recording') requestConfirmation(state);
+}
+
+export function requestConfirmation(state: RunState): void {
+  const [test, tested] = [state.test, state.look?.tested];
+  if (test && tested) tellMerge(state, { type: 'confirm', test, tested, promote: state.promoted });
+}

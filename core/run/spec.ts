@@ -1,0 +1,101 @@
+import type { Declaration, Head } from '../artifacts/artifact';
+import type { ArtifactRules } from '../artifacts/vetting';
+import type { CommandHook, HttpHook, ModelConfig, ModuleHook } from '../config/hooks';
+import type { ModelName } from '../config/model-names';
+import type { Budget, Policies } from '../config/schema';
+import type { Hash } from '../names';
+import type { BuiltInScorerName } from '../scorers/built-in';
+import type { SplitRatios } from '../tasks/splits';
+
+export type ModelSpec = ModelName & Omit<ModelConfig, 'model'> & { kind: 'model'; maxTokens: number };
+
+export interface ModuleRef {
+  path: string;
+  exportName: string;
+  /** The file's hash when the run began. */
+  digest: Hash;
+}
+
+export type HookSpec =
+  | (HttpHook & { kind: 'http' })
+  | (Omit<ModuleHook, 'module'> & ModuleRef & { kind: 'module' })
+  | (Omit<CommandHook, 'files'> & { kind: 'command'; files: Hash });
+
+export type AgentSpec = ModelSpec | HookSpec;
+
+export type ScorerSpec =
+  | { kind: 'built-in'; name: BuiltInScorerName; tolerance?: number }
+  | { kind: 'judge'; model: ModelSpec; rubric: string }
+  | HookSpec;
+
+export type ProposerSpec = { kind: 'examples' } | (ModelSpec & { contextTokens: number }) | HookSpec;
+
+export type PolicySpecs = { [Name in keyof Policies]-?: Extract<Policies[Name], string> | ModuleRef };
+
+export interface ArtifactSpec extends Declaration, ArtifactRules {
+  /** The content of its file, or its `initial` text, when the run began. */
+  source: Hash;
+  /** Where it was read from, and the name it is exported under. */
+  path?: string;
+  fileName: string;
+}
+
+export type StartPoint = 'file' | 'dev' | 'stable';
+
+/** What workflows know of a run: numbers and names, and nothing of its content. */
+export interface RunSettings {
+  library: string;
+  /** The artifacts that proposals may change. */
+  editable: string[];
+  mode: 'async' | 'rounds';
+  concurrency: number;
+  budget: Budget;
+  target: number;
+  patience?: number;
+  confirm: boolean;
+  seed: number;
+  poolSize: number;
+  backlog: number;
+  lag: number;
+  solvedAt: number;
+  trialTasks?: number;
+  /** Built-in policies by name; `module` where the user's own decides. */
+  policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
+  pauseAfterMs: number;
+  /** Set for `ratchet eval`, which scores one snapshot and changes nothing. */
+  evaluation?: { split: 'train' | 'validation'; limit?: number };
+}
+
+/** Everything a run needs, resolved once and stored, so that any worker can carry it out. */
+export interface RunSpec {
+  id: string;
+  name: string;
+  method: 'descent';
+  createdAt: string;
+  /** A hash for each top-level setting and for the data, to name what changed. */
+  fingerprint: Record<string, Hash>;
+  settings: RunSettings;
+  rolloutQueue: string;
+  /** Undefined: the file if it changed since the library read it, and otherwise `dev`. */
+  from?: StartPoint;
+  /** What an evaluation scores, if not what a new run would start from. */
+  subject?: Head;
+  goal?: string;
+  /** What the user should know about how the files were read. */
+  warnings: string[];
+  tasks: Hash;
+  /** The columns whose values make a task's identity. */
+  identityColumns: string[];
+  ratios: SplitRatios;
+  artifacts: Record<string, ArtifactSpec>;
+  agent: AgentSpec;
+  scorer: ScorerSpec;
+  proposer?: ProposerSpec;
+  policies: PolicySpecs;
+  maxTurns: number;
+  allowExamples: boolean;
+  /** The hash of agent, scorer and environment. */
+  evaluator: Hash;
+  /** Equal to `evaluator` when scores may be shared with other runs, and otherwise this run's own. */
+  cacheScope: Hash;
+}

@@ -1,0 +1,195 @@
+import type { Head } from '../artifacts/artifact';
+import type { CostModel } from '../budget/cost-model';
+import { openLease, type LeaseEntry } from '../budget/lease-book';
+import { NOTHING } from '../budget/resources';
+import { NO_USAGE, plus, type Usage } from '../budget/usage';
+import { required } from '../errors';
+import type { Look } from '../ledger/records';
+import type { Card, Outcome } from '../merge/card';
+import type { MergeRequest, Opening } from '../merge/messages';
+import { runWorkflowId, type Hash, type RunRef } from '../names';
+import { FRESH_MEMORY, type Guidance, type SearchMemory, type TrainingScore } from '../search/exploration';
+import type { TestResult } from '../statistics/confirmation';
+import type { Assignment } from '../trial/assignment';
+import type { RunEvent, RunEventBody, StopReason } from './events';
+import type { RunSettings } from './spec';
+
+export interface RunStart {
+  run: RunRef;
+  settings: RunSettings;
+  rolloutQueue: string;
+  /** What the store already holds of this run. Not empty only if Temporal has lost its workflow. */
+  prior?: { progress: number; usage: Usage; activeMs: number };
+}
+
+/** A child workflow that holds part of the run's budget and slots. */
+export interface Holder {
+  id: string;
+  /** Absent for the explorer. */
+  assignment?: Assignment;
+  lease: LeaseEntry;
+  stopped: boolean;
+  guidance?: Guidance;
+  guidanceChanged?: boolean;
+}
+
+export interface MergeLink {
+  outbox: MergeRequest[];
+  sent: number;
+  acknowledged: number;
+  working: boolean;
+  pace: { flush: boolean; paused: boolean };
+  /** `activeMs` when it last sent anything. */
+  sentAt: number;
+}
+
+export interface SearchProgress {
+  memory: SearchMemory;
+  /** Cards that the merge workflow has yet to settle. */
+  pending: Card[];
+  /** Recent edits that were committed or rejected. */
+  closedEdits: string[];
+  episodes: number;
+  exploredSinceCard: number;
+  exploredSinceNewEdit: number;
+  settledSinceCommit: number;
+  training?: TrainingScore;
+  /** `measured` is false for the score with which a head won its trial, which flatters it. */
+  validation?: { headAge: number; score: number; tasks: number; measured: boolean; complete: boolean };
+}
+
+export type Phase =
+  'new' | 'joining' | 'searching' | 'stopping' | 'looking' | 'testing' | 'recording' | 'leaving';
+
+/** All that `evolution` knows. It is carried whole across continue-as-new. */
+export interface RunState extends RunStart {
+  phase: Phase;
+  opening?: Opening;
+  head: Head;
+  holders: Holder[];
+  children: number;
+  /** Of holders that have closed. */
+  settledUsage: Usage;
+  costs: CostModel;
+  merge: MergeLink;
+  search: SearchProgress;
+  outcomes: Partial<Record<Outcome, number>>;
+  faults: { agentErrors: number; lastAgentError?: Hash; lastProposerError?: Hash };
+  pauseReason?: string;
+  resumes: number;
+  /** The ids of the latest control messages, so that a sender can tell when its own has taken effect. */
+  controls: string[];
+  stopReason?: StopReason;
+  error?: string;
+  look?: { tested?: Look; recorded?: TestResult };
+  /** The trial whose stored results are the sealed test's, or an evaluation's. */
+  finalTrial?: string;
+  test?: TestResult;
+  promoted: boolean;
+  activeMs: number;
+  /** Not yet stored. */
+  events: RunEvent[];
+  progressRecords: number;
+}
+
+export function initialState(start: RunStart): RunState {
+  return {
+    ...start,
+    phase: 'new',
+    head: {},
+    holders: [],
+    children: 0,
+    settledUsage: start.prior?.usage ?? NO_USAGE,
+    costs: {},
+    merge: {
+      outbox: [],
+      sent: 0,
+      acknowledged: 0,
+      working: false,
+      pace: { flush: false, paused: false },
+      sentAt: 0,
+    },
+    search: {
+      memory: FRESH_MEMORY,
+      pending: [],
+      closedEdits: [],
+      episodes: 0,
+      exploredSinceCard: 0,
+      exploredSinceNewEdit: 0,
+      settledSinceCommit: 0,
+    },
+    outcomes: {},
+    faults: { agentErrors: 0 },
+    resumes: 0,
+    controls: [],
+    promoted: false,
+    activeMs: start.prior?.activeMs ?? 0,
+    events: [],
+    progressRecords: start.prior?.progress ?? 0,
+  };
+}
+
+export function openingOf(state: RunState): Opening {
+  return required(state.opening, 'opening');
+}
+
+export function totalUsage(state: RunState): Usage {
+  return plus(state.settledUsage, ...state.holders.map((holder) => holder.lease.usage));
+}
+
+export function note(state: RunState, event: RunEventBody): void {
+  state.events.push({ ...event, calls: totalUsage(state).calls });
+}
+
+export function tellMerge(state: RunState, request: MergeRequest): void {
+  state.merge.outbox.push(request);
+}
+
+export function mergeHasAnswered({ merge }: RunState): boolean {
+  return merge.outbox.length === 0 && merge.acknowledged >= merge.sent;
+}
+
+export function explorerOf(state: RunState): Holder | undefined {
+  return state.holders.find((holder) => holder.assignment === undefined);
+}
+
+export function trialsOf(state: RunState): Holder[] {
+  return state.holders.filter((holder) => holder.assignment !== undefined);
+}
+
+/** The child is started when leases are next handed out. */
+export function addHolder(state: RunState, assignment?: Assignment): Holder {
+  const kind = assignment ? 'trial' : state.settings.mode === 'rounds' ? 'round' : 'loop';
+  // A run that is started again must not take its old steps' names, and with them their spending.
+  const restart = state.prior ? `${state.prior.progress}.` : '';
+  const { concurrency } = state.settings;
+  const holder: Holder = {
+    id: `${runWorkflowId(state.run)}/${kind}-${restart}${++state.children}`,
+    assignment,
+    lease: openLease({
+      ...NOTHING,
+      slots: Math.min(concurrency, assignment?.pairs ?? Infinity),
+      calls: 4 * concurrency,
+    }),
+    stopped: false,
+  };
+  state.holders.push(holder);
+  return holder;
+}
+
+export function stop(state: RunState, reason: StopReason): void {
+  if (isAborted(state) || (state.stopReason !== undefined && reason !== 'cancelled' && reason !== 'error'))
+    return;
+  state.stopReason = reason;
+  note(state, { type: 'stopping', reason });
+}
+
+export function fail(state: RunState, error: string): void {
+  if (!isAborted(state)) state.error = error;
+  stop(state, 'error');
+}
+
+/** Cancelled or failed: nothing more is paid for. */
+export function isAborted({ stopReason }: RunState): boolean {
+  return stopReason === 'cancelled' || stopReason === 'error';
+}

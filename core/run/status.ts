@@ -1,0 +1,112 @@
+import { sameContent, type Head } from '../artifacts/artifact';
+import { isAtRest } from '../budget/lease-book';
+import type { Usage } from '../budget/usage';
+import type { Budget } from '../config/schema';
+import type { Outcome } from '../merge/card';
+import { isConfirmed, type TestResult } from '../statistics/confirmation';
+import type { SplitSizes } from '../tasks/task';
+import type { RunEvent, StopReason } from './events';
+import type { StartPoint } from './spec';
+import { totalUsage, type Phase, type RunState } from './state';
+
+export type RunPhase = 'starting' | 'searching' | 'testing' | 'finished';
+export type Status = 'running' | 'paused' | 'completed' | 'cancelled' | 'failed';
+export type RunVerdict = 'confirmed' | 'unconfirmed' | 'unchanged';
+
+/** A run's status as it is stored: with hashes where the public result has text. */
+export interface StoredStatus {
+  status: Status;
+  phase: RunPhase;
+  pauseReason?: string;
+  stopReason?: StopReason;
+  error?: string;
+  verdict: RunVerdict;
+  head: Head;
+  start?: { head: Head; from: Record<string, StartPoint>; sizes: SplitSizes; overruled: number };
+  test: TestResult | null;
+  promoted: boolean;
+  /** `dev` differs from `stable`, yet no test row could be paid for. */
+  untested: boolean;
+  score?: { split: 'train' | 'validation'; value: number; tasks: number };
+  usage: Usage;
+  budget: Budget;
+  concurrency: number;
+  activeMs: number;
+  outcomes: Partial<Record<Outcome, number>>;
+  faults: RunState['faults'];
+  finalTrial?: string;
+  controls: string[];
+}
+
+export interface ProgressRecord {
+  at: string;
+  status: StoredStatus;
+  events: RunEvent[];
+}
+
+export function isFinished(status: Status): boolean {
+  return status !== 'running' && status !== 'paused';
+}
+
+const PUBLIC_PHASES: Record<Phase, RunPhase> = {
+  new: 'starting',
+  joining: 'starting',
+  searching: 'searching',
+  stopping: 'searching',
+  looking: 'testing',
+  testing: 'testing',
+  recording: 'testing',
+  leaving: 'testing',
+};
+
+/** A pause has taken effect once no call is in flight. */
+export function isResting(state: RunState): boolean {
+  return (
+    state.pauseReason !== undefined &&
+    state.holders.every(({ lease }) => isAtRest(lease) && lease.lastGrant?.directive === 'pause')
+  );
+}
+
+export function statusOf(state: RunState, finished: boolean): StoredStatus {
+  const { opening, head, test, stopReason, settings } = state;
+  const ending = stopReason === 'cancelled' ? 'cancelled' : stopReason === 'error' ? 'failed' : 'completed';
+  const status = finished ? ending : isResting(state) ? 'paused' : 'running';
+  return {
+    status,
+    phase: finished ? 'finished' : PUBLIC_PHASES[state.phase],
+    pauseReason: finished ? undefined : state.pauseReason,
+    stopReason,
+    error: state.error,
+    verdict: verdictOf(state),
+    head,
+    start: opening && {
+      head: opening.head,
+      from: opening.startedFrom,
+      sizes: opening.sizes,
+      overruled: opening.overruled,
+    },
+    test: test ?? null,
+    promoted: state.promoted,
+    untested: status === 'completed' && settings.confirm && !test && verdictOf(state) === 'unconfirmed',
+    score: scoreOf(state),
+    usage: totalUsage(state),
+    budget: settings.budget,
+    concurrency: settings.concurrency,
+    activeMs: state.activeMs,
+    outcomes: state.outcomes,
+    faults: state.faults,
+    finalTrial: state.finalTrial,
+    controls: state.controls,
+  };
+}
+
+function verdictOf({ test, opening, head }: RunState): RunVerdict {
+  if (test) return isConfirmed(test) ? 'confirmed' : 'unconfirmed';
+  return opening === undefined || sameContent(opening.head, head) ? 'unchanged' : 'unconfirmed';
+}
+
+function scoreOf({ search: { validation, training } }: RunState): StoredStatus['score'] {
+  if (validation && validation.tasks > 0)
+    return { split: 'validation', value: validation.score, tasks: validation.tasks };
+  return training && { split: 'train', value: training.total / training.rollouts, tasks: training.rollouts };
+}

@@ -1,0 +1,75 @@
+// What `evolution` and its explorer, a round or the async loop, say to each other.
+import type { Head } from '../artifacts/artifact';
+import type { Card, Settlement } from '../merge/card';
+import type { Hash } from '../names';
+import { NO_REPEATS, type Repeats } from '../trial/determinism';
+
+export interface Guidance {
+  head: Head;
+  /** Begin no new episodes: the pool is backed up, or the search may be about to end. */
+  hold: boolean;
+  concurrency: number;
+  /** The most tasks in one episode. */
+  episodeTasks: number;
+  /** Edits that are in the pool, or were committed or rejected. */
+  blocked: string[];
+}
+
+/** Training scores on one head. */
+export interface TrainingScore {
+  headAge: number;
+  rollouts: number;
+  total: number;
+}
+
+/** What has happened since the explorer's last report. */
+export interface Findings {
+  cards: Card[];
+  settlements: Settlement[];
+  /** Training tasks rolled out, cached or not, and edits that were new enough to screen. */
+  explored: number;
+  newEdits: number;
+  training?: TrainingScore;
+  /** Rollouts in which the agent itself failed, and the latest of them. */
+  agentErrors: number;
+  lastAgentError?: Hash;
+  /** All repeats so far, not only new ones. */
+  repeats: Repeats;
+  /** Episodes that have begun and not ended. */
+  episodes: number;
+  retiredLanes: number;
+}
+
+export function noFindings(): Findings {
+  return {
+    cards: [],
+    settlements: [],
+    explored: 0,
+    newEdits: 0,
+    agentErrors: 0,
+    repeats: NO_REPEATS,
+    episodes: 0,
+    retiredLanes: 0,
+  };
+}
+
+/** What one explorer hands on to the next. */
+export interface SearchMemory {
+  episodes: number;
+  /** Training tasks drawn so far. */
+  cursor: number;
+  /** The latest training scores, for sampling policies. */
+  recent: { task: number; score: number }[];
+  /** How often each recent edit has been screened, oldest first. */
+  screened: [edit: string, times: number][];
+  training?: TrainingScore;
+  repeats: Repeats;
+}
+
+export const FRESH_MEMORY: SearchMemory = {
+  episodes: 0,
+  cursor: 0,
+  recent: [],
+  screened: [],
+  repeats: NO_REPEATS,
+};

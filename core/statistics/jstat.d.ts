@@ -1,0 +1,8 @@
+// The part of jstat that we use; the package ships no types.
+declare module 'jstat' {
+  export const jStat: {
+    ibeta(x: number, a: number, b: number): number;
+    normal: { inv(p: number, mean: number, deviation: number): number };
+    studentt: { inv(p: number, degrees: number): number };
+  };
+}

@@ -1,0 +1,18 @@
+import type { ArtifactRules, Refusal } from '../artifacts/vetting';
+
+export interface Change {
+  key: string;
+  after: string | null;
+}
+
+/**
+ * Reads an artifact's text as a map from keys to values, so that edits to different keys can be fused.
+ * The text itself is what is stored, scored and exported: an edit leaves every other byte alone.
+ */
+export interface Strategy {
+  /** Tells a proposing model what a proposal looks like. */
+  instructions(rules: ArtifactRules): string;
+  parse(proposal: string, content: string, rules: ArtifactRules): Change[] | Refusal;
+  read(content: string, key: string): string | null;
+  apply(content: string, changes: readonly Change[]): string;
+}

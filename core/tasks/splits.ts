@@ -1,0 +1,103 @@
+import { byText, groupBy, sum } from '../collections';
+import { InputError, required } from '../errors';
+import { asText } from '../json';
+import { seededRandom, shuffled } from '../random';
+import type { RunSettings } from '../run/spec';
+import { counted, folded } from '../text';
+import { SPLITS, type Split, type SplitSizes, type StoredTask } from './task';
+
+export type SplitRatios = Record<Split, number>;
+
+export interface Placement {
+  /** The split of each task's identity. */
+  splits: Map<string, Split>;
+  /** Rows that the user's files put in one split and the library, or a duplicate, holds in another. */
+  overruled: number;
+}
+
+/**
+ * Places each task. One that the library has seen keeps its split for ever; the seed and ratios place only
+ * new ones, evenly within each expected value. Equal inputs stay together.
+ */
+export function placeTasks(
+  tasks: readonly StoredTask[],
+  remembered: ReadonlyMap<string, Split>,
+  ratios: SplitRatios,
+  seed: number,
+): Placement {
+  const splits = new Map<string, Split>();
+  const unplaced: StoredTask[] = [];
+  for (const [identity, group] of groupBy(tasks, (task) => task.identity)) {
+    // A row that is in the user's training file too must not count as unseen.
+    const given = group.some((task) => task.split === undefined)
+      ? undefined
+      : SPLITS.find((split) => group.some((task) => task.split === split));
+    const split = remembered.get(identity) ?? given;
+    if (split === undefined) unplaced.push(required(group[0], 'task'));
+    else splits.set(identity, split);
+  }
+
+  const dealt: SplitSizes = { train: 0, validation: 0, test: 0 };
+  const open = SPLITS.filter((split) => ratios[split] > 0);
+  const total = sum(open.map((split) => ratios[split]));
+  for (const [index, task] of stratified(unplaced, seed).entries()) {
+    const deficit = (split: Split): number => ((index + 1) * ratios[split]) / total - dealt[split];
+    const split = open.reduce((best, other) => (deficit(other) > deficit(best) + 1e-9 ? other : best));
+    dealt[split]++;
+    splits.set(task.identity, split);
+  }
+
+  const overruled = tasks.filter((task) => task.split && task.split !== splits.get(task.identity)).length;
+  return { splits, overruled };
+}
+
+/** Each split's tasks in a seeded order. A repeated held-out row is no new evidence, so it counts once. */
+export function tasksBySplit(
+  tasks: readonly StoredTask[],
+  splits: ReadonlyMap<string, Split>,
+  seed: number,
+): Record<Split, StoredTask[]> {
+  const of = (split: Split): StoredTask[] => {
+    const own = tasks.filter((task) => splits.get(task.identity) === split);
+    const distinct =
+      split === 'train'
+        ? own
+        : [...groupBy(own, (task) => task.identity + JSON.stringify([task.meta, task.columns])).values()].map(
+            (group) => required(group[0], 'task'),
+          );
+    return shuffled(
+      distinct.sort((a, b) => byText(a.identity, b.identity)),
+      seededRandom(seed, 'order', split),
+    );
+  };
+  return { train: of('train'), validation: of('validation'), test: of('test') };
+}
+
+export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {
+  return { train: lists.train.length, validation: lists.validation.length, test: lists.test.length };
+}
+
+export function neededSplits({ evaluation, confirm }: Pick<RunSettings, 'evaluation' | 'confirm'>): Split[] {
+  if (evaluation) return [evaluation.split];
+  return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];
+}
+
+export function requireSplits(sizes: SplitSizes, needed: readonly Split[]): void {
+  const empty = needed.find((split) => sizes[split] === 0);
+  if (empty === undefined) return;
+  const have = SPLITS.map((split) => `${split} ${sizes[split]}`).join(', ');
+  throw new InputError(
+    `the ${empty} split is empty (${have}) with ${counted(sum(Object.values(sizes)), 'task')}. ` +
+      'Add rows with new inputs, or change data.split.',
+  );
+}
+
+/** Shuffled within each expected value, and the values in turn, so that dealing keeps their shares. */
+function stratified(tasks: StoredTask[], seed: number): StoredTask[] {
+  const random = seededRandom(seed, 'split');
+  const ordered = shuffled(
+    tasks.sort((a, b) => byText(a.identity, b.identity)),
+    random,
+  );
+  return [...groupBy(ordered, (task) => folded(asText(task.expected))).values()].flat();
+}

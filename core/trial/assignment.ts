@@ -1,0 +1,34 @@
+import type { Head, Snapshot } from '../artifacts/artifact';
+import type { Look } from '../ledger/records';
+import type { Ticket, Verdict } from '../merge/messages';
+import type { Tally } from '../statistics/tally';
+import type { Split } from '../tasks/task';
+
+/** What a trial workflow is asked to do. `pairs` is the most that it may roll out. */
+export type Assignment = { pairs: number } & (
+  | { purpose: 'pool'; ticket: Ticket; deterministic: boolean }
+  /** Has this head reached the run's target on the validation split? */
+  | { purpose: 'measure'; head: Head; deterministic: boolean }
+  | { purpose: 'confirm'; tested: Look }
+  | { purpose: 'evaluate'; snapshot: Snapshot; split: Split }
+);
+
+export interface TrialResult {
+  tally: Tally;
+  /** Only a pool's trial has one. */
+  verdict?: Verdict;
+}
+
+/** One task's row in a trial's stored results. A trial of one snapshot has no `before`. */
+export interface ResultRow {
+  position: number;
+  split: Split;
+  task: number;
+  before?: ScoredRollout;
+  after: ScoredRollout;
+}
+
+export interface ScoredRollout {
+  rollout: string;
+  score: number;
+}
