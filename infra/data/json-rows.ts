@@ -1,0 +1,78 @@
+import { InputError, messageOf } from '../../core/errors';
+import { isRecord, parseJson, type Json } from '../../core/json';
+import { columnKey, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
+
+export function tableOfObjects(source: string, items: readonly { place: string; value: unknown }[]): Table {
+  if (items.length > MOST_ROWS) throw new InputError(tooManyRows(source));
+  const keys = new Map<string, string>();
+  const rows = items.map(({ place, value }): Row => {
+    if (!isRecord(value))
+      throw new InputError(
+        `${source}, ${place}: a row must be an object, such as {"input": "…", "expected": "…"}`,
+      );
+    const cells = Object.entries(value).map(([name, cell]) => {
+      const key = keys.get(name) ?? columnKey(name);
+      keys.set(name, key);
+      return [key, cell as Json] as const;
+    });
+    if (new Set(cells.map(([key]) => key)).size < cells.length) {
+      throw new InputError(`${source}, ${place}: two fields differ only in case or spacing`);
+    }
+    return { place, cells: Object.fromEntries(cells) };
+  });
+  return { source, columns: [...new Set(keys.values())], rows, warnings: [] };
+}
+
+export function numberedRows(values: readonly unknown[]): { place: string; value: unknown }[] {
+  return values.map((value, index) => ({ place: `row ${index + 1}`, value }));
+}
+
+/** A list of objects, an object that holds one such list, or JSON Lines, whatever the file's name says. */
+export function parseJsonRows(text: string, source: string): Table {
+  const whole = parseJson(text);
+  if (Array.isArray(whole)) return tableOfObjects(source, numberedRows(whole));
+  if (isRecord(whole)) {
+    const lists = Object.entries(whole).filter(
+      ([, value]) => Array.isArray(value) && value.length > 0 && value.every(isRecord),
+    );
+    if (lists.length > 1) {
+      const names = lists.map(([name]) => `"${name}"`).join(' and ');
+      throw new InputError(
+        `${source} holds several lists of rows (${names}). Save each as a file of its own.`,
+      );
+    }
+    return tableOfObjects(source, numberedRows((lists[0]?.[1] as Json[] | undefined) ?? [whole]));
+  }
+
+  const lines = text
+    .split(/\r\n?|\n/)
+    .map((line, index) => ({ place: `line ${index + 1}`, line: line.trim() }))
+    .filter(({ line }) => line !== '');
+  if (lines.length === 0) throw new InputError(`${source} is empty`);
+  if (lines.length > MOST_ROWS) throw new InputError(tooManyRows(source));
+  if (
+    !/^\{.*\S/.test(lines[0]?.line ?? '') ||
+    lines.slice(0, 3).every(({ line }) => parseJson(line) === undefined)
+  ) {
+    parseOrExplain(text, (position) => `${source}, line ${text.slice(0, position).split('\n').length}`);
+  }
+  return tableOfObjects(
+    source,
+    lines.map(({ place, line }) => ({ place, value: parseOrExplain(line, () => `${source}, ${place}`) })),
+  );
+}
+
+function parseOrExplain(text: string, placeOf: (position: number) => string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const message = messageOf(error);
+    // V8 gives either a position or the text around the fault.
+    const excerpt = /, (?:\.\.\.)?"([\s\S]*)"(?:\.\.\.)? is not valid JSON$/.exec(message)?.[1];
+    const position =
+      excerpt === undefined
+        ? (/position (\d+)/.exec(message)?.[1] ?? text.length)
+        : text.indexOf(excerpt) + excerpt.length / 2;
+    throw new InputError(`${placeOf(Number(position))}: not valid JSON (${message.replace(/\s+/g, ' ')})`);
+  }
+}

@@ -1,0 +1,86 @@
+import { extname } from 'node:path';
+import { own } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import { asText, type Json } from '../../core/json';
+import type { StoredTask } from '../../core/tasks/task';
+import { folded } from '../../core/text';
+import { hashBytes } from '../store/hashing';
+import { knownColumns, type ColumnRequest, type Columns } from './columns';
+import { parseDelimited } from './delimited';
+import { parseJsonRows } from './json-rows';
+import { MOST_CELL_CHARS, MOST_FILE_BYTES, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
+import { readTextFile } from './text-file';
+
+export async function readTable(path: string, request: ColumnRequest): Promise<Table> {
+  const { text, warning } = await readTextFile(path, MOST_FILE_BYTES);
+  const extension = extname(path).toLowerCase();
+  const isJson = ['.json', '.jsonl', '.ndjson'].includes(extension) || /^\s*(\{\s*"|\[\s*\{)/.test(text);
+  const table = isJson ? parseJsonRows(text, path) : parseDelimited(text, path, knownColumns(request));
+  if (table.rows.length > MOST_ROWS) throw new InputError(tooManyRows(path));
+  return warning === undefined ? table : { ...table, warnings: [warning] };
+}
+
+export interface TaskOptions {
+  /** The columns that a task's identity is made of; by default its input's. */
+  identity?: string[];
+  /** The columns that a template names: as the template has them, and their keys. */
+  template?: [string, string][];
+  /** Why a row's expected value is of no use to the scorer. If this is given, every row needs one. */
+  checkExpected?: (expected: Json) => string | undefined;
+}
+
+export function tasksOf(table: Table, columns: Columns, options: TaskOptions = {}): StoredTask[] {
+  if (table.rows.length === 0) throw new InputError(`${table.source} has no rows`);
+  const givenIds = table.rows.map((row) => asText(own(row.cells, 'id')).trim());
+  const hasIds =
+    !givenIds.includes('') && new Set(givenIds).size === givenIds.length && columns.expected !== 'id';
+  const seen = new Map<string, number>();
+
+  return table.rows.map((row, index) => {
+    const task = taskOf(table, row, columns, options);
+    // Not the row's number, which changes when the file is sorted or grows.
+    const count = (seen.get(task.identity) ?? 0) + 1;
+    seen.set(task.identity, count);
+    const id = task.identity.slice(0, 12) + (count === 1 ? '' : `-${count}`);
+    return { id: hasIds ? (givenIds[index] ?? id) : id, ...task };
+  });
+}
+
+function taskOf(table: Table, row: Row, columns: Columns, options: TaskOptions): Omit<StoredTask, 'id'> {
+  const refuse = (problem: string): never => {
+    throw new InputError(`${table.source}, ${row.place}: ${problem}`);
+  };
+  const textOf = (key: string): string => {
+    const text = asText(own(row.cells, key));
+    if (text.length > MOST_CELL_CHARS)
+      refuse(`"${key}" is longer than the limit of ${MOST_CELL_CHARS} characters`);
+    return text.normalize('NFC');
+  };
+
+  const parts = columns.input
+    .map((key) => [key, textOf(key)] as const)
+    .filter(([, text]) => text.trim() !== '');
+  if (parts.length === 0) refuse(`the input ("${columns.input.join('", "')}") is empty`);
+  const input = parts
+    .map(([key, text]) => (columns.input.length === 1 ? text : `${key}: ${text}`))
+    .join('\n');
+
+  const cell = columns.expected === undefined ? undefined : own(row.cells, columns.expected);
+  const expectedText = columns.expected === undefined ? '' : textOf(columns.expected);
+  const expected = expectedText.trim() === '' ? undefined : typeof cell === 'object' ? cell : expectedText;
+  if (options.checkExpected) {
+    const problem = expected === undefined ? 'is empty' : options.checkExpected(expected);
+    if (problem !== undefined) refuse(`the expected value ("${columns.expected ?? ''}") ${problem}`);
+  }
+
+  const identity = (options.identity ?? columns.input).map((key) => folded(textOf(key)));
+  return {
+    input,
+    expected,
+    meta: Object.fromEntries(columns.meta.map(([name, key]) => [name, own(row.cells, key) ?? null])),
+    identity: hashBytes(JSON.stringify(identity)).slice(0, 24),
+    columns: options.template?.length
+      ? Object.fromEntries(options.template.map(([name, key]) => [name, textOf(key)]))
+      : undefined,
+  };
+}

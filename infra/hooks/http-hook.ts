@@ -1,0 +1,50 @@
+import { request } from 'undici';
+import { mapValues } from '../../core/collections';
+import type { HttpHook } from '../../core/config/hooks';
+import { AccessError, InputError } from '../../core/errors';
+import { parseJson } from '../../core/json';
+import { clipped } from '../../core/text';
+import { TIMED_OUT, withDeadline } from '../host/deadline';
+import { readSecret } from '../host/secrets';
+import { connections, readUpTo } from '../http/connections';
+import { candidateFault, transportFailure } from '../http/failures';
+import { DEFAULT_HOOK_TIMEOUT_SECONDS, missedDeadline, MOST_REPLY_BYTES, type HookOutcome } from './outcome';
+
+/** `${NAME}` is filled from the worker's environment, so that secrets stay out of the stored config. */
+export function headersOf(hook: HttpHook): Record<string, string> {
+  return mapValues(hook.headers ?? {}, (value) =>
+    value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+      const secret = readSecret(name);
+      if (secret === undefined) throw new AccessError(`${name} is not set`);
+      return secret;
+    }),
+  );
+}
+
+export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortSignal): Promise<HookOutcome> {
+  const { origin, pathname } = new URL(hook.http);
+  const who = origin + pathname;
+  const seconds = hook.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
+  const headers = { 'content-type': 'application/json', ...headersOf(hook) };
+
+  const response = await withDeadline(seconds * 1000, signal, async (deadline) => {
+    const options = { method: 'POST' as const, headers, body: JSON.stringify(body), dispatcher: connections };
+    const reply = await request(hook.http, { ...options, signal: deadline });
+    const content = await readUpTo(reply.body, MOST_REPLY_BYTES);
+    return { status: reply.statusCode, headers: reply.headers, text: content?.toString() };
+  }).catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw transportFailure(who, error);
+  });
+
+  if (response === TIMED_OUT) return missedDeadline(seconds);
+  const { status, text } = response;
+  if (status >= 300) return { crash: candidateFault(who, { ...response, body: text ?? '' }) };
+  if (text === undefined) return { crash: `its reply is longer than ${MOST_REPLY_BYTES} bytes` };
+  const reply = parseJson(text.trim());
+  if (reply === undefined)
+    throw new InputError(
+      `${who} replied with something other than JSON: ${JSON.stringify(clipped(text, 120))}`,
+    );
+  return { reply };
+}

@@ -1,0 +1,32 @@
+export const TIMED_OUT = Symbol('timed out');
+
+/** Runs `work` with a signal that fires at the deadline or with `outer`. It doesn't wait for work that ignores it. */
+export async function withDeadline<T>(
+  ms: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T | typeof TIMED_OUT> {
+  outer.throwIfAborted();
+  const controller = new AbortController();
+  let cleanUp = (): void => undefined;
+  const interrupted = new Promise<typeof TIMED_OUT>((resolve, reject) => {
+    const timer = setTimeout(() => {
+      resolve(TIMED_OUT);
+      controller.abort();
+    }, ms);
+    const onAbort = (): void => {
+      reject(outer.reason as Error);
+      controller.abort();
+    };
+    outer.addEventListener('abort', onAbort);
+    cleanUp = () => {
+      clearTimeout(timer);
+      outer.removeEventListener('abort', onAbort);
+    };
+  });
+  try {
+    return await Promise.race([interrupted, work(controller.signal)]);
+  } finally {
+    cleanUp();
+  }
+}

@@ -1,0 +1,47 @@
+import type { Cost } from '../../core/budget/usage';
+import type { Hash } from '../../core/names';
+import type { Archive } from '../store/archive';
+
+/** One paid reply. It is written before anything is done with it, and never changes. */
+export interface JournalEntry<T> {
+  /** The step that paid. */
+  payer: string;
+  cost: Cost;
+  requests: number;
+  value: T;
+}
+
+export type CallName = 'rollout' | 'proposal' | 'merge';
+
+export interface Bill extends Omit<JournalEntry<never>, 'value'> {
+  part: string;
+  opens?: CallName;
+}
+
+/** A rollout's last entry: all that the cache needs to answer for it. */
+export interface RolloutSummary {
+  task: string;
+  output: string;
+  score: number;
+  feedback: string;
+  /** The agent itself failed, and `feedback` says how. */
+  agentFailed: boolean;
+}
+
+/** `id` is a rollout's or a proposal's; `part` names one of its replies. */
+export function journalKey(id: Hash, part: string): string {
+  return `journal/${id.slice(0, 2)}/${id}.${part}`;
+}
+
+export interface StoredSummary extends RolloutSummary {
+  /** What each step paid towards it, so that a step which comes back needn't read every turn. */
+  bills: Bill[];
+}
+
+export function summaryKey(rollout: Hash): string {
+  return journalKey(rollout, 'score');
+}
+
+export function readSummary(archive: Archive, rollout: Hash): Promise<StoredSummary | undefined> {
+  return archive.read(summaryKey(rollout));
+}

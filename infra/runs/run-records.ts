@@ -1,0 +1,67 @@
+import type { Opening } from '../../core/merge/messages';
+import type { RunSpec } from '../../core/run/spec';
+import type { ProgressRecord } from '../../core/run/status';
+import type { ResultRow } from '../../core/trial/assignment';
+import type { Archive } from '../store/archive';
+import { numbered, Sequence } from '../store/sequence';
+
+/** What the store holds of one run. It outlasts Temporal's retention. */
+export class RunRecords {
+  readonly progress: Sequence<ProgressRecord>;
+  private readonly folder: string;
+
+  constructor(
+    private readonly archive: Archive,
+    readonly id: string,
+  ) {
+    this.folder = `runs/${id}`;
+    this.progress = new Sequence(archive, `${this.folder}/progress`);
+  }
+
+  static async allSpecs(archive: Archive): Promise<RunSpec[]> {
+    const specs: RunSpec[] = [];
+    for (const id of await archive.list('runs')) {
+      const spec = id.startsWith('.') ? undefined : await new RunRecords(archive, id).spec();
+      if (spec) specs.push(spec);
+    }
+    return specs.sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  }
+
+  spec(): Promise<RunSpec | undefined> {
+    return this.archive.read(`${this.folder}/spec`);
+  }
+
+  /** False if the id is taken. */
+  create(spec: RunSpec): Promise<boolean> {
+    return this.archive.create(`${this.folder}/spec`, spec);
+  }
+
+  opening(): Promise<Opening | undefined> {
+    return this.archive.read(`${this.folder}/opening`);
+  }
+
+  async recordOpening(opening: Opening): Promise<void> {
+    await this.archive.create(`${this.folder}/opening`, opening);
+  }
+
+  /** A step that is dispatched again writes a longer page beside its first. */
+  async recordResults(trial: string, rows: readonly ResultRow[]): Promise<void> {
+    const [first] = rows;
+    if (first)
+      await this.archive.create(`${this.resultsOf(trial)}/${numbered(first.position)}-${rows.length}`, rows);
+  }
+
+  async results(trial: string): Promise<ResultRow[]> {
+    const rows = new Map<number, ResultRow>();
+    for (const page of await this.archive.list(this.resultsOf(trial))) {
+      for (const row of (await this.archive.read<ResultRow[]>(`${this.resultsOf(trial)}/${page}`)) ?? []) {
+        rows.set(row.position, row);
+      }
+    }
+    return [...rows.values()].sort((a, b) => a.position - b.position);
+  }
+
+  private resultsOf(trial: string): string {
+    return `${this.folder}/results/${trial.slice(trial.lastIndexOf('/') + 1)}`;
+  }
+}

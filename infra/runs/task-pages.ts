@@ -1,0 +1,56 @@
+import { LRUCache } from 'lru-cache';
+import { mapValuesAsync, range } from '../../core/collections';
+import { required } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import type { Split, StoredTask } from '../../core/tasks/task';
+import type { Archive } from '../store/archive';
+
+const TASKS_PER_PAGE = 250;
+
+type Index = Record<string, { size: number; pages: Hash[] }>;
+
+/** Stores lists of tasks in pages, so that a worker holds only the tasks that it is working on. */
+export async function storeTaskPages(archive: Archive, lists: Record<string, StoredTask[]>): Promise<Hash> {
+  const index: Index = await mapValuesAsync(lists, async (tasks) => {
+    const pages: Hash[] = [];
+    for (const page of range(Math.ceil(tasks.length / TASKS_PER_PAGE))) {
+      pages.push(await archive.putValue(tasks.slice(page * TASKS_PER_PAGE, (page + 1) * TASKS_PER_PAGE)));
+    }
+    return { size: tasks.length, pages };
+  });
+  return archive.putValue(index);
+}
+
+/** `all` is a run's tasks as they were read; the others are its splits. */
+type ListName = Split | 'all';
+
+export class TaskPages {
+  private readonly parsed = new LRUCache<Hash, StoredTask[]>({ max: 16 });
+
+  private constructor(
+    private readonly archive: Archive,
+    private readonly index: Index,
+  ) {}
+
+  static async open(archive: Archive, hash: Hash): Promise<TaskPages> {
+    return new TaskPages(archive, await archive.value<Index>(hash));
+  }
+
+  size(list: ListName): number {
+    return this.index[list]?.size ?? 0;
+  }
+
+  async task(list: ListName, position: number): Promise<StoredTask> {
+    const hash = required(this.index[list]?.pages[Math.floor(position / TASKS_PER_PAGE)], `page of ${list}`);
+    const page = this.parsed.get(hash) ?? (await this.archive.value<StoredTask[]>(hash));
+    this.parsed.set(hash, page);
+    return required(page[position % TASKS_PER_PAGE], `task ${position} of ${list}`);
+  }
+
+  async tasks(list: ListName): Promise<StoredTask[]> {
+    const tasks: StoredTask[] = [];
+    for (const hash of this.index[list]?.pages ?? [])
+      tasks.push(...(await this.archive.value<StoredTask[]>(hash)));
+    return tasks;
+  }
+}
