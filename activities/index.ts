@@ -1,0 +1,65 @@
+import { Context } from '@temporalio/activity';
+import { HEARTBEAT_INTERVAL_MS } from '../core/timing';
+import { assemblePool } from './library/assemble-pool';
+import { appendRecord, prepareCommit, questionOf, readLibrary } from './library/ledger-steps';
+import { planOpening, recordOpening } from './library/opening';
+import { chooseTasks, decideAcceptance } from './policies/run-policies';
+import { compose } from './proposals/compose';
+import { propose } from './proposals/propose';
+import { compare } from './rollouts/compare';
+import { rollOut } from './rollouts/roll-out';
+import { screen } from './rollouts/screen';
+import { concludeTest } from './runs/conclude-test';
+import { deliver } from './runs/deliver';
+import { recordProgress } from './runs/record-progress';
+import type { Services } from './services';
+
+const controlSteps = {
+  readLibrary,
+  appendRecord,
+  planOpening,
+  recordOpening,
+  assemblePool,
+  prepareCommit,
+  questionOf,
+  deliver,
+  concludeTest,
+  recordProgress,
+};
+
+const rolloutSteps = { rollOut, propose, screen, compose, compare, chooseTasks, decideAcceptance };
+
+type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
+type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };
+
+/** The ledger, merging and progress. None of it is paid for. */
+export type ControlActivities = Bound<typeof controlSteps>;
+/** Whatever calls a model or a hook. */
+export type RolloutActivities = Bound<typeof rolloutSteps>;
+
+export function controlActivities(services: Services): ControlActivities {
+  return bind(services, controlSteps);
+}
+
+export function rolloutActivities(services: Services): RolloutActivities {
+  return bind(services, rolloutSteps);
+}
+
+function bind<T extends Steps>(services: Services, steps: T): Bound<T> {
+  const bound = Object.entries(steps).map(([name, step]) => [
+    name,
+    (input: never) => withHeartbeat(() => step(services, input)),
+  ]);
+  return Object.fromEntries(bound) as Bound<T>;
+}
+
+/** Heartbeats carry nothing: the journal says how far a step has come. */
+async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
+  const context = Context.current();
+  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_INTERVAL_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}

@@ -1,0 +1,78 @@
+import { mapValues, own, pick } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import { disagreement, type LibraryState } from '../../core/ledger/library';
+import type { OpenEntry } from '../../core/ledger/records';
+import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
+import type { Opening } from '../../core/merge/messages';
+import type { RunRef } from '../../core/names';
+import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
+import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
+import { storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
+import { hashValue } from '../../infra/store/hashing';
+import { ruling, type Ruling } from '../policies/ruling';
+import { openRun } from '../runs/run-context';
+import type { Services } from '../services';
+
+/** What a run's joining changes in the library, if anything, and what the run starts from. */
+export function planOpening(
+  services: Services,
+  { run, library }: { run: RunRef; library: LibraryState },
+): Promise<Ruling<{ opening: Opening; entry?: OpenEntry }>> {
+  return ruling(async () => {
+    const { archive, records, spec } = await openRun(services, run);
+    // A run that joins again must not put its file over what has been committed since.
+    const earlier = await records.opening();
+    if (earlier) return { opening: earlier };
+
+    const declarations = mapValues(spec.artifacts, declarationOf);
+    const problem = disagreement(library, declarations);
+    if (problem !== undefined) throw new InputError(problem);
+
+    const tasks = await (await TaskPages.open(archive, spec.tasks)).tasks('all');
+    const remembered = await readSplitMemory(archive, library.splits);
+    const { splits, overruled } = placeTasks(tasks, remembered, spec.ratios, spec.settings.seed);
+    const lists = tasksBySplit(tasks, splits, spec.settings.seed);
+    requireSplits(sizesOf(lists), neededSplits(spec.settings));
+
+    const starts = startingPoints(library, spec.artifacts, spec.from);
+    const head = headOf(starts);
+    // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library.
+    const ids = spec.settings.evaluation ? [] : Object.keys(head);
+    const added = ids.filter((id) => own(library.dev, id) === undefined);
+    const moved = ids.filter((id) => head[id]?.version !== own(library.dev, id)?.version);
+    const read = ids.filter(
+      (id) => starts[id]?.from === 'file' && spec.artifacts[id]?.source !== own(library.sources, id),
+    );
+    const entry: OpenEntry = {
+      kind: 'open',
+      run: run.id,
+      declarations: pick(declarations, added),
+      sources: mapValues(pick(spec.artifacts, read), ({ source }) => source),
+      identityColumns: spec.identityColumns,
+      splits: await storeSplitMemory(archive, new Map([...remembered, ...splits])),
+      dev: pick(head, moved),
+      stable: pick(head, added),
+    };
+    const changesLibrary = entry.splits !== library.splits || read.length + moved.length > 0;
+
+    const testRows = lists.test.map(({ identity, expected, meta, columns }) =>
+      hashValue([identity, expected, meta, columns]),
+    );
+    const opening: Opening = {
+      head: spec.subject ?? head,
+      startedFrom: mapValues(starts, ({ from }) => from),
+      pages: await storeTaskPages(archive, lists),
+      sizes: sizesOf(lists),
+      testRows: hashValue([spec.evaluator, testRows.sort()]),
+      overruled,
+    };
+    return { opening, entry: changesLibrary ? entry : undefined };
+  });
+}
+
+export async function recordOpening(
+  services: Services,
+  { run, opening }: { run: RunRef; opening: Opening },
+): Promise<void> {
+  await (await openRun(services, run)).records.recordOpening(opening);
+}

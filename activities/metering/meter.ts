@@ -1,0 +1,169 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Halt, Receipt, Terms } from '../../core/budget/metering';
+import { covers, resourcesOf } from '../../core/budget/resources';
+import { most, NO_COST, NO_USAGE, plus, times, type Cost, type Usage } from '../../core/budget/usage';
+import { OutageError } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import { journalKey, type Bill, type CallName, type JournalEntry } from '../../infra/runs/journal';
+import type { Archive } from '../../infra/store/archive';
+
+export interface Charge {
+  /** The rollout or proposal that the request belongs to, and its name within it. */
+  id: Hash;
+  part: string;
+  /** Set on a call's first request, which is the one that counts against `budget.calls`. */
+  opens?: CallName;
+  /** The most that it can cost; undefined for a hook that hasn't said. */
+  most: Cost | undefined;
+}
+
+export interface Interruptions {
+  /** Fires when a request in flight should be abandoned. */
+  signal: AbortSignal;
+  /** No new request should begin. */
+  mustYield(): boolean;
+}
+
+/** Ends a step early. What it has paid for is in the journal. */
+export class HaltError extends Error {
+  constructor(readonly halt: Halt) {
+    super(halt.kind);
+  }
+}
+
+/** A step hands its slot back between calls after this long, so that a pause or a trial never waits long. */
+const SLICE_MS = 2000;
+/** Within a call it does so only after this long: the straggler is re-queued, and goes on from its journal. */
+const STRAGGLER_MS = 30_000;
+/** Longer waits are the workflow's, whose timers outlive a worker. */
+const BRIEF_RETRIES_MS = 1000;
+/** A hook that declares no maximum is assumed to cost at most this many times its dearest call so far. */
+const HOOK_HEADROOM = 2;
+
+/** Stands between a step and everything that costs money: it replays, reserves, retries and journals. */
+export class Meter {
+  private readonly bills = new Map<Hash, Map<string, Bill>>();
+  private readonly hits = new Set<Hash>();
+  private readonly startedAt = Date.now();
+  private fresh = { calls: 0, requests: 0, ms: 0 };
+  private spent = NO_USAGE;
+  private failedRequests = 0;
+  private peak = NO_COST;
+
+  constructor(
+    private readonly archive: Archive,
+    readonly terms: Terms,
+    readonly interruptions: Interruptions,
+  ) {}
+
+  /** The journal's reply if it has one. Otherwise `request` is made, and its reply stored before it is used. */
+  async pay<T>(
+    charge: Charge,
+    request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
+  ): Promise<{ value: T; fresh: boolean }> {
+    const key = journalKey(charge.id, charge.part);
+    const stored = await this.archive.read<JournalEntry<T>>(key);
+    const entry = stored ?? (await this.store(key, await this.send(charge, request)));
+    const { payer, cost, requests } = entry;
+    this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests });
+    if (charge.most === undefined) this.peak = most(this.peak, times(cost, HOOK_HEADROOM));
+    return { value: entry.value, fresh: stored === undefined };
+  }
+
+  get freshRequests(): number {
+    return this.fresh.requests;
+  }
+
+  billsOf(id: Hash): Bill[] {
+    return [...(this.bills.get(id)?.values() ?? [])];
+  }
+
+  /** Accounts for a finished rollout: this step's own from an earlier attempt, or else a cache hit. */
+  adopt(id: Hash, bills: readonly Bill[]): void {
+    for (const bill of bills) this.record(id, bill);
+    if (!bills.some((bill) => bill.payer === this.terms.payer)) this.hits.add(id);
+  }
+
+  yieldIfDue(sliceMs = SLICE_MS): void {
+    const overdue = this.fresh.requests > 0 && Date.now() - this.startedAt > sliceMs;
+    if (overdue || this.interruptions.mustYield()) throw new HaltError({ kind: 'yield' });
+  }
+
+  receipt(halt?: Halt): Receipt {
+    const { failedRequests, peak, fresh } = this;
+    return {
+      usage: { ...this.spent, cacheHits: this.hits.size },
+      failedRequests,
+      freshCalls: fresh.calls,
+      freshMs: fresh.ms,
+      peak,
+      halt,
+    };
+  }
+
+  private record(id: Hash, bill: Bill): void {
+    const bills = this.bills.get(id) ?? new Map<string, Bill>();
+    if (bills.has(bill.part)) return;
+    this.bills.set(id, bills.set(bill.part, bill));
+    if (bill.payer === this.terms.payer) this.spent = plus(this.spent, usageOf(bill));
+  }
+
+  private reserve(charge: Charge): void {
+    const { allowance, metered, hookReserve } = this.terms;
+    const needs = { calls: charge.opens ? 1 : 0, ...(charge.most ?? most(hookReserve, this.peak)) };
+    if (charge.most) this.peak = most(this.peak, charge.most);
+    if (!covers({ ...allowance, slots: 0 }, resourcesOf(plus(needs, this.spent), metered))) {
+      throw new HaltError({ kind: 'short', needs });
+    }
+  }
+
+  private async send<T>(
+    charge: Charge,
+    request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
+  ): Promise<JournalEntry<T>> {
+    this.yieldIfDue(charge.opens ? SLICE_MS : STRAGGLER_MS);
+    this.reserve(charge);
+    for (let failures = 0, waited = 0; ; failures++) {
+      const began = Date.now();
+      try {
+        const { value, cost } = await request(this.interruptions.signal);
+        this.fresh = plus(this.fresh, {
+          calls: charge.opens ? 1 : 0,
+          requests: 1,
+          ms: Math.max(1, Date.now() - began),
+        });
+        this.failedRequests -= failures;
+        return { payer: this.terms.payer, cost, requests: failures + 1, value };
+      } catch (error) {
+        this.failedRequests++;
+        if (!(error instanceof OutageError)) throw error;
+        const wait = Math.max(error.retryAfterMs ?? 0, 50 * 2 ** failures * (0.5 + Math.random()));
+        if ((waited += wait) > BRIEF_RETRIES_MS || this.interruptions.mustYield()) throw error;
+        await sleep(wait);
+      }
+    }
+  }
+
+  /** The reply exists nowhere else, so this waits for the store as long as the worker lives. */
+  private async store<T>(key: string, entry: JournalEntry<T>): Promise<JournalEntry<T>> {
+    while (true) {
+      try {
+        return await this.archive.createOrAdopt(key, entry);
+      } catch (error) {
+        if (!(error instanceof OutageError) || this.interruptions.signal.aborted) throw error;
+        await sleep(500);
+      }
+    }
+  }
+}
+
+function usageOf({ opens, cost, requests }: Bill): Usage {
+  return {
+    ...NO_USAGE,
+    ...cost,
+    requests,
+    calls: opens ? 1 : 0,
+    rollouts: opens === 'rollout' ? 1 : 0,
+    proposals: opens === 'proposal' ? 1 : 0,
+  };
+}

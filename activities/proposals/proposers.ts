@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import type { Contents } from '../../core/artifacts/artifact';
+import { withoutReasoning } from '../../core/artifacts/reply-text';
+import type { Proposal, Refusal } from '../../core/artifacts/vetting';
+import { NO_COST } from '../../core/budget/usage';
+import { filterValues } from '../../core/collections';
+import { required } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import type { ModelSpec } from '../../core/run/spec';
+import {
+  exampleProposal,
+  proposalIn,
+  reflectionPrompt,
+  type Evidence,
+  type Prompt,
+} from '../../core/search/proposer-prompts';
+import { askHook, type HookRole } from '../metering/ask-hook';
+import { askModel, requestOf, type Call } from '../metering/ask-model';
+import type { Step } from '../metering/paid-step';
+
+export interface ProposalRequest {
+  id: Hash;
+  artifact: string;
+  contents: Contents;
+  /** The failure to fix comes first. */
+  evidence: Evidence[];
+}
+
+const PLAIN_CONTEXT_TOKENS = 16_000;
+
+const proposerRole: HookRole<{
+  proposal?: string | null;
+  proposals?: Record<string, string> | null;
+  breaking?: boolean | null;
+}> = {
+  name: 'proposer',
+  reply: z
+    .object({
+      proposal: z.string().nullish(),
+      proposals: z.record(z.string(), z.string()).nullish(),
+      breaking: z.boolean().nullish(),
+    })
+    .refine(
+      ({ proposal, proposals }) => proposal !== undefined || proposals !== undefined,
+      'must have "proposal", "proposals" or "error"',
+    ),
+  fromText: (stdout) => ({ proposal: stdout }),
+};
+
+export async function askProposer(
+  step: Step,
+  { id, artifact, contents, evidence }: ProposalRequest,
+): Promise<Proposal | Refusal> {
+  const { spec } = step;
+  const proposer = required(spec.proposer, 'proposer');
+  const [rules, rendered] = [
+    required(spec.artifacts[artifact], artifact),
+    required(contents[artifact], artifact),
+  ];
+  const call: Call = { id, part: 'proposal', opens: 'proposal' };
+  const only = (answer: string | null | Refusal): Proposal | Refusal =>
+    typeof answer === 'string'
+      ? { texts: { [artifact]: answer }, breaking: false }
+      : (answer ?? { texts: {}, breaking: false });
+  const promptWithin = (contextTokens: number): Prompt => {
+    const others = filterValues(contents, (_, other) => other !== artifact);
+    return reflectionPrompt({
+      artifact,
+      rules,
+      rendered,
+      others,
+      evidence,
+      contextTokens,
+      goal: spec.goal,
+      allowExamples: spec.allowExamples,
+    });
+  };
+
+  if (proposer.kind === 'examples') {
+    const value = exampleProposal(rules, rendered, required(evidence[0], 'evidence'));
+    return only(
+      (await step.meter.pay({ ...call, most: NO_COST }, () => Promise.resolve({ value, cost: NO_COST })))
+        .value,
+    );
+  }
+  if (proposer.kind === 'model')
+    return only(await askForText(step, call, proposer, promptWithin(proposer.contextTokens)));
+
+  // A plain program is given the prompt that a model would get.
+  const plain = proposer.kind === 'command' && proposer.io === 'text';
+  const prompt = plain ? promptWithin(PLAIN_CONTEXT_TOKENS) : undefined;
+  const json = { artifact, rendered, artifacts: contents, evidence, goal: spec.goal };
+  const reply = await askHook(step, call, proposer, proposerRole, {
+    json,
+    text: prompt ? `${prompt.system}\n\n${prompt.user}\n` : '',
+  });
+  if ('error' in reply) return { refused: 'proposer-error', reason: reply.error };
+  if (plain) return only(textIn(reply.proposal ?? ''));
+  return {
+    texts: reply.proposals ?? (reply.proposal ? { [artifact]: reply.proposal } : {}),
+    breaking: reply.breaking ?? false,
+  };
+}
+
+/** The text that a model proposes; null if it proposes none. */
+export async function askForText(
+  step: Step,
+  call: Call,
+  model: ModelSpec,
+  prompt: Prompt,
+): Promise<string | null | Refusal> {
+  const reply = await askModel(step.meter, call, model, requestOf(prompt));
+  if ('error' in reply) return { refused: 'proposer-error', reason: reply.error };
+  if (reply.truncated)
+    return {
+      refused: 'truncated',
+      reason: `the reply was cut off (proposer.maxTokens is ${model.maxTokens})`,
+    };
+  return textIn(reply.text);
+}
+
+function textIn(reply: string): string | null | Refusal {
+  const answer = withoutReasoning(reply);
+  const text = answer === null ? undefined : proposalIn(answer);
+  return text === undefined
+    ? { refused: 'truncated', reason: 'the reply ends before its proposal does' }
+    : text;
+}

@@ -1,0 +1,57 @@
+import type { Snapshot } from '../../core/artifacts/artifact';
+import type { Paid } from '../../core/budget/metering';
+import { range } from '../../core/collections';
+import type { ScorePair } from '../../core/statistics/confirmation';
+import type { Split } from '../../core/tasks/task';
+import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
+import { inPass, type Draw } from '../../core/trial/draws';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import type { Services } from '../services';
+import { rollout } from './rollout';
+
+interface Side {
+  snapshot: Snapshot;
+  draw: Draw;
+}
+
+/** Position p of a trial is task (offset + p) of the split, going round again if the split is short. */
+export interface ComparisonPlan {
+  trial: string;
+  split: Split;
+  offset: number;
+  before?: Side;
+  after: Side;
+}
+
+/** Rolls out both sides on a stretch of a trial's positions, and stores the rows. */
+export function compare(
+  services: Services,
+  input: PaidInput<{ plan: ComparisonPlan; from: number; count: number }>,
+): Promise<Paid<ScorePair[]>> {
+  const scores: ScorePair[] = [];
+  return paidStep(services, input, scores, async (step) => {
+    const rows: ResultRow[] = [];
+    try {
+      for (const position of range(input.count, input.from))
+        rows.push(await rowAt(step, input.plan, position));
+    } finally {
+      await step.records.recordResults(input.plan.trial, rows);
+      scores.push(...rows.map(({ before, after }) => ({ before: before?.score ?? 0, after: after.score })));
+    }
+  });
+}
+
+async function rowAt(
+  step: Step,
+  { split, offset, before, after }: ComparisonPlan,
+  position: number,
+): Promise<ResultRow> {
+  const size = step.tasks.size(split);
+  const index = (offset + position) % size;
+  const task = await step.tasks.task(split, index);
+  const run = async ({ snapshot, draw }: Side): Promise<ScoredRollout> => {
+    const { id, score } = await rollout(step, snapshot, task, inPass(draw, Math.floor(position / size)));
+    return { rollout: id, score };
+  };
+  return { position, split, task: index, before: before && (await run(before)), after: await run(after) };
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { required } from '../../core/errors';
+import type { Look } from '../../core/ledger/records';
+import type { RunRef } from '../../core/names';
+import { seededRandom } from '../../core/random';
+import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
+import { askPolicy, ruling } from '../policies/ruling';
+import type { Services } from '../services';
+import { openRun } from './run-context';
+
+export interface TestInput {
+  run: RunRef;
+  tested: Look;
+  /** The trial that rolled the test out, or the answer that the library already had. */
+  trial?: string;
+  recorded?: TestResult;
+}
+
+/** The promotion policy is asked only about a confirmed gain: it can hold one back, but can't promote another. */
+export async function concludeTest(
+  services: Services,
+  { run, tested, trial, recorded }: TestInput,
+): Promise<{ test?: TestResult; promote: boolean; failure?: string }> {
+  const { records, spec } = await openRun(services, run);
+  const rows = trial === undefined ? [] : await records.results(trial);
+  const pairs = rows.map(({ before, after }) => ({
+    before: required(before, 'before').score,
+    after: after.score,
+  }));
+  const test =
+    recorded ??
+    (pairs.length > 0 ? analyseTest(pairs, tested.look, seededRandom(tested.question)) : undefined);
+  const policy = spec.policies.promotion;
+  if (test === undefined || !isConfirmed(test)) return { test, promote: false };
+  if (typeof policy === 'string') return { test, promote: policy === 'confirmed' };
+
+  const answer = await ruling(() =>
+    askPolicy('promotion', policy, { test }, z.object({ promote: z.boolean() })),
+  );
+  return 'value' in answer
+    ? { test, promote: answer.value.promote }
+    : { test, promote: false, failure: answer.failure };
+}

@@ -1,0 +1,47 @@
+import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import type { MergeEnvelope } from '../../core/merge/messages';
+import { CONTROL_QUEUE, mergeWorkflowId, type LibraryRef } from '../../core/names';
+import { INSTRUCTION_SIGNAL, MERGE_SIGNAL, type Instruction } from '../../core/run/messages';
+import { WORKFLOW_TASK_TIMEOUT_MS } from '../../core/timing';
+import type { Services } from '../services';
+
+export interface Mail {
+  instructions: { holder: string; instruction: Instruction }[];
+  merge?: { library: LibraryRef; envelope: MergeEnvelope };
+}
+
+/**
+ * Sends a run's messages, and returns the holders that no longer exist. Receivers drop repeats.
+ *
+ * `evolution` doesn't signal by itself, for two reasons. A workflow can't signal-with-start. And the server
+ * holds a sender's lock while it delivers, so two workflows that signal each other stall for half a second.
+ */
+export async function deliver({ client }: Services, { instructions, merge }: Mail): Promise<string[]> {
+  const [gone] = await Promise.all([
+    Promise.all(
+      instructions.map(async ({ holder, instruction }) =>
+        (await instruct(client, holder, instruction)) ? [] : [holder],
+      ),
+    ),
+    merge &&
+      client.workflow.signalWithStart('merge', {
+        workflowId: mergeWorkflowId(merge.library),
+        taskQueue: CONTROL_QUEUE,
+        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+        args: [{ library: merge.library }],
+        signal: MERGE_SIGNAL,
+        signalArgs: [merge.envelope],
+      }),
+  ]);
+  return gone.flat();
+}
+
+async function instruct(client: Client, holder: string, instruction: Instruction): Promise<boolean> {
+  try {
+    await client.workflow.getHandle(holder).signal(INSTRUCTION_SIGNAL, instruction);
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,12 @@
+import type { Client } from '@temporalio/client';
+import type { Sandbox } from '../infra/sandbox/sandbox';
+import type { Archive } from '../infra/store/archive';
+
+/** What a worker process lends to its activities. */
+export interface Services {
+  archive(tenant: string): Archive;
+  client: Client;
+  sandbox: Sandbox;
+  /** The worker is on its way out, or only winds a run down: it may finish a call but not begin one. */
+  isDraining(): boolean;
+}

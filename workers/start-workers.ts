@@ -1,0 +1,135 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { controlActivities, rolloutActivities } from '../activities';
+import type { Services } from '../activities/services';
+import { messageOf, OperationError } from '../core/errors';
+import { CONTROL_QUEUE } from '../core/names';
+import { HEARTBEAT_INTERVAL_MS, STICKY_TIMEOUT_MS } from '../core/timing';
+import { ProcessSandbox } from '../infra/sandbox/process-sandbox';
+import { Archive } from '../infra/store/archive';
+import type { Store } from '../infra/store/store';
+import type { TemporalTarget } from '../infra/temporal/connection';
+
+export interface WorkerSetup {
+  target: TemporalTarget;
+  client: Client;
+  store: Store;
+  /** Whether to run workflows and the ledger's activities. */
+  control: boolean;
+  /** The queue whose paid steps this process takes, and how many at a time. */
+  rollouts?: { queue: string; slots: number };
+  /** False for a process that only helps a run to wind down: it replays journals and pays for nothing. */
+  pays: boolean;
+  /** How long calls in flight may take to finish once the workers are told to stop. */
+  graceMs: number;
+}
+
+export interface RunningWorkers {
+  /** Throws if a worker has broken down. */
+  assertHealthy(): void;
+  /** No new call is begun from now on. */
+  drain(): void;
+  stop(): Promise<void>;
+}
+
+let runtimeInstalled = false;
+
+function installRuntime(): void {
+  if (runtimeInstalled) return;
+  runtimeInstalled = true;
+  const verbose = process.env.RATCHET_LOG === 'debug';
+  try {
+    Runtime.install({
+      logger: new DefaultLogger(verbose ? 'DEBUG' : 'WARN', verbose ? undefined : printFaults),
+      // Whoever started the workers decides what a signal means.
+      shutdownSignals: [],
+      telemetryOptions: {
+        logging: { filter: { core: verbose ? 'INFO' : 'ERROR', other: 'ERROR' }, forward: {} },
+      },
+    });
+  } catch {
+    // The host program uses Temporal too, and has installed its own.
+  }
+}
+
+/** Lost connections and superseded attempts are routine. A failing workflow or activity would otherwise retry unseen. */
+function printFaults({ message, meta }: { message: string; meta?: Record<string, unknown> }): void {
+  const error = meta?.error;
+  if (
+    /^(Workflow failed|Activity failed|A step failed|Failed to process Workflow)/.test(message) &&
+    error instanceof Error
+  ) {
+    process.stderr.write(
+      `${message}: ${error.name.endsWith('Error') && error.name !== 'OutageError' ? (error.stack ?? '') : error.message}\n`,
+    );
+  }
+}
+
+/** Beside this folder in a build; tests that run the source use the build's. */
+function bundlePath(): string {
+  const built = join(__dirname, '..', 'workflow-bundle.js');
+  return existsSync(built) ? built : join(__dirname, '..', 'dist', 'workflow-bundle.js');
+}
+
+export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> {
+  installRuntime();
+  const archives = new Map<string, Archive>();
+  let draining = !setup.pays;
+  const services: Services = {
+    client: setup.client,
+    sandbox: new ProcessSandbox(),
+    isDraining: () => draining,
+    archive(tenant) {
+      const archive = archives.get(tenant) ?? new Archive(setup.store, tenant);
+      archives.set(tenant, archive);
+      return archive;
+    },
+  };
+
+  const connection = await NativeConnection.connect({ address: setup.target.address });
+  const common = {
+    connection,
+    namespace: setup.target.namespace,
+    shutdownGraceTime: setup.graceMs,
+    maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL_MS,
+  };
+  const options: WorkerOptions[] = [];
+  if (setup.control) {
+    options.push({
+      ...common,
+      taskQueue: CONTROL_QUEUE,
+      workflowBundle: { codePath: bundlePath() },
+      activities: controlActivities(services),
+      stickyQueueScheduleToStartTimeout: STICKY_TIMEOUT_MS,
+    });
+  }
+  if (setup.rollouts) {
+    const { queue, slots } = setup.rollouts;
+    options.push({
+      ...common,
+      taskQueue: queue,
+      activities: rolloutActivities(services),
+      maxConcurrentActivityTaskExecutions: slots,
+      maxConcurrentActivityTaskPolls: Math.min(slots, 8),
+    });
+  }
+
+  const workers = await Promise.all(options.map((each) => Worker.create(each)));
+  const running = workers.map((worker) => worker.run());
+  let breakdown: unknown;
+  Promise.all(running).catch((error: unknown) => (breakdown = error));
+  return {
+    assertHealthy() {
+      if (breakdown !== undefined) throw new OperationError(`the worker broke down: ${messageOf(breakdown)}`);
+    },
+    drain: () => void (draining = true),
+    async stop() {
+      draining = true;
+      for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+      await Promise.allSettled(running);
+      await connection.close();
+    },
+  };
+}

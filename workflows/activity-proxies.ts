@@ -1,0 +1,25 @@
+import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
+import type { ControlActivities, RolloutActivities } from '../activities';
+import { HEARTBEAT_TIMEOUT_MS } from '../core/timing';
+
+// Every activity is idempotent, so a dead worker or a store that is down is always worth another attempt.
+const retry = { initialInterval: '200 ms', maximumInterval: '5 s' } as const;
+
+export const control = proxyActivities<ControlActivities>({
+  startToCloseTimeout: '1 hour',
+  heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
+  retry,
+});
+
+export function rolloutActivities(taskQueue: string, priorityKey: number): RolloutActivities {
+  return proxyActivities<RolloutActivities>({
+    taskQueue,
+    priority: { priorityKey },
+    // Each call has a deadline of its own; the heartbeat is what notices a dead worker.
+    startToCloseTimeout: '30 days',
+    heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
+    // A cancelled step still has to say what it spent.
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+    retry,
+  });
+}

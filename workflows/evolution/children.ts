@@ -1,0 +1,37 @@
+import { ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import { openAccount } from '../../core/budget/lease-account';
+import type { Grant } from '../../core/budget/lease-book';
+import { required } from '../../core/errors';
+import { openingOf, type Holder, type RunState } from '../../core/run/state';
+import type { ChildInput } from '../child-input';
+import { asyncLoop } from '../exploration/async-loop';
+import { round } from '../exploration/round';
+import { trial } from '../trial/trial';
+
+export async function startHolder(state: RunState, holder: Holder, grant: Grant): Promise<void> {
+  const { run, settings, rolloutQueue, costs } = state;
+  const { pages, sizes } = openingOf(state);
+  const input: ChildInput = {
+    scope: { run, pages },
+    settings,
+    sizes,
+    rolloutQueue,
+    lease: { run, account: openAccount(costs, grant), steps: 0, pauseAfterMs: settings.pauseAfterMs },
+  };
+  const options = {
+    workflowId: holder.id,
+    workflowTaskTimeout: workflowInfo().taskTimeoutMs,
+    // Children outlive this run of the workflow when it continues as new, and answer by signal.
+    parentClosePolicy: ParentClosePolicy.ABANDON,
+  };
+  if (holder.assignment) {
+    await startChild(trial, { ...options, args: [{ ...input, assignment: holder.assignment }] });
+  } else {
+    const explorer = {
+      ...input,
+      guidance: required(holder.guidance, 'guidance'),
+      memory: state.search.memory,
+    };
+    await startChild(settings.mode === 'rounds' ? round : asyncLoop, { ...options, args: [explorer] });
+  }
+}

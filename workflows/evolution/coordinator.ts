@@ -1,0 +1,169 @@
+import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '@temporalio/workflow';
+import type { Mail } from '../../activities/runs/deliver';
+import { clamp } from '../../core/collections';
+import { absorb, closeHolder } from '../../core/run/inbox';
+import { grantLeases, stopSpentTrials } from '../../core/run/leasing';
+import type { RunMessage } from '../../core/run/messages';
+import { fail, tellMerge, type Holder, type Phase, type RunState } from '../../core/run/state';
+import { isResting, statusOf } from '../../core/run/status';
+import { setPace } from '../../core/run/steering';
+import { control } from '../activity-proxies';
+import { historyIsLong } from '../history';
+import { runSignal } from '../signals';
+import { startHolder } from './children';
+import type { evolution } from './evolution';
+
+interface PhasePlan {
+  /** Runs once, on entering the phase. */
+  begin?: () => void | Promise<void>;
+  /** Runs whenever something has happened. */
+  steer?: () => void;
+  until: () => boolean;
+}
+
+const PHASES: Phase[] = [
+  'new',
+  'joining',
+  'searching',
+  'stopping',
+  'looking',
+  'testing',
+  'recording',
+  'leaving',
+];
+/** A merge workflow that was terminated is started again by the next message, so one is sent now and then. */
+const MERGE_KEEPALIVE_MS = 20_000;
+
+/** Carries a run's messages, clock and progress records, so that `evolution` only has to name its phases. */
+export class Coordinator {
+  private timerRunning = false;
+  private ticked = false;
+  private clockedAt = Date.now();
+  private published = '';
+  private publishedHeadline = '';
+  /** Children that a signal didn't reach. */
+  private unreachable: string[] = [];
+
+  constructor(
+    readonly state: RunState,
+    private readonly inbox: RunMessage[],
+  ) {
+    setHandler(runSignal, (message) => void inbox.push(message));
+    CancellationScope.current().cancelRequested.catch(() =>
+      inbox.push({ control: { type: 'cancel', id: 'temporal' } }),
+    );
+  }
+
+  /** After continue-as-new, phases that are over return at once, and the current one goes on. */
+  async phase(name: Phase, { begin, steer, until }: PhasePlan): Promise<void> {
+    const { state } = this;
+    if (PHASES.indexOf(name) < PHASES.indexOf(state.phase)) return;
+    if (name !== state.phase) {
+      state.phase = name;
+      await begin?.();
+    }
+    while (true) {
+      this.readClock();
+      this.readInbox();
+      await this.sendMessages();
+      // Steering sees leases as they now stand, and what it decides goes out at once.
+      stopSpentTrials(state);
+      if (!until()) steer?.();
+      await this.sendMessages();
+      if (until()) return;
+
+      await this.publish(false);
+      if (historyIsLong() && this.unreachable.length === 0) {
+        await continueAsNew<typeof evolution>({ state, inbox: this.inbox });
+      }
+      this.startTimer();
+      await condition(() => this.inbox.length > 0 || this.ticked || this.unreachable.length > 0);
+    }
+  }
+
+  /** Stores the status and new events: at once if the run's standing changed, and otherwise once a tick. */
+  async publish(finished: boolean): Promise<void> {
+    const { state, ticked } = this;
+    this.ticked = false;
+    const status = statusOf(state, finished);
+    const headline = JSON.stringify([status.status, status.phase, status.controls]);
+    if (!ticked && headline === this.publishedHeadline) return;
+    const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / 30_000) });
+    if (content === this.published && state.events.length === 0) return;
+
+    [this.published, this.publishedHeadline] = [content, headline];
+    const record = { at: new Date().toISOString(), status, events: state.events.splice(0) };
+    await control.recordProgress({ run: state.run, number: ++state.progressRecords, record });
+  }
+
+  private tickMs(): number {
+    return clamp(this.state.activeMs / 100, 500, 5000);
+  }
+
+  private startTimer(): void {
+    if (this.timerRunning || isResting(this.state)) return;
+    this.timerRunning = true;
+    void sleep(this.tickMs()).then(() => ([this.timerRunning, this.ticked] = [false, true]));
+  }
+
+  private readClock(): void {
+    const now = Date.now();
+    // A gap much longer than a tick is time in which no worker ran, and that isn't charged to the budget.
+    if (!isResting(this.state))
+      this.state.activeMs += Math.min(now - this.clockedAt, 2 * this.tickMs() + 1000);
+    this.clockedAt = now;
+  }
+
+  private readInbox(): void {
+    const { state } = this;
+    for (const message of this.inbox.splice(0)) absorb(state, message);
+    // A child's last report arrives before it closes, so one that is gone without it was terminated.
+    const gone = this.unreachable.splice(0);
+    for (const holder of state.holders.filter(({ id }) => gone.includes(id))) {
+      closeHolder(state, holder);
+      fail(state, `the workflow ${holder.id} was terminated`);
+    }
+    if (state.phase === 'searching') setPace(state);
+    if (state.activeMs - state.merge.sentAt > MERGE_KEEPALIVE_MS)
+      tellMerge(state, { type: 'pace', ...state.merge.pace });
+  }
+
+  private async sendMessages(): Promise<void> {
+    const { state } = this;
+    const grants = grantLeases(state);
+    const starts = grants
+      .filter(({ grant }) => grant.number === 1)
+      .map(({ holder, grant }) => startHolder(state, holder, grant));
+    const instructions = grants
+      .filter(({ grant }) => grant.number > 1)
+      .map(({ holder, grant }) => ({
+        holder: holder.id,
+        instruction: { grant, guidance: takeGuidance(holder) },
+      }));
+    const merge = this.takeEnvelope();
+    const [gone] = await Promise.all([
+      instructions.length > 0 || merge ? control.deliver({ instructions, merge }) : [],
+      ...starts,
+    ]);
+    this.unreachable.push(...gone);
+  }
+
+  private takeEnvelope(): Mail['merge'] {
+    const { merge, run, settings, activeMs, prior } = this.state;
+    if (merge.outbox.length === 0) return undefined;
+    // A run that is started again must not be taken for a repeat of its former self.
+    merge.sent = Math.max(merge.sent, (prior?.progress ?? 0) * 1e6) + 1;
+    merge.sentAt = activeMs;
+    return {
+      library: { tenant: run.tenant, name: settings.library },
+      envelope: { run: run.id, sequence: merge.sent, requests: merge.outbox.splice(0) },
+    };
+  }
+}
+
+/** Guidance is long, so it is sent only when it has changed. */
+function takeGuidance(holder: Holder): Holder['guidance'] {
+  const changed = holder.guidanceChanged;
+  holder.guidanceChanged = false;
+  return changed ? holder.guidance : undefined;
+}

@@ -1,0 +1,132 @@
+import { CancellationScope } from '@temporalio/workflow';
+import { snapshotOf } from '../../core/artifacts/artifact';
+import { testTaskCount } from '../../core/budget/reserves';
+import { UNLIMITED } from '../../core/budget/resources';
+import { joinRequest, requestConfirmation } from '../../core/run/inbox';
+import type { RunMessage } from '../../core/run/messages';
+import type { RunSettings } from '../../core/run/spec';
+import {
+  addHolder,
+  fail,
+  initialState,
+  isAborted,
+  mergeHasAnswered,
+  note,
+  openingOf,
+  tellMerge,
+  totalUsage,
+  type RunStart,
+  type RunState,
+} from '../../core/run/state';
+import { statusOf, type StoredStatus } from '../../core/run/status';
+import { steerSearch } from '../../core/run/steering';
+import { control } from '../activity-proxies';
+import { Coordinator } from './coordinator';
+
+export type EvolutionInput = { start: RunStart } | { state: RunState; inbox: RunMessage[] };
+
+/** One run: it owns the budget and the slots, decides when to stop, and has the result tested. */
+export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
+  const run =
+    'start' in input
+      ? new Coordinator(initialState(input.start), [])
+      : new Coordinator(input.state, input.inbox);
+  const { state } = run;
+
+  // Cancelling the workflow is taken as `ratchet cancel`, which winds the run down in order.
+  return CancellationScope.nonCancellable(async () => {
+    await run.phase('joining', {
+      begin: () => tellMerge(state, joinRequest(state)),
+      until: () => mergeHasAnswered(state),
+    });
+
+    if (state.opening && state.settings.evaluation) await evaluate(run, state.settings.evaluation);
+    else if (state.opening) {
+      await search(run);
+      await confirm(run);
+    }
+
+    await run.phase('leaving', {
+      begin: () => tellMerge(state, { type: 'leave' }),
+      until: () => state.merge.outbox.length === 0,
+    });
+    await run.publish(true);
+    return statusOf(state, true);
+  });
+}
+
+async function search(run: Coordinator): Promise<void> {
+  const { state } = run;
+  await run.phase('searching', {
+    steer: () => steerSearch(state),
+    until: () => state.stopReason !== undefined,
+  });
+  await run.phase('stopping', {
+    begin() {
+      tellMerge(state, { type: 'withdraw' });
+      for (const holder of state.holders) holder.stopped = true;
+    },
+    until: () => state.holders.length === 0 && mergeHasAnswered(state),
+  });
+}
+
+/** The one look at the sealed test split: a pinned `dev` against a pinned `stable`. */
+async function confirm(run: Coordinator): Promise<void> {
+  const { state } = run;
+  const affordable = (): number =>
+    Math.min(
+      testTaskCount(state.settings, openingOf(state).sizes),
+      Math.floor(((state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls) / 2),
+    );
+
+  await run.phase('looking', {
+    begin() {
+      if (!isAborted(state) && affordable() > 0) tellMerge(state, { type: 'look' });
+    },
+    until: () => mergeHasAnswered(state),
+  });
+  const tested = state.look?.tested;
+  if (tested === undefined) return;
+
+  await run.phase('testing', {
+    begin() {
+      if (state.look?.recorded) return;
+      note(state, { type: 'testing', look: tested.look, tasks: affordable() });
+      state.finalTrial = addHolder(state, { purpose: 'confirm', tested, pairs: affordable() }).id;
+    },
+    until: () => state.holders.length === 0,
+  });
+
+  await run.phase('recording', {
+    async begin() {
+      if (isAborted(state)) return;
+      const { finalTrial: trial, look } = state;
+      const answer = await control.concludeTest({ run: state.run, trial, tested, recorded: look?.recorded });
+      state.test = answer.test;
+      state.promoted = answer.promote;
+      if (answer.failure !== undefined) fail(state, answer.failure);
+      requestConfirmation(state);
+    },
+    until: () => mergeHasAnswered(state),
+  });
+}
+
+async function evaluate(
+  run: Coordinator,
+  { split, limit }: NonNullable<RunSettings['evaluation']>,
+): Promise<void> {
+  const { state } = run;
+  await run.phase('testing', {
+    begin() {
+      const { head, sizes } = openingOf(state);
+      const pairs = Math.min(sizes[split], limit ?? Infinity);
+      state.finalTrial = addHolder(state, {
+        purpose: 'evaluate',
+        snapshot: snapshotOf(head),
+        split,
+        pairs,
+      }).id;
+    },
+    until: () => state.holders.length === 0,
+  });
+}

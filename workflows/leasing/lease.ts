@@ -1,0 +1,251 @@
+import { CancellationScope, condition, isCancellation, setHandler, workflowInfo } from '@temporalio/workflow';
+import type { Ruling } from '../../activities/policies/ruling';
+import type { CallKind, CostModel } from '../../core/budget/cost-model';
+import { LeaseAccount, type AccountState, type Claim, type Waiting } from '../../core/budget/lease-account';
+import type { Halt, Paid, Terms } from '../../core/budget/metering';
+import type { Resources, Spend } from '../../core/budget/resources';
+import { minus, most, NO_COST, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
+import { clamp } from '../../core/collections';
+import { messageOf } from '../../core/errors';
+import { runWorkflowId, type RunRef } from '../../core/names';
+import type { ChildReport } from '../../core/run/messages';
+import type { Guidance } from '../../core/search/exploration';
+import { instructionSignal, runSignal, send } from '../signals';
+
+export interface LeaseState {
+  run: RunRef;
+  account: AccountState;
+  steps: number;
+  pauseAfterMs: number;
+}
+
+export interface Step<T> {
+  kind: CallKind;
+  /** The most calls that it can make. */
+  calls: number;
+  /** Lower goes first. */
+  rank?: number;
+  run: (terms: Terms) => Promise<Paid<T>>;
+  /** Asked when the step has failed for too long while others succeed. True abandons it; false pauses the run. */
+  mayGiveUp?: () => boolean;
+}
+
+/** What a child adds to its reports. */
+export interface Correspondent {
+  hasNews(): boolean;
+  takeNews(): Pick<ChildReport, 'findings'>;
+  onGuidance(guidance: Guidance): void;
+}
+
+const REPORT_EVERY_MS = 700;
+const LONGEST_BACKOFF_MS = 30_000;
+
+/** A child workflow's share of its run's budget and slots. Every paid step goes through `spend`. */
+export class Lease {
+  private readonly account: LeaseAccount;
+  private readonly scopes = new Set<CancellationScope>();
+  private readonly reporting: Promise<void>;
+  private reportedAt = 0;
+  private unreported = false;
+  private closing = false;
+  private completedSteps = 0;
+
+  constructor(
+    readonly state: LeaseState,
+    private readonly correspondent?: Correspondent,
+  ) {
+    this.account = new LeaseAccount(state.account);
+    setHandler(instructionSignal, ({ grant, guidance }) => {
+      if (!this.account.receive(grant)) return;
+      if (guidance) correspondent?.onGuidance(guidance);
+      if (grant.directive === 'cancel') this.cancelSteps();
+    });
+    this.reporting = this.keepReporting();
+    void this.keepAdmitting();
+  }
+
+  get ended(): boolean {
+    return this.account.ended;
+  }
+
+  get costs(): CostModel {
+    return this.state.account.costs;
+  }
+
+  get slots(): number {
+    return this.state.account.granted.slots;
+  }
+
+  get resumes(): number {
+    return this.state.account.resumes;
+  }
+
+  /**
+   * Dispatches a step until it is done: again after it yields, runs short, meets an outage or is resumed.
+   * If the lease ends first, the step's partial value is returned, or undefined if it never ran.
+   */
+  async spend<T>(step: Step<T>): Promise<T | undefined> {
+    const payer = `${workflowInfo().workflowId}/${++this.state.steps}`;
+    let [spent, value, halt]: [Usage, T | undefined, Halt | undefined] = [NO_USAGE, undefined, undefined];
+    let outage: { since: number; tries: number; completedSteps: number; resumes: number } | undefined;
+
+    while (true) {
+      const claim = { kind: step.kind, calls: step.calls - spent.calls, rank: step.rank ?? 0 };
+      const held = await this.acquire(halt?.kind === 'short' ? { ...claim, needs: halt.needs } : claim);
+      if (held === undefined) return value;
+
+      const paid = await this.dispatch(step, this.termsFor(payer, step.kind, spent, held.reserved));
+      const before = spent;
+      spent = most(spent, paid?.usage ?? spent);
+      this.release(
+        held.claim,
+        plus(minus(spent, before), { ...NO_USAGE, requests: paid?.failedRequests ?? 0 }),
+        paid,
+      );
+      if (paid === undefined) return value;
+      ({ value, halt } = paid);
+
+      if (halt === undefined || paid.freshCalls > 0) {
+        this.completedSteps++;
+        outage = undefined;
+      }
+      if (halt === undefined) return value;
+      if (halt.kind === 'pause' || halt.kind === 'fail') this.account.raise(halt.kind, halt.reason);
+      if (halt.kind !== 'outage') continue;
+
+      if (outage?.resumes !== this.resumes) {
+        outage = { since: Date.now(), tries: 0, completedSteps: this.completedSteps, resumes: this.resumes };
+      }
+      const left = outage.since + this.state.pauseAfterMs - Date.now();
+      if (left > 0 && (halt.retryAfterMs ?? 0) <= this.state.pauseAfterMs) {
+        await this.backOff(Math.max(halt.retryAfterMs ?? 0, Math.min(left, backoff(outage.tries++))));
+      } else if (this.completedSteps > outage.completedSteps && step.mayGiveUp?.()) {
+        return value;
+      } else {
+        this.account.raise('pause', outageReason(halt, Date.now() - outage.since));
+      }
+    }
+  }
+
+  /** Asks a user's policy. If the policy is faulty, the run fails and this returns undefined. */
+  async consult<T>(ask: () => Promise<Ruling<T>>): Promise<T | undefined> {
+    const ruling = await ask();
+    if ('value' in ruling) return ruling.value;
+    this.account.raise('fail', ruling.failure);
+    await condition(() => this.ended);
+    return undefined;
+  }
+
+  /** Before continue-as-new, with no step in flight. Signals that come later are in `state`, or follow it. */
+  async suspend(): Promise<void> {
+    await this.stopReporting();
+    await this.report();
+  }
+
+  async close(closing: NonNullable<ChildReport['closing']>): Promise<void> {
+    await this.stopReporting();
+    await this.report(closing);
+  }
+
+  private acquire(claim: Claim): Promise<{ claim: Claim; reserved: Resources } | undefined> {
+    return new Promise((resolve) => {
+      const waiting: Waiting = {
+        ...claim,
+        answer: (reserved) => resolve(reserved && { claim: waiting, reserved }),
+      };
+      this.account.request(waiting);
+    });
+  }
+
+  private release(claim: Claim, spent: Usage, paid: Paid<unknown> | undefined): void {
+    this.account.settle(claim, spent, paid);
+    this.unreported = true;
+  }
+
+  private termsFor(payer: string, kind: CallKind, spent: Usage, reserved: Resources): Terms {
+    const { calls, tokens, usd } = spent;
+    return {
+      payer,
+      allowance: plus<Spend>({ calls, tokens, usd }, reserved),
+      metered: this.state.account.metered,
+      hookReserve: this.costs[kind]?.peak ?? NO_COST,
+    };
+  }
+
+  private async dispatch<T>(step: Step<T>, terms: Terms): Promise<Paid<T> | undefined> {
+    const scope = new CancellationScope();
+    this.scopes.add(scope);
+    try {
+      return await scope.run(() => step.run(terms));
+    } catch (error) {
+      if (!isCancellation(error) && !scope.consideredCancelled) this.account.raise('fail', messageOf(error));
+      return undefined;
+    } finally {
+      this.scopes.delete(scope);
+    }
+  }
+
+  private cancelSteps(): void {
+    for (const scope of this.scopes) scope.cancel();
+  }
+
+  private async backOff(ms: number): Promise<void> {
+    await condition(() => this.ended, Math.max(1, ms));
+  }
+
+  /** Conditions are looked at once all code has run, so a step's follower gets to ask for its slot first. */
+  private async keepAdmitting(): Promise<void> {
+    while (true) {
+      await condition(() => this.account.canAdmit());
+      this.account.admit();
+    }
+  }
+
+  private async keepReporting(): Promise<void> {
+    const isDue = (): boolean =>
+      this.account.hasUrgentNews() ||
+      (this.correspondent?.hasNews() ?? false) ||
+      (this.unreported && Date.now() - this.reportedAt >= REPORT_EVERY_MS);
+    while (true) {
+      await condition(() => this.closing || (!this.account.canAdmit() && isDue()));
+      // Code that woke at the same moment may be about to use the slot that would be handed back.
+      await nextPass();
+      if (this.closing) return;
+      if (!this.account.canAdmit() && isDue()) await this.report();
+    }
+  }
+
+  private async stopReporting(): Promise<void> {
+    this.closing = true;
+    await this.reporting;
+  }
+
+  private async report(closing?: ChildReport['closing']): Promise<void> {
+    [this.unreported, this.reportedAt] = [false, Date.now()];
+    const report = { holder: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
+    const message = { report: { ...report, ...this.correspondent?.takeNews() } };
+    if (await send(runWorkflowId(this.state.run), runSignal, message)) return;
+    // The run's workflow was terminated, and nobody is left to pay.
+    this.state.account.directive = 'cancel';
+    this.cancelSteps();
+  }
+}
+
+/** Resolves when conditions are next looked at, within the same workflow task. */
+function nextPass(): Promise<void> {
+  let asked = 0;
+  return condition(() => ++asked > 1);
+}
+
+function backoff(tries: number): number {
+  return clamp(500 * 2 ** tries, 0, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 2);
+}
+
+function outageReason(
+  { reason, retryAfterMs = 0 }: Extract<Halt, { kind: 'outage' }>,
+  failingMs: number,
+): string {
+  return retryAfterMs > failingMs
+    ? `${reason} (it asks for a wait of ${Math.ceil(retryAfterMs / 1000)} s)`
+    : `${reason} (failing for ${Math.round(failingMs / 1000)} s)`;
+}
