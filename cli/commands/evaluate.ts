@@ -1,0 +1,47 @@
+import { Ratchet, type EvaluateOptions, type Evaluation } from '../../client';
+import { InputError } from '../../core/errors';
+import { asText } from '../../core/json';
+import { counted } from '../../core/text';
+import { configFrom } from '../config-flags';
+import { EXIT, exitCodeOf } from '../exit-codes';
+import type { ConfigFlags, JsonFlag } from '../flags';
+import { interruptSignal } from '../interrupts';
+import { dollars, spending, whole } from '../output/figures';
+import { answer, oneLine, say, table } from '../output/terminal';
+
+type Flags = ConfigFlags &
+  JsonFlag &
+  Pick<EvaluateOptions, 'ref' | 'split' | 'limit'> & { minScore?: number };
+
+export async function evaluate(path: string | undefined, flags: Flags): Promise<number> {
+  const { ref, split, limit, minScore } = flags;
+  if (minScore !== undefined && (minScore < 0 || minScore > 1))
+    throw new InputError('--min-score must be between 0 and 1');
+  const [config, options] = await configFrom(path, flags);
+  const signal = interruptSignal();
+  const evaluation = await new Ratchet().evaluate(config, { ...options, ref, split, limit, signal });
+  answer(flags.json, evaluation, () => describe(evaluation));
+
+  const { status, error, pauseReason, complete, score } = evaluation;
+  if (status !== 'completed') {
+    say(`The evaluation is ${status}: ${error ?? pauseReason ?? 'it was stopped'}`);
+    return signal.aborted ? EXIT.interrupted : exitCodeOf(evaluation) || EXIT.failed;
+  }
+  if (!complete) say('warning: the budget ended before every task was scored');
+  if (minScore === undefined || (complete && (score ?? 0) >= minScore - 1e-9)) return EXIT.done;
+  say(`The score does not reach --min-score ${minScore}`);
+  return EXIT.failed;
+}
+
+function describe({ tasks, score, split, usage }: Evaluation): string {
+  const rows = tasks.map((task) => [
+    oneLine(task.id, 16),
+    task.score.toFixed(2),
+    task.cached ? 'cached' : task.cost.usd > 0 ? dollars(task.cost.usd) : `${whole(task.cost.tokens)} tokens`,
+    oneLine(task.input, 40),
+    oneLine(asText(task.expected), 24),
+    oneLine(task.output || task.feedback, 60),
+  ]);
+  const mean = `Mean score ${score?.toFixed(3) ?? 'unknown'} on ${counted(tasks.length, `${split} task`)}, for ${spending(usage)}`;
+  return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${mean}`;
+}

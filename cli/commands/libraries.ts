@@ -1,0 +1,82 @@
+import { Ratchet, type LibraryHandle, type SettledCard } from '../../client';
+import { InputError } from '../../core/errors';
+import { describeEntry } from '../../core/ledger/describe';
+import { shortHash } from '../../core/names';
+import { counted } from '../../core/text';
+import { EXIT } from '../exit-codes';
+import type { JsonFlag } from '../flags';
+import { answer, oneLine, table } from '../output/terminal';
+
+interface LibraryFlags extends JsonFlag {
+  library?: string;
+}
+
+function open(flags: LibraryFlags): Promise<LibraryHandle> {
+  return new Ratchet().library(flags.library);
+}
+
+export async function log(
+  card: string | undefined,
+  flags: LibraryFlags & { cards?: boolean },
+): Promise<number> {
+  const library = await open(flags);
+  if (card === undefined && !flags.cards) {
+    const records = await library.log();
+    answer(flags.json, records, () =>
+      table(
+        records.map(({ number, at, entry }) => [
+          `#${number}`,
+          at.slice(0, 19).replace('T', ' '),
+          describeEntry(entry),
+        ]),
+      ),
+    );
+    return EXIT.done;
+  }
+
+  const cards: SettledCard[] = [];
+  for await (const each of library.cards(card)) cards.push(each);
+  if (card !== undefined && cards.length === 0)
+    throw new InputError(
+      `library ${library.name} has no settled proposal "${card}". "ratchet log --cards" lists them.`,
+    );
+  answer(flags.json, cards, () =>
+    card === undefined ? table(cards.map(cardRow)) : cards.map(cardInFull).join('\n\n'),
+  );
+  return EXIT.done;
+}
+
+function cardRow({ id, outcome, reason = '', proposal }: SettledCard): string[] {
+  return [shortHash(id), outcome, oneLine(Object.values(proposal).join(' '), 60), oneLine(reason, 80)];
+}
+
+function cardInFull({ id, run, outcome, reason, tasks, proposal }: SettledCard): string {
+  return [
+    `Proposal ${shortHash(id)} of run ${run}: ${outcome}${reason === undefined ? '' : `, because ${reason}`}`,
+    `Prompted by: ${tasks.join(', ')}`,
+    ...Object.entries(proposal).map(([artifact, text]) => `For ${artifact}:\n${text}`),
+  ].join('\n');
+}
+
+export async function diff(
+  from: string | undefined,
+  to: string | undefined,
+  flags: LibraryFlags,
+): Promise<number> {
+  const diffs = await (await open(flags)).diff(from, to);
+  answer(flags.json, diffs, () =>
+    diffs.length === 0 ? 'No differences.' : diffs.map(({ patch }) => patch.trimEnd()).join('\n'),
+  );
+  return EXIT.done;
+}
+
+export async function verify(flags: LibraryFlags): Promise<number> {
+  const result = await (await open(flags)).verify();
+  const { library, ok, records, blobs, problems } = result;
+  answer(flags.json, result, () =>
+    ok
+      ? `Library ${library} is sound: ${counted(records, 'record')} and ${counted(blobs, 'blob')} match their hashes.`
+      : [`Library ${library} is damaged:`, ...problems.map((problem) => `  ${problem}`)].join('\n'),
+  );
+  return ok ? EXIT.done : EXIT.failed;
+}

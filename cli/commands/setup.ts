@@ -1,0 +1,74 @@
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { Ratchet, type Estimate } from '../../client';
+import { checkMachine } from '../../client/doctor';
+import { suggestion } from '../../core/config/building-blocks';
+import { InputError, messageOf } from '../../core/errors';
+import { counted } from '../../core/text';
+import { configFrom } from '../config-flags';
+import { EXIT } from '../exit-codes';
+import type { ConfigFlags, JsonFlag } from '../flags';
+import { dollars, whole } from '../output/figures';
+import { answer, table } from '../output/terminal';
+import { PACKAGE_ROOT } from '../package-files';
+
+export function init(folder: string, { example, json }: JsonFlag & { example: string }): Promise<number> {
+  const examples = join(PACKAGE_ROOT, 'examples');
+  const names = readdirSync(examples).filter((name) => existsSync(join(examples, name, 'ratchet.yaml')));
+  if (!names.includes(example))
+    throw new InputError(`there is no example "${example}".${suggestion(example, names)}`);
+
+  const files = readdirSync(join(examples, example)).filter(
+    (name) => !name.startsWith('.') && name !== 'README.md',
+  );
+  const taken = files.find((name) => existsSync(join(folder, name)));
+  if (taken !== undefined)
+    throw new InputError(
+      `${resolve(folder, taken)} exists already. Nothing was written; name another folder.`,
+    );
+  try {
+    for (const name of files) cpSync(join(examples, example, name), join(folder, name), { recursive: true });
+  } catch (error) {
+    throw new InputError(`${resolve(folder)} can't be written: ${messageOf(error)}`);
+  }
+  const next = `ratchet run ${relative('.', folder)}`.trim();
+  answer(json, { folder: resolve(folder), files }, () => `Wrote ${files.join(', ')}.\nNext: ${next}`);
+  return Promise.resolve(EXIT.done);
+}
+
+export async function validate(path: string | undefined, flags: ConfigFlags & JsonFlag): Promise<number> {
+  const estimate = await new Ratchet().validate(...(await configFrom(path, flags)));
+  answer(flags.json, estimate, () => describe(estimate));
+  return EXIT.done;
+}
+
+function describe({ name, tasks, cost, test, warnings }: Estimate): string {
+  const spend = [
+    cost.calls === null ? 'as many calls as fit the budget' : `up to ${counted(cost.calls, 'call')}`,
+    cost.tokens === null ? 'tokens depend on your hooks' : `roughly ${whole(cost.tokens)} tokens`,
+    cost.usd === null ? 'no price is known' : `roughly ${dollars(cost.usd)}`,
+  ];
+  const reach =
+    test === null
+      ? 'none: "confirm: false" keeps the test split sealed'
+      : `${counted(test.tasks, 'task')} (look ${test.look}, α = ${Number(test.alpha.toPrecision(2))}), ` +
+        (test.smallestGain === null
+          ? 'too few to confirm any gain'
+          : `enough to confirm a gain of about ${test.smallestGain.toFixed(2)} or more`);
+  const rows = [
+    [
+      'Tasks',
+      `${whole(tasks.train)} train, ${whole(tasks.validation)} validation, ${whole(tasks.test)} test`,
+    ],
+    ['Cost', spend.join('; ')],
+    ['Test', reach],
+    ...warnings.map((warning) => ['Warning', warning]),
+  ];
+  return `${name} is valid\n${table(rows.map((row) => ['', ...row]))}`;
+}
+
+export async function doctor({ json }: JsonFlag): Promise<number> {
+  const checks = await checkMachine();
+  answer(json, checks, () => table(checks.map(({ name, level, detail }) => [level, name, detail])));
+  return checks.some(({ level }) => level === 'failure') ? EXIT.failed : EXIT.done;
+}

@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import { readTasks, type ConfigInput, type OpenOptions } from '../client';
+import { InputError } from '../core/errors';
+import { asText, isRecord } from '../core/json';
+import type { ConfigFlags } from './flags';
+
+const DEFAULT_PROMPT = 'Do the task in the message. Reply with the answer alone.\n';
+
+/** The config that a command means, with its flags laid over it. */
+export async function configFrom(
+  path: string | undefined,
+  flags: ConfigFlags,
+): Promise<[ConfigInput, Pick<OpenOptions, 'amend'>]> {
+  const amend: OpenOptions['amend'] = (source) => ({
+    ...source,
+    value: isRecord(source.value) ? overlay(source.value, flags) : source.value,
+  });
+  const { data, model, prompt } = flags;
+  if (path === undefined && data !== undefined && model !== undefined) {
+    const start = prompt === undefined ? { initial: DEFAULT_PROMPT } : { path: prompt };
+    const artifacts = { prompt: { strategy: 'append-rules' as const, ...start } };
+    return [{ data: {}, artifacts, agent: { model }, scorer: await guessScorer(data, flags) }, { amend }];
+  }
+  if (prompt !== undefined)
+    throw new InputError('--prompt goes with --data and --model. In a config, set the path of the artifact.');
+  return [path ?? '.', { amend }];
+}
+
+async function guessScorer(path: string, { input, expected }: ConfigFlags): Promise<'exact' | 'number'> {
+  const { tasks } = await readTasks(path, { input, expected });
+  return tasks.every((task) => /^-?[\d,]*\.?\d+$|####\s*-?[\d,.]+$/.test(asText(task.expected)))
+    ? 'number'
+    : 'exact';
+}
+
+function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<string, unknown> {
+  const given = (values: Record<string, unknown>): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+  const within = (key: string, values: Record<string, unknown>): unknown =>
+    Object.keys(given(values)).length === 0
+      ? undefined
+      : { ...(isRecord(config[key]) ? config[key] : {}), ...given(values) };
+  const { data, model, scorer, proposer, input, expected, budget = {}, concurrency } = flags;
+  return {
+    ...config,
+    ...given({
+      data: within('data', { path: data && resolve(data), input, expected }),
+      agent:
+        model && (isRecord(config.agent) && 'model' in config.agent ? within('agent', { model }) : { model }),
+      proposer: proposer && (proposer === 'examples' ? proposer : { model: proposer }),
+      budget: within('budget', budget),
+      scorer,
+      concurrency,
+    }),
+  };
+}

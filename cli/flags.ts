@@ -1,0 +1,77 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export interface RequireFlag {
+  require?: 'confirmed';
+}
+
+export interface ChangeFlags {
+  budget?: Record<string, number>;
+  concurrency?: number;
+}
+
+export interface ColumnFlags {
+  input?: string[];
+  expected?: string;
+}
+
+export interface ConfigFlags extends ChangeFlags, ColumnFlags {
+  data?: string;
+  model?: string;
+  prompt?: string;
+  scorer?: string;
+  proposer?: string;
+}
+
+export function parseNumber(text: string): number {
+  const value = text.trim() === '' ? NaN : Number(text.replaceAll('_', ''));
+  if (!Number.isFinite(value)) throw new InvalidArgumentError('It must be a number.');
+  return value;
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function parseBudget(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const pairs = text.split(/,(?=\s*[a-z])/i).map((pair) => {
+    const [, key, value] = /^\s*(\w+)=(.*)$/.exec(pair) ?? [];
+    if (key === undefined || value === undefined)
+      throw new InvalidArgumentError('Write KEY=N, such as calls=8000 or usd=5.');
+    return [key, parseNumber(value)] as const;
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+export const flags = {
+  json: (): Option[] => [new Option('--json', 'print one JSON value on stdout')],
+  require: (): Option[] => [
+    new Option('--require <verdict>', 'exit 4 if it finished without, 5 if it is still running').choices([
+      'confirmed',
+    ]),
+  ],
+  library: (): Option[] => [new Option('--library <name>', "the library (default: the latest run's)")],
+  changes: (): Option[] => [
+    new Option(
+      '--budget <key=n>',
+      'a total for the whole run: calls, usd, tokens or minutes; repeatable',
+    ).argParser(parseBudget),
+    new Option('--concurrency <n>', 'calls in flight').argParser(parseNumber),
+  ],
+  columns: (): Option[] => [
+    new Option('--input <column>', 'the input column; repeatable').argParser(collect),
+    new Option('--expected <column>', 'the column with the expected answer'),
+  ],
+  config: (): Option[] => [
+    new Option('--data <file>', 'the tasks; with --model, no config is needed'),
+    new Option('--model <name>', "the agent's model, such as openai/gpt-4o-mini"),
+    new Option('--prompt <file>', 'the prompt to start from, when there is no config'),
+    new Option('--scorer <name>', 'exact, contains, number, regex, json or judge'),
+    new Option('--proposer <name>', 'a model, or "examples"'),
+    ...flags.columns(),
+    ...flags.changes(),
+  ],
+};

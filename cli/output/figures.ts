@@ -1,0 +1,39 @@
+import type { Budget, RunResult, Usage } from '../../client';
+import { counted } from '../../core/text';
+
+export function whole(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+export function dollars(value: number): string {
+  return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function spending({ calls, tokens, usd }: Usage, budget: Budget = {}): string {
+  const of = (limit: number | undefined, show: (value: number) => string): string =>
+    limit === undefined ? '' : ` of ${show(limit)}`;
+  return [
+    budget.calls === undefined ? counted(calls, 'call') : `${whole(calls)} of ${whole(budget.calls)} calls`,
+    (tokens > 0 || budget.tokens !== undefined) && `${whole(tokens)}${of(budget.tokens, whole)} tokens`,
+    (usd > 0 || budget.usd !== undefined) && `${dollars(usd)}${of(budget.usd, dollars)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Until the first limit is reached, at the pace so far. */
+export function secondsLeft({ usage, budget, elapsedSeconds }: RunResult): number | undefined {
+  const limits = [
+    [usage.calls, budget.calls],
+    [usage.tokens, budget.tokens],
+    [usage.usd, budget.usd],
+    [elapsedSeconds / 60, budget.minutes],
+  ];
+  const used = Math.max(...limits.map(([spent = 0, limit = Infinity]) => spent / limit));
+  return used > 0 && elapsedSeconds >= 1 ? Math.max(0, elapsedSeconds / used - elapsedSeconds) : undefined;
+}

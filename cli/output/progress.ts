@@ -1,0 +1,69 @@
+import type { FollowOptions, RunEvent, RunResult } from '../../client';
+import { describeTally } from '../../core/ledger/describe';
+import { counted } from '../../core/text';
+import { duration, secondsLeft, spending } from './figures';
+import { say, sayForNow } from './terminal';
+
+const PIPED_STATUS_EVERY_MS = 5000;
+
+const STARTS = {
+  file: 'its file',
+  dev: "the library's dev",
+  stable: "the library's stable",
+};
+
+/** Decisions scroll by. Under them a terminal keeps a status line; a pipe gets one every few seconds. */
+export function progressReporter(): NonNullable<FollowOptions['onProgress']> {
+  let [printedAt, warned] = [Date.now(), 0];
+  return (result, events) => {
+    for (const line of events.map(describeEvent)) if (line !== undefined) say(line);
+    if (result.status !== 'running') return process.stderr.isTTY ? sayForNow('') : undefined;
+    for (const warning of result.warnings.slice(warned)) say(`warning: ${warning}`);
+    warned = Math.max(warned, result.warnings.length);
+
+    if (process.stderr.isTTY) sayForNow(statusLine(result));
+    else if (Date.now() - printedAt >= PIPED_STATUS_EVERY_MS) {
+      printedAt = Date.now();
+      say(statusLine(result));
+    }
+  };
+}
+
+export function statusLine(result: RunResult): string {
+  const { phase, usage, budget, score, outcomes } = result;
+  const left = secondsLeft(result);
+  return [
+    phase,
+    spending(usage, budget),
+    left !== undefined && `up to ${duration(left)} left`,
+    score && `${score.split} ${score.value.toFixed(3)}`,
+    `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function describeEvent(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'started':
+      return Object.entries(event.from)
+        .map(([id, from]) => `${id} starts from ${STARTS[from]} (v${event.versions[id] ?? 1})`)
+        .join('\n');
+    case 'trial':
+      return event.decision === 'accept'
+        ? undefined
+        : `${event.decision === 'reject' ? 'rejected' : 'unsure  '}  ${counted(event.cards, 'edit')}: ${describeTally(event.tally)}`;
+    case 'commit': {
+      const versions = Object.entries(event.versions).map(([id, version]) => `${id} v${version}`);
+      return `accepted  ${counted(event.cards, 'edit')}: ${describeTally(event.tally)} (${versions.join(', ')})`;
+    }
+    case 'lanes-retired':
+      return `retired ${counted(event.lanes, 'lane')} that kept failing; pause and resume brings them back`;
+    case 'paused':
+      return `pausing: ${event.reason}`;
+    case 'testing':
+      return `sealed test, look ${event.look}: ${counted(event.tasks, 'task')}`;
+    default:
+      return undefined;
+  }
+}

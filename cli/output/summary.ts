@@ -1,0 +1,64 @@
+import type { RunResult } from '../../client';
+import { describeTest } from '../../core/ledger/describe';
+import { counted } from '../../core/text';
+import { duration, spending, whole } from './figures';
+import { statusLine } from './progress';
+import { table } from './terminal';
+
+const STOP_REASONS = {
+  budget: 'the budget was spent',
+  target: 'the validation score reached the target',
+  patience: 'proposals stopped bringing anything new',
+  cancelled: 'it was cancelled',
+  error: 'of an error',
+};
+
+export function summary(result: RunResult): string {
+  const { id, status, usage, test, stopReason, outcomes } = result;
+  const counts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
+  const rows = [
+    ['Changed', changes(result)],
+    test && ['Test', describeTest(test)],
+    test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
+    status === 'running' && ['Progress', statusLine(result)],
+    [
+      'Cost',
+      `${spending(usage, result.budget)} in ${duration(result.elapsedSeconds)} (${counted(usage.rollouts, 'rollout')}, ${counted(usage.proposals, 'proposal')})`,
+    ],
+    counts.length > 0 && [
+      'Proposals',
+      counts.map(([outcome, count]) => `${whole(count)} ${outcome}`).join(', '),
+    ],
+    stopReason && ['Stopped', `because ${STOP_REASONS[stopReason]}`],
+    ...result.warnings.map((warning) => ['Warning', warning]),
+    nextStep(result),
+  ].filter((row) => Array.isArray(row));
+  return `Run ${id} ${headline(result)}\n${table(rows.map((row) => ['', ...row]))}`;
+}
+
+function headline({ status, verdict, pauseReason, error, promoted, test }: RunResult): string {
+  if (status === 'running') return 'is running';
+  if (status === 'paused') return `is paused: ${pauseReason ?? ''}`;
+  if (status === 'failed') return `failed: ${error ?? ''}`;
+  const meaning = {
+    confirmed: `the gain holds on tasks that the search never saw${promoted ? ', and this is now stable' : '; stable was not moved'}`,
+    unconfirmed: test ? 'the test did not show a gain beyond chance' : 'the changes have not been tested',
+    unchanged: 'no change was accepted',
+  };
+  return `${status}, ${verdict}: ${meaning[verdict]}`;
+}
+
+function changes({ artifacts, outcomes }: RunResult): string {
+  const changed = Object.entries(artifacts).filter(([, artifact]) => artifact.changed);
+  if (changed.length === 0) return 'nothing in this run';
+  const each = changed.map(
+    ([id, { version, rendered }]) => `${id} is at v${version}, ${counted(rendered.length, 'character')}`,
+  );
+  return `${each.join('; ')} (${counted(outcomes.committed ?? 0, 'edit')})`;
+}
+
+function nextStep({ id, status, library, artifacts }: RunResult): string[] | undefined {
+  if (status === 'paused') return ['Next', `ratchet resume ${id}`];
+  if (!Object.values(artifacts).some((artifact) => artifact.changed)) return undefined;
+  return ['Next', `ratchet diff --library ${library}; ratchet export ${id} --to FOLDER`];
+}

@@ -1,0 +1,155 @@
+// Each command loads its code only when it runs, so that `--help` and bad input answer at once.
+import { Command, Option } from 'commander';
+import { collect, flags, parseNumber } from './flags';
+import { packageVersion } from './package-files';
+
+type Action = (...args: never[]) => Promise<number>;
+
+const RUN_ID = ['[id]', 'the run (default: the latest)'] as const;
+const CONFIG = ['[config]', 'a config file, or its folder (default: ./ratchet.yaml)'] as const;
+
+export function buildProgram(): Command {
+  const program = new Command('ratchet')
+    .description(
+      "Improves an agent's prompts, skills and code against your own tasks, and proves the gain on unseen ones.",
+    )
+    .version(packageVersion())
+    .exitOverride();
+
+  const add = (
+    name: string,
+    summary: string,
+    load: () => Promise<Action>,
+    ...options: Option[][]
+  ): Command => {
+    const command = program.command(name).description(summary);
+    for (const option of options.flat()) command.addOption(option);
+    return command.action(async (...args: unknown[]) => {
+      process.exitCode = await (await load())(...(args as never[]));
+    });
+  };
+  const runs = () => import('./commands/runs.js');
+  const libraries = () => import('./commands/libraries.js');
+  const setup = () => import('./commands/setup.js');
+
+  add(
+    'run',
+    'start or continue a run, and follow it',
+    async () => (await runs()).run,
+    flags.config(),
+    flags.require(),
+    flags.json(),
+  )
+    .argument(...CONFIG)
+    .option('--id <id>', 'the run to start or continue')
+    .addOption(new Option('--from <start>', 'where a new run starts').choices(['file', 'dev', 'stable']));
+  add('list', 'list the runs', async () => (await runs()).list, flags.json());
+  add(
+    'status',
+    "show a run's standing",
+    async () => (await runs()).status,
+    flags.require(),
+    flags.json(),
+  ).argument(...RUN_ID);
+  add('watch', 'follow a run', async () => (await runs()).watch, flags.require(), flags.json()).argument(
+    ...RUN_ID,
+  );
+  add(
+    'pause',
+    'pause a run once its calls in flight have ended',
+    async () => (await runs()).pause,
+    flags.json(),
+  ).argument(...RUN_ID);
+  add(
+    'resume',
+    'resume a run, and follow it',
+    async () => (await runs()).resume,
+    flags.changes(),
+    flags.require(),
+    flags.json(),
+  ).argument(...RUN_ID);
+  add(
+    'update',
+    "change a run's budget or concurrency",
+    async () => (await runs()).update,
+    flags.changes(),
+    flags.json(),
+  ).argument(...RUN_ID);
+  add(
+    'cancel',
+    'end a run without its sealed test',
+    async () => (await runs()).cancel,
+    flags.json(),
+  ).argument(...RUN_ID);
+
+  add(
+    'eval',
+    'score without evolving',
+    async () => (await import('./commands/evaluate.js')).evaluate,
+    flags.config(),
+    flags.json(),
+  )
+    .argument(...CONFIG)
+    .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
+    .addOption(
+      new Option('--split <split>', 'the test split stays sealed')
+        .choices(['train', 'validation'])
+        .default('validation'),
+    )
+    .option('--limit <n>', 'score only this many tasks', parseNumber)
+    .option('--min-score <x>', 'exit 1 if the mean is lower', parseNumber);
+  add('export', "write a run's artifacts to a folder", async () => (await runs()).exportFiles, flags.json())
+    .argument(...RUN_ID)
+    .requiredOption('--to <folder>', 'where to write')
+    .option('--ref <ref>', 'best, dev, stable or a version', 'best')
+    .option('--git', 'write the history as a git repository')
+    .option('--force', 'overwrite files that were changed since the run began');
+
+  add(
+    'log',
+    "show a library's ledger, or what became of its proposals",
+    async () => (await libraries()).log,
+    flags.library(),
+    flags.json(),
+  )
+    .argument('[card]', 'explain the proposal whose id begins so')
+    .option('--cards', 'list every proposal with its outcome');
+  add(
+    'diff',
+    'show how two versions differ',
+    async () => (await libraries()).diff,
+    flags.library(),
+    flags.json(),
+  )
+    .argument('[from]', 'dev, stable or a version (default: the last stable that differs)')
+    .argument('[to]', 'the same (default: dev)');
+  add(
+    'verify',
+    "check every hash in a library's ledger",
+    async () => (await libraries()).verify,
+    flags.library(),
+    flags.json(),
+  );
+
+  add('init', 'write a config and its files to start from', async () => (await setup()).init, flags.json())
+    .argument('[folder]', 'where to write', '.')
+    .option('--example <name>', 'the example to copy', 'ticket-router');
+  add(
+    'validate',
+    'check a config and its data, and estimate the run',
+    async () => (await setup()).validate,
+    flags.config(),
+    flags.json(),
+  ).argument(...CONFIG);
+  add('doctor', 'check this machine', async () => (await setup()).doctor, flags.json());
+  add(
+    'data',
+    'print the tasks as they are read, as JSON Lines',
+    async () => (await import('./commands/data.js')).data,
+    flags.columns(),
+    flags.json(),
+  )
+    .argument('<file>', 'CSV, TSV, JSON or JSON Lines')
+    .option('--meta <column>', 'a further column for the agent; repeatable', collect);
+  return program;
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { execFileSync } from 'node:child_process';
+import { messageOf } from '../core/errors';
+import { findOnPath } from '../infra/host/processes';
+import { readSecret } from '../infra/host/secrets';
+import { PROVIDERS } from '../infra/models/providers';
+import { installedTemporalCli } from '../infra/temporal/find-cli';
+import { createHome, environmentOf, type Environment } from './environment';
+import { isEmbedded } from './runs/session';
+
+export interface Check {
+  name: string;
+  /** A `warning` limits what can be run; a `failure` stops every run. */
+  level: 'ok' | 'warning' | 'failure';
+  detail: string;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+/** Looks at this machine. It calls no model, and starts and installs nothing. */
+export async function checkMachine(): Promise<Check[]> {
+  const probes: Record<string, () => Finding | Promise<Finding>> = {
+    node: checkNode,
+    store: () => checkStore(environmentOf({})),
+    temporal: isEmbedded() ? checkTemporalCli : checkCluster,
+    keys: checkKeys,
+    git: () =>
+      findOnPath('git')
+        ? { level: 'ok', detail: 'found' }
+        : { level: 'warning', detail: 'not found; only "export --git" needs it' },
+  };
+  const checks: Check[] = [];
+  for (const [name, probe] of Object.entries(probes)) {
+    try {
+      checks.push({ name, ...(await probe()) });
+    } catch (error) {
+      checks.push({ name, level: 'failure', detail: messageOf(error) });
+    }
+  }
+  return checks;
+}
+
+function checkNode(): Finding {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const recent = major > 20 || (major === 20 && minor >= 3);
+  return {
+    level: recent ? 'ok' : 'failure',
+    detail: process.version + (recent ? '' : '; 20.3 or later is needed'),
+  };
+}
+
+async function checkStore(environment: Environment): Promise<Finding> {
+  createHome(environment);
+  const { archive, home } = environment;
+  const key = `probes/${randomUUID()}`;
+  const createOnly =
+    (await archive.create(key, 1)) && !(await archive.create(key, 2)) && (await archive.read(key)) === 1;
+  await archive.delete(key);
+  return createOnly
+    ? {
+        level: 'ok',
+        detail: `${process.env.RATCHET_STORE ?? home} is writable and honours create-only writes`,
+      }
+    : { level: 'failure', detail: 'it does not honour create-only writes' };
+}
+
+function checkTemporalCli(): Finding {
+  const cli = installedTemporalCli();
+  if (cli === undefined)
+    return { level: 'warning', detail: 'the CLI is not installed; the first run will try to fetch it' };
+  return {
+    level: 'ok',
+    detail: `${cli}: ${execFileSync(cli, ['--version'], { encoding: 'utf8', timeout: 20_000 }).trim()}`,
+  };
+}
+
+async function checkCluster(): Promise<Finding> {
+  const { clusterTarget, connectClient } = await import('../infra/temporal/connection.js');
+  const target = clusterTarget();
+  await (await connectClient(target)).connection.close();
+  return { level: 'ok', detail: `the cluster at ${target.address} answers` };
+}
+
+function checkKeys(): Finding {
+  const set = Object.values(PROVIDERS)
+    .map(({ keyVariable }) => keyVariable)
+    .filter((name) => readSecret(name) !== undefined);
+  return set.length > 0
+    ? { level: 'ok', detail: `${set.join(', ')} set` }
+    : { level: 'warning', detail: 'no model key is set; hooks and local servers need none' };
+}

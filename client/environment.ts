@@ -1,0 +1,46 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { codeOf, InputError, messageOf } from '../core/errors';
+import { DEFAULT_TENANT } from '../core/names';
+import { Archive } from '../infra/store/archive';
+import { openStore } from '../infra/store/open-store';
+import type { Store } from '../infra/store/store';
+
+export interface RatchetOptions {
+  /** The folder for all embedded state. Default: `RATCHET_HOME`, or `./.ratchet`. */
+  home?: string;
+  /** The store's URL. Default: `RATCHET_STORE`, or a folder in the home. */
+  store?: string;
+  /** Hears of slow one-off steps, such as fetching the Temporal CLI. Default: a line on stderr. */
+  onNotice?: (notice: string) => void;
+}
+
+export interface Environment {
+  home: string;
+  store: Store;
+  archive: Archive;
+  say: (notice: string) => void;
+}
+
+/** An empty variable counts as unset. */
+function setting(name: string): string | undefined {
+  return process.env[name] === '' ? undefined : process.env[name];
+}
+
+export function environmentOf(options: RatchetOptions): Environment {
+  const home = resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet');
+  const store = openStore(options.store ?? setting('RATCHET_STORE'), home);
+  const say = options.onNotice ?? ((notice: string): void => void process.stderr.write(`${notice}\n`));
+  return { home, store, archive: new Archive(store, DEFAULT_TENANT), say };
+}
+
+/** The home holds users' data and replies, so a new one keeps itself out of git. */
+export function createHome({ home }: Environment): void {
+  try {
+    if (mkdirSync(home, { recursive: true }) !== undefined) writeFileSync(join(home, '.gitignore'), '*\n');
+  } catch (error) {
+    throw new InputError(
+      `the home ${home} can't be created (${codeOf(error) ?? messageOf(error)}). Set RATCHET_HOME to a writable folder.`,
+    );
+  }
+}

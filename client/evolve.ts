@@ -1,0 +1,59 @@
+import type { RatchetConfig } from '../core/config/schema';
+import { InputError, required } from '../core/errors';
+import type { Json } from '../core/json';
+import type { RatchetOptions } from './environment';
+import { Ratchet, type ConfigInput, type OpenOptions } from './ratchet';
+import type { RunResult } from './runs/result';
+import type { FollowOptions } from './runs/run-handle';
+
+export type EvolveOptions = RatchetOptions & OpenOptions & FollowOptions;
+
+/**
+ * Runs a config to its end, or until it pauses: look at the result's `status`. Called again after a crash, it
+ * continues the same run. Bad config or data rejects with an `InputError` before anything is paid for.
+ */
+export async function evolve(config: ConfigInput, options: EvolveOptions = {}): Promise<RunResult> {
+  const { run } = await new Ratchet(options).open(config, options);
+  return run.resume({ onProgress: options.onProgress, signal: options.signal });
+}
+
+/** What the `evolve…` shorthands share: the rest of a config, with shorter ways to give data and a model. */
+export interface Shorthand extends Omit<RatchetConfig, 'artifacts' | 'data' | 'agent'> {
+  /** A file's path, the rows themselves, or a whole `data` section. */
+  data: string | Record<string, Json>[] | RatchetConfig['data'];
+  /** Short for `agent: {model}`. */
+  model?: string;
+  agent?: RatchetConfig['agent'];
+}
+
+export function configOf(
+  { data, model, agent, ...rest }: Shorthand,
+  artifacts: RatchetConfig['artifacts'],
+): RatchetConfig {
+  if ((model === undefined) === (agent === undefined))
+    throw new InputError('give exactly one of model and agent');
+  return {
+    ...rest,
+    artifacts,
+    data: typeof data === 'string' ? { path: data } : Array.isArray(data) ? { rows: data } : data,
+    agent: agent ?? { model: required(model, 'model') },
+  };
+}
+
+export interface SkillConfig extends Shorthand {
+  /** The instructions to start from. */
+  skill?: string;
+  /** The file that holds them, in place of `skill`. */
+  path?: string;
+  /** Default: `single-slot`. */
+  strategy?: 'single-slot' | 'append-rules' | 'keyed-rules';
+}
+
+/** Evolves one text of instructions. The result's `skill` is the evolved text. */
+export async function evolveSkill(
+  { skill, path, strategy, ...rest }: SkillConfig,
+  options?: EvolveOptions,
+): Promise<RunResult & { skill: string }> {
+  const result = await evolve(configOf(rest, { skill: { strategy, initial: skill, path } }), options);
+  return { ...result, skill: required(result.artifacts.skill, 'skill').rendered };
+}

@@ -1,0 +1,35 @@
+// The JSON that hooks receive and send, for those who write them in TypeScript.
+import type { Json } from '../core/json';
+import type { Evidence } from '../core/search/proposer-prompts';
+import type { Task } from '../core/tasks/task';
+
+type Reply<T> = (T | { error: string }) & { usage?: { tokens?: number; usd?: number } };
+
+export interface AgentRequest {
+  task: Omit<Task, 'expected'>;
+  rendered: string;
+  artifacts: Record<string, string>;
+  rolloutId: string;
+  /** From 0. */
+  turn: number;
+  /** What the last turn replied with; null in the first. */
+  state: Json;
+}
+export type AgentReply = Reply<{ output: Json } | { state: Json }>;
+
+export interface ScorerRequest {
+  task: Task;
+  output: string;
+}
+export type ScorerReply = Reply<{ score: number; feedback?: string }>;
+
+export interface ProposerRequest {
+  artifact: string;
+  rendered: string;
+  artifacts: Record<string, string>;
+  evidence: Evidence[];
+  goal?: string;
+}
+export type ProposerReply = Reply<
+  ({ proposal: string | null } | { proposals: Record<string, string> }) & { breaking?: boolean }
+>;

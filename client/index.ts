@@ -1,0 +1,20 @@
+export { evolve, evolveSkill, type EvolveOptions, type SkillConfig } from './evolve';
+export { Ratchet, type ConfigInput, type EvaluateOptions, type OpenOptions } from './ratchet';
+export { readTasks } from './read-data';
+export { InputError, OperationError } from '../core/errors';
+
+export type { Budget, RatchetConfig } from '../core/config/schema';
+export type { LedgerRecord } from '../core/ledger/records';
+export type { RunEvent } from '../core/run/events';
+export type { RunChanges } from '../core/run/messages';
+export type { TestResult } from '../core/statistics/confirmation';
+export type { Task } from '../core/tasks/task';
+export type { Usage } from '../core/budget/usage';
+export type { RatchetOptions } from './environment';
+export type * from './hook-types';
+export type { ArtifactDiff, LibraryHandle, SettledCard } from './library/library-handle';
+export type { Estimate } from './planning/estimate';
+export type { EvaluatedTask, Evaluation } from './runs/evaluation';
+export type { ExportOptions, ExportReport } from './runs/export';
+export type { RunResult } from './runs/result';
+export type { FollowOptions, RunHandle } from './runs/run-handle';

@@ -1,0 +1,112 @@
+import { createTwoFilesPatch } from 'diff';
+import { sameContent, type Head } from '../../core/artifacts/artifact';
+import { own } from '../../core/collections';
+import type { LedgerRecord } from '../../core/ledger/records';
+import type { CardRecord, Outcome } from '../../core/merge/card';
+import type { Hash } from '../../core/names';
+import { Ledger } from '../../infra/ledger/ledger';
+import { verifyLedger, type Verification } from '../../infra/ledger/verify';
+import { RunRecords } from '../../infra/runs/run-records';
+import type { Environment } from '../environment';
+import { resolveRef } from './refs';
+
+export interface ArtifactDiff {
+  artifact: string;
+  from: number | null;
+  to: number | null;
+  /** A unified diff. */
+  patch: string;
+}
+
+/** A proposal and what became of it. */
+export interface SettledCard {
+  id: Hash;
+  run: string;
+  outcome: Outcome;
+  reason?: string;
+  tasks: string[];
+  proposal: Record<string, string>;
+}
+
+/** A library's ledger. */
+export class LibraryHandle {
+  private readonly ledger: Ledger;
+
+  /** @internal Handles come from `Ratchet`. */
+  constructor(
+    private readonly environment: Environment,
+    readonly name: string,
+  ) {
+    this.ledger = new Ledger(environment.archive, name);
+  }
+
+  /** Oldest first. */
+  async log(): Promise<LedgerRecord[]> {
+    const records: LedgerRecord[] = [];
+    for await (const { record } of this.ledger.history()) records.push(record);
+    return records;
+  }
+
+  /** Every proposal of the library's runs that has been settled; with `prefix`, those whose id begins so. */
+  async *cards(prefix = ''): AsyncGenerator<SettledCard> {
+    const { archive } = this.environment;
+    for (const { id: run, settings } of await RunRecords.allSpecs(archive)) {
+      if (settings.library !== this.name) continue;
+      for await (const { events } of new RunRecords(archive, run).progress.after(0)) {
+        for (const event of events) {
+          if (event.type !== 'card' || !event.card.startsWith(prefix)) continue;
+          const { result, taskIds, proposal } = await archive.value<CardRecord>(event.card);
+          const reason = event.reason ?? ('reason' in result ? result.reason : undefined);
+          yield {
+            id: event.card,
+            run,
+            outcome: event.outcome,
+            reason,
+            tasks: taskIds,
+            proposal: proposal.texts,
+          };
+        }
+      }
+    }
+  }
+
+  /** By default, `dev` against the last `stable` that differs from it. */
+  async diff(from?: string, to = 'dev'): Promise<ArtifactDiff[]> {
+    const after = await resolveRef(this.ledger, to);
+    const before =
+      from === undefined ? await this.lastStableUnlike(after) : await resolveRef(this.ledger, from);
+    const diffs: ArtifactDiff[] = [];
+    for (const artifact of Object.keys({ ...before, ...after })) {
+      const [old, now] = [own(before, artifact), own(after, artifact)];
+      if (old?.blob === now?.blob) continue;
+      const [oldText, newText] = await Promise.all(
+        [old, now].map(async (each) => (each ? this.environment.archive.text(each.blob) : '')),
+      );
+      const patch = createTwoFilesPatch(
+        `${artifact}@${old?.version ?? 0}`,
+        `${artifact}@${now?.version ?? 0}`,
+        oldText ?? '',
+        newText ?? '',
+      );
+      diffs.push({
+        artifact,
+        from: old?.version ?? null,
+        to: now?.version ?? null,
+        patch: patch.replace(/^=+\n/, ''),
+      });
+    }
+    return diffs;
+  }
+
+  verify(): Promise<Verification> {
+    return verifyLedger(this.ledger);
+  }
+
+  private async lastStableUnlike(head: Head): Promise<Head> {
+    let found = head;
+    for await (const { state } of this.ledger.history()) {
+      if (Object.keys(state.stable).length > 0 && !sameContent(state.stable, head)) found = state.stable;
+    }
+    return found;
+  }
+}

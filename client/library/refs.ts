@@ -1,0 +1,62 @@
+import type { Head } from '../../core/artifacts/artifact';
+import { own, pick } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import { Ledger } from '../../infra/ledger/ledger';
+import { RunRecords } from '../../infra/runs/run-records';
+import type { Archive } from '../../infra/store/archive';
+
+/**
+ * A ref is `dev`, `stable`, a version such as `3` or `v3`, `ARTIFACT@3` where there are several artifacts,
+ * or `#12`, for `dev` as it stood after that record. With `ids`, only those artifacts are returned.
+ */
+export async function resolveRef(ledger: Ledger, ref: string, ids?: string[]): Promise<Head> {
+  const state = await ledger.state();
+  const wanted = ids ?? Object.keys(state.dev);
+  const head = ref === 'dev' || ref === 'stable' ? state[ref] : await fromHistory(ledger, ref, wanted);
+  const missing = wanted.find((id) => own(head, id) === undefined);
+  if (ids && missing !== undefined)
+    throw new InputError(`library ${ledger.name} has no "${missing}" at ${ref}`);
+  return pick(head, wanted);
+}
+
+async function fromHistory(ledger: Ledger, ref: string, ids: string[]): Promise<Head> {
+  const record = /^#(\d+)$/.exec(ref)?.[1];
+  const [, named, version] = /^(?:(.+)@)?v?(\d+)$/.exec(ref) ?? [];
+  if (record === undefined && version === undefined) {
+    throw new InputError(
+      `"${ref}" is not a ref. Use dev, stable, a version such as 3, ARTIFACT@3, or a record such as #12.`,
+    );
+  }
+  if (version !== undefined && named === undefined && ids.length > 1) {
+    throw new InputError(
+      `each artifact has its own versions, so name one: ${ids.map((id) => `${id}@${version}`).join(' or ')}`,
+    );
+  }
+  const id = named ?? ids[0] ?? '';
+  for await (const { state } of ledger.history()) {
+    if (
+      record === undefined
+        ? own(state.dev, id)?.version === Number(version)
+        : state.records === Number(record)
+    )
+      return state.dev;
+  }
+  throw new InputError(
+    `library ${ledger.name} has no ${record === undefined ? `version ${version ?? ''} of "${id}"` : `record ${record}`}. "ratchet log" lists what it has.`,
+  );
+}
+
+/** The contents of an artifact that a run started from or committed: whatever exporting it can have written. */
+export async function versionsOf(
+  archive: Archive,
+  library: string,
+  id: string,
+  run: string,
+): Promise<Set<Hash>> {
+  const heads = [(await new RunRecords(archive, run).opening())?.head ?? {}];
+  for await (const { record } of new Ledger(archive, library).history()) {
+    if (record.entry.kind === 'commit' && record.entry.run === run) heads.push(record.entry.dev);
+  }
+  return new Set(heads.flatMap((head) => own(head, id)?.blob ?? []));
+}

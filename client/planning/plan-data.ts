@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { suggestion } from '../../core/config/building-blocks';
+import type { Json } from '../../core/json';
+import type { Hash } from '../../core/names';
+import type { SplitRatios } from '../../core/tasks/splits';
+import type { Split, StoredTask } from '../../core/tasks/task';
+import { chooseColumns, type Columns } from '../../infra/data/columns';
+import { numberedRows, tableOfObjects } from '../../infra/data/json-rows';
+import { readTable, tasksOf } from '../../infra/data/read-tasks';
+import { columnKey, type Table } from '../../infra/data/table';
+import { atField, type LoadedConfig } from '../config/load-config';
+
+export interface DataNeeds {
+  home: string;
+  /** Why a row's expected value is of no use. Undefined if the run needs none. */
+  checkExpected?: (expected: Json) => string | undefined;
+  /** The placeholders that will be filled, with the field that has each and its version's name. */
+  placeholders: { name: string; field: string; version: string }[];
+  /** The columns by which the library knows its tasks. */
+  identityColumns: string[];
+}
+
+export interface PlannedData {
+  tasks: StoredTask[];
+  ratios: SplitRatios;
+  identityColumns: string[];
+  fingerprint: Hash;
+  warnings: string[];
+}
+
+const DEFAULT_RATIOS: SplitRatios = { train: 0.5, validation: 0.25, test: 0.25 };
+/** With a training file and no validation file, the training file is divided like this. */
+const TRAINING_FILE_RATIOS: SplitRatios = { train: 2 / 3, validation: 1 / 3, test: 0 };
+
+export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<PlannedData> {
+  const { data } = loaded.config;
+  const sources = await readSources(loaded, needs.home);
+  const fingerprint = createHash('sha256');
+  let [tasks, identityColumns]: [StoredTask[], string[]] = [[], needs.identityColumns];
+
+  for (const { table, split } of sources) {
+    if (table.rows.length === 0) throw loaded.errorAt('data', `${table.source} has no rows`);
+    const columns = chooseColumns(table, data);
+    if (needs.checkExpected && columns.expected === undefined) {
+      throw loaded.errorAt(
+        'data.expected',
+        `which column of ${table.source} holds the expected answer? It has: ${table.columns.join(', ')}.`,
+      );
+    }
+    // Choosing other input columns must not make old rows look new, or training rows could become test rows.
+    const remembered =
+      identityColumns.length > 0 && identityColumns.every((key) => table.columns.includes(key));
+    if (!remembered) identityColumns = columns.input;
+    const template = templateColumnsIn(loaded, table, columns, needs);
+    const read = tasksOf(table, columns, {
+      identity: identityColumns,
+      template,
+      checkExpected: needs.checkExpected,
+    });
+    tasks = tasks.concat(split ? read.map((task) => ({ ...task, split })) : read);
+    for (const row of table.rows) fingerprint.update(JSON.stringify([split, row.cells]));
+  }
+  return {
+    tasks,
+    ratios: data.train === undefined ? (data.split ?? DEFAULT_RATIOS) : TRAINING_FILE_RATIOS,
+    identityColumns,
+    fingerprint: fingerprint.digest('hex'),
+    warnings: sources.flatMap(({ table }) => table.warnings),
+  };
+}
+
+async function readSources(loaded: LoadedConfig, home: string): Promise<{ table: Table; split?: Split }[]> {
+  const { data, confirm } = loaded.config;
+  const given = (['path', 'train', 'rows', 'huggingface'] as const).filter((key) => data[key] !== undefined);
+  if (given.length !== 1)
+    throw loaded.errorAt('data', 'needs exactly one of path, train (with test), rows and huggingface');
+  const stray = (data.train === undefined ? (['validation', 'test'] as const) : (['split'] as const)).find(
+    (key) => data[key],
+  );
+  if (stray) throw loaded.errorAt(`data.${stray}`, `can't be used with data.${given.join()}`);
+
+  const file = (field: 'path' | Split): Promise<Table> =>
+    atField(loaded, `data.${field}`, () => readTable(resolve(loaded.folder, data[field] ?? ''), data));
+  if (data.path !== undefined) return [{ table: await file('path') }];
+  if (data.rows) return [{ table: tableOfObjects('data.rows', numberedRows(data.rows)) }];
+  if (data.huggingface) {
+    const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
+    return [{ table: await fetchHuggingFace(data.huggingface, join(home, 'cache', 'huggingface')) }];
+  }
+  if (data.test === undefined && confirm)
+    throw loaded.errorAt('data.test', 'is missing. Give a test file, or set "confirm: false".');
+  return [
+    { table: await file('train'), split: data.validation === undefined ? undefined : 'train' },
+    ...(data.validation === undefined
+      ? []
+      : [{ table: await file('validation'), split: 'validation' as const }]),
+    ...(data.test === undefined ? [] : [{ table: await file('test'), split: 'test' as const }]),
+  ];
+}
+
+function templateColumnsIn(
+  loaded: LoadedConfig,
+  table: Table,
+  columns: Columns,
+  needs: DataNeeds,
+): [string, string][] {
+  const filled = new Map<string, string>();
+  for (const { name, field, version } of needs.placeholders) {
+    const key = columnKey(name);
+    if (key === columns.expected) {
+      throw loaded.errorAt(
+        field,
+        `{{${name}}} in ${version} names the expected column, which the agent must not see`,
+      );
+    }
+    if (table.columns.includes(key)) filled.set(name, key);
+    else if (key !== 'input') {
+      const choices = table.columns.filter((column) => column !== columns.expected);
+      throw loaded.errorAt(
+        field,
+        `{{${name}}} in ${version} is not a column of ${table.source}.${suggestion(key, choices)}`,
+      );
+    }
+  }
+  return [...filled];
+}

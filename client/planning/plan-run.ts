@@ -1,0 +1,219 @@
+import { basename, parse } from 'node:path';
+import type { Head } from '../../core/artifacts/artifact';
+import { templateColumns } from '../../core/artifacts/template';
+import { mapValues, own } from '../../core/collections';
+import { FEWEST_CALLS } from '../../core/config/schema';
+import { disagreement, type LibraryState } from '../../core/ledger/library';
+import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
+import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/run/spec';
+import { builtInScorers } from '../../core/scorers/built-in';
+import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
+import type { SplitSizes, StoredTask } from '../../core/tasks/task';
+import { Ledger } from '../../infra/ledger/ledger';
+import { readSplitMemory } from '../../infra/runs/split-memory';
+import { storeTaskPages } from '../../infra/runs/task-pages';
+import { Archive } from '../../infra/store/archive';
+import { hashValue } from '../../infra/store/hashing';
+import { MemoryStore } from '../../infra/store/memory-store';
+import { atField, type LoadedConfig } from '../config/load-config';
+import type { Environment } from '../environment';
+import { resolveRef } from '../library/refs';
+import { evaluatorOf } from './evaluator-identity';
+import { planArtifacts } from './plan-artifacts';
+import { planData, type DataNeeds } from './plan-data';
+import { planRoles, type Roles } from './plan-roles';
+
+export interface PlanOptions {
+  from?: StartPoint;
+  evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
+}
+
+/** A run that has been checked in full, and of which nothing has been stored or paid for. */
+export interface Plan {
+  spec: Omit<RunSpec, 'id' | 'createdAt' | 'rolloutQueue' | 'cacheScope'>;
+  /** Whether its scores may be shared with other runs. */
+  sharesCache: boolean;
+  uploads: MemoryStore;
+  library: LibraryState;
+  sizes: SplitSizes;
+  /** For estimates: some training tasks, and the length of the artifacts at the start. */
+  sample: { tasks: StoredTask[]; artifactChars: number };
+}
+
+const DEFAULT_LAG = 3;
+
+export async function planRun(
+  environment: Environment,
+  loaded: LoadedConfig,
+  options: PlanOptions,
+): Promise<Plan> {
+  const { config } = loaded;
+  const { archive } = environment;
+  const uploads = new MemoryStore();
+  const staging = new Archive(uploads, archive.tenant);
+  const warnings: string[] = [];
+
+  const name = config.name ?? defaultName(loaded);
+  const artifacts = await planArtifacts(loaded, staging, warnings);
+  const roles = await planRoles(loaded, staging, options.evaluation === undefined);
+  const settings = settingsOf(loaded, config.library ?? name, roles, options);
+
+  const ledger = new Ledger(archive, settings.library);
+  const library = await ledger.state();
+  const problem = disagreement(library, mapValues(artifacts, declarationOf));
+  if (problem !== undefined) throw loaded.errorAt('library', problem);
+  const ref = options.evaluation?.ref;
+  const subject =
+    ref === undefined || ref === 'file' ? undefined : await resolveRef(ledger, ref, Object.keys(artifacts));
+  const from = ref === 'file' ? 'file' : options.from;
+  const start = subject ?? headOf(startingPoints(library, artifacts, from));
+
+  const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
+  const versions: [string, Head][] = [['the text', start]];
+  if (settings.confirm) versions.push(["the library's stable version", library.stable]);
+  const data = await planData(loaded, {
+    home: environment.home,
+    checkExpected: expectedCheck(roles),
+    placeholders: roles.agent.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
+    identityColumns: library.identityColumns,
+  });
+
+  const { splits } = placeTasks(
+    data.tasks,
+    await readSplitMemory(archive, library.splits),
+    data.ratios,
+    settings.seed,
+  );
+  const lists = tasksBySplit(data.tasks, splits, settings.seed);
+  await atField(loaded, 'data', () => requireSplits(sizesOf(lists), neededSplits(settings)));
+
+  const { evaluator, sharesCache } = evaluatorOf(roles, Object.keys(artifacts), config.search.maxTurns);
+  const texts = await Promise.all(Object.values(start).map(({ blob }) => read(blob)));
+  return {
+    spec: {
+      ...roles,
+      name,
+      method: config.method,
+      fingerprint: fingerprintOf(loaded, roles, data.fingerprint),
+      settings,
+      from,
+      subject,
+      goal: config.goal,
+      warnings: [...warnings, ...data.warnings],
+      tasks: await storeTaskPages(staging, { all: data.tasks }),
+      identityColumns: data.identityColumns,
+      ratios: data.ratios,
+      artifacts,
+      maxTurns: config.search.maxTurns,
+      allowExamples: config.search.allowExamples || roles.proposer?.kind === 'examples',
+      evaluator,
+    },
+    sharesCache,
+    uploads,
+    library,
+    sizes: sizesOf(lists),
+    sample: { tasks: lists.train.slice(0, 200), artifactChars: texts.join('').length },
+  };
+}
+
+export function nameFrom(text: string): string {
+  return (
+    text
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^[.-]+|-+$/g, '')
+      .slice(0, 60) || 'run'
+  );
+}
+
+function defaultName({ config: { data }, folder }: LoadedConfig): string {
+  const file = data.path ?? data.train;
+  return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
+}
+
+function settingsOf(
+  loaded: LoadedConfig,
+  library: string,
+  roles: Roles,
+  { evaluation }: PlanOptions,
+): RunSettings {
+  const { artifacts, mode, concurrency, budget, stop, confirm, seed, search, retry } = loaded.config;
+  const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
+  if (evaluation === undefined) {
+    if (editable.length === 0)
+      throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
+    if ((budget.calls ?? Infinity) < FEWEST_CALLS) {
+      throw loaded.errorAt(
+        'budget.calls',
+        `a run can't try and test even one change with fewer than ${FEWEST_CALLS} calls`,
+      );
+    }
+  }
+  const asyncOnly = (['lag', 'backlog'] as const).find(
+    (key) => mode === 'rounds' && search[key] !== undefined,
+  );
+  if (asyncOnly)
+    throw loaded.errorAt(
+      `search.${asyncOnly}`,
+      'has no meaning with "mode: rounds", whose barrier keeps every lane on the head',
+    );
+
+  return {
+    library,
+    editable,
+    mode,
+    concurrency,
+    budget,
+    ...stop,
+    confirm: confirm && evaluation === undefined,
+    seed,
+    poolSize: search.poolSize,
+    backlog: search.backlog ?? 4 * search.poolSize,
+    lag: search.lag ?? DEFAULT_LAG,
+    solvedAt: search.solvedAt,
+    trialTasks: search.trialTasks,
+    policies: mapValues(roles.policies, (policy) =>
+      typeof policy === 'string' ? policy : 'module',
+    ) as RunSettings['policies'],
+    pauseAfterMs: retry.pauseAfterSeconds * 1000,
+    evaluation: evaluation && { split: evaluation.split, limit: evaluation.limit },
+  };
+}
+
+function expectedCheck({ scorer, proposer }: Roles): DataNeeds['checkExpected'] {
+  if (scorer.kind === 'built-in') return (expected) => builtInScorers[scorer.name].problemWith(expected);
+  return proposer?.kind === 'examples' ? () => undefined : undefined;
+}
+
+async function placeholdersOf(
+  artifacts: Record<string, ArtifactSpec>,
+  versions: [string, Head][],
+  read: (blob: string) => Promise<string>,
+): Promise<DataNeeds['placeholders']> {
+  const placeholders: DataNeeds['placeholders'] = [];
+  for (const [version, head] of versions) {
+    for (const id of Object.keys(artifacts)) {
+      const revision = own(head, id);
+      const names = revision ? templateColumns(await read(revision.blob)) : [];
+      placeholders.push(...names.map((name) => ({ name, field: `artifacts.${id}`, version })));
+    }
+  }
+  return placeholders;
+}
+
+/** By the config as written and by content, so that moving the project's folder changes nothing. */
+function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
+  const contentOf = (role: unknown): unknown =>
+    JSON.parse(JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)));
+  const { input, expected, meta, split } = config.data;
+  // Optional keys are always present, so that adding one counts as a change.
+  const settings: Record<string, unknown> = {
+    name: null,
+    library: null,
+    goal: null,
+    ...config,
+    data: { input, expected, meta, split },
+  };
+  for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
+    settings[role] = contentOf(roles[role]);
+  return { ...mapValues(settings, (value) => hashValue(value ?? null)), "the data's rows": data };
+}

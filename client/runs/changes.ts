@@ -1,0 +1,31 @@
+import { section } from '../../core/config/building-blocks';
+import { describeProblem, explain } from '../../core/config/explain';
+import { budgetSchema, concurrencySchema } from '../../core/config/schema';
+import { InputError } from '../../core/errors';
+import type { RunChanges } from '../../core/run/messages';
+import type { RunSpec } from '../../core/run/spec';
+import { noPrice } from '../planning/plan-roles';
+import { callees } from '../planning/preflight';
+
+const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });
+
+/** Refuses a change here, where the user can correct it, so that it never fails a running run. */
+export async function checkChanges(spec: RunSpec, changes: RunChanges): Promise<RunChanges> {
+  const parsed = changesSchema.safeParse(changes);
+  if (!parsed.success) throw new InputError(explain(parsed.error, changes).map(describeProblem).join('\n'));
+
+  for (const key of ['tokens', 'usd'] as const) {
+    if (parsed.data.budget?.[key] === undefined || spec.settings.budget[key] !== undefined) continue;
+    for (const [role, callee] of callees(spec)) {
+      if (callee.kind !== 'model') {
+        throw new InputError(
+          `budget.${key} can't be added to a run that began without it, since its ${role} is a hook that may not report usage`,
+        );
+      }
+      if (key === 'usd' && !(await import('../../infra/models/prices.js')).hasPrice(callee)) {
+        throw new InputError(`budget.usd: ${noPrice(role, callee)}`);
+      }
+    }
+  }
+  return parsed.data;
+}

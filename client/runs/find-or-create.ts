@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { own } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } from '../../core/names';
+import type { RunSpec } from '../../core/run/spec';
+import { isFinished, type StoredStatus } from '../../core/run/status';
+import { RunRecords } from '../../infra/runs/run-records';
+import { hashValue } from '../../infra/store/hashing';
+import { createHome, type Environment } from '../environment';
+import { versionsOf } from '../library/refs';
+import type { Plan } from '../planning/plan-run';
+import { checkKeys, checkModules } from '../planning/preflight';
+import { isEmbedded } from './session';
+
+export function checkName(what: string, name: string): string {
+  if (NAME_PATTERN.test(name)) return name;
+  throw new InputError(`${JSON.stringify(name)} is not a valid ${what}: ${NAME_RULE}`);
+}
+
+/** The run that a plan means: the one with its id, or the latest unfinished one like it, or else a new one. */
+export async function findOrCreateRun(
+  environment: Environment,
+  plan: Plan,
+  id?: string,
+): Promise<{ spec: RunSpec; created: boolean }> {
+  const found =
+    id === undefined ? await unfinishedTwin(environment, plan) : await runWithId(environment, plan, id);
+  if (found) return { spec: found, created: false };
+  const spec = await createRun(environment, plan, id);
+  return spec ? { spec, created: true } : findOrCreateRun(environment, plan, id);
+}
+
+/** Undefined if another process took the id first. */
+export async function createRun(
+  environment: Environment,
+  plan: Plan,
+  givenId?: string,
+): Promise<RunSpec | undefined> {
+  const { archive, store } = environment;
+  if (isEmbedded()) {
+    await checkModules(plan.spec);
+    await checkKeys(plan.spec);
+    createHome(environment);
+  }
+  const id = givenId ?? `${plan.spec.name.slice(0, 60)}-${randomBytes(3).toString('hex')}`;
+  const createdAt = new Date().toISOString();
+  const spec: RunSpec = {
+    ...plan.spec,
+    id,
+    createdAt,
+    rolloutQueue: isEmbedded() ? embeddedRolloutQueue({ tenant: archive.tenant, id }) : SHARED_ROLLOUT_QUEUE,
+    cacheScope: plan.sharesCache ? plan.spec.evaluator : hashValue([plan.spec.evaluator, id, createdAt]),
+  };
+  await plan.uploads.copyTo(store);
+  return (await new RunRecords(archive, id).create(spec)) ? spec : undefined;
+}
+
+async function lastStatus({ archive }: Environment, spec: RunSpec): Promise<StoredStatus | undefined> {
+  return (await new RunRecords(archive, spec.id).progress.last())?.value.status;
+}
+
+async function runWithId(environment: Environment, plan: Plan, id: string): Promise<RunSpec | undefined> {
+  const spec = await new RunRecords(environment.archive, checkName('run id', id)).spec();
+  const changed = spec ? await differences(environment, spec, plan) : [];
+  if (changed.length === 0) return spec;
+  throw new InputError(
+    `run ${id} exists, and since it began these have changed: ${changed.join(', ')}. Undo that, or use another --id.`,
+  );
+}
+
+async function unfinishedTwin(environment: Environment, plan: Plan): Promise<RunSpec | undefined> {
+  for (const spec of (await RunRecords.allSpecs(environment.archive)).reverse()) {
+    if (spec.settings.evaluation || spec.name !== plan.spec.name) continue;
+    const status = await lastStatus(environment, spec);
+    if (!(status && isFinished(status.status)) && (await differences(environment, spec, plan)).length === 0)
+      return spec;
+  }
+  return undefined;
+}
+
+async function differences(environment: Environment, old: RunSpec, { spec: now }: Plan): Promise<string[]> {
+  // Only what both know, so that a setting added by a later release doesn't make every run look changed.
+  const changed = Object.keys(old.fingerprint).filter(
+    (key) => key in now.fingerprint && old.fingerprint[key] !== now.fingerprint[key],
+  );
+  if (now.from !== undefined && now.from !== old.from) changed.push('--from');
+  for (const [id, { source, path }] of Object.entries(now.artifacts)) {
+    if (path === undefined || source === own(old.artifacts, id)?.source) continue;
+    // A file that holds what the run itself produced was exported, not edited.
+    const exported = await versionsOf(environment.archive, old.settings.library, id, old.id);
+    if (!exported.has(source)) changed.push(path);
+  }
+  return changed;
+}

@@ -1,0 +1,121 @@
+import type { Usage } from '../../core/budget/usage';
+import { mapValues, mapValuesAsync, own } from '../../core/collections';
+import type { Budget } from '../../core/config/schema';
+import type { CardRecord, Outcome } from '../../core/merge/card';
+import type { StopReason } from '../../core/run/events';
+import type { RunSpec, StartPoint } from '../../core/run/spec';
+import { initialState } from '../../core/run/state';
+import {
+  statusOf,
+  type RunPhase,
+  type RunVerdict,
+  type Status,
+  type StoredStatus,
+} from '../../core/run/status';
+import type { TestResult } from '../../core/statistics/confirmation';
+import type { SplitSizes } from '../../core/tasks/task';
+import { clipped, counted } from '../../core/text';
+import { readSummary } from '../../infra/runs/journal';
+import type { Archive } from '../../infra/store/archive';
+
+/** A run as it stands: what `run --json` and `status --json` print. */
+export interface RunResult {
+  id: string;
+  name: string;
+  library: string;
+  createdAt: string;
+  status: Status;
+  phase: RunPhase;
+  pauseReason?: string;
+  stopReason?: StopReason;
+  error?: string;
+  verdict: RunVerdict;
+  /** The `dev` snapshot that was tested, or the current one. `changed` is against this run's start. */
+  artifacts: Record<string, { version: number; rendered: string; changed: boolean }>;
+  /** Null unless the sealed test has run. */
+  test: TestResult | null;
+  /** Whether `stable` is now the tested snapshot. */
+  promoted: boolean;
+  /** The search's own latest score. The search chose by it, so it runs high; only `test` is unbiased. */
+  score?: StoredStatus['score'];
+  startedFrom?: Record<string, StartPoint>;
+  tasks?: SplitSizes;
+  usage: Usage;
+  budget: Budget;
+  concurrency: number;
+  /** Pauses excluded. */
+  elapsedSeconds: number;
+  outcomes: Partial<Record<Outcome, number>>;
+  warnings: string[];
+}
+
+/** Fewer proposals than this are too few to call a search. */
+const FEW_PROPOSALS = 10;
+
+/** The status of a run whose workflow has yet to write one. */
+export function statusBeforeStart(spec: RunSpec, tenant: string): StoredStatus {
+  const state = initialState({
+    run: { tenant, id: spec.id },
+    settings: spec.settings,
+    rolloutQueue: spec.rolloutQueue,
+  });
+  return statusOf(state, false);
+}
+
+export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredStatus): Promise<RunResult> {
+  const { status, phase, pauseReason, stopReason, error, verdict, test, promoted, score, start, usage } =
+    stored;
+  const head = start
+    ? stored.head
+    : mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source }));
+  return {
+    id: spec.id,
+    name: spec.name,
+    library: spec.settings.library,
+    createdAt: spec.createdAt,
+    ...{ status, phase, pauseReason, stopReason, error, verdict },
+    artifacts: await mapValuesAsync(head, async ({ version, blob }, id) => ({
+      version,
+      rendered: await archive.text(blob),
+      changed: start !== undefined && own(start.head, id)?.blob !== blob,
+    })),
+    ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },
+    usage: { ...usage, usd: Number(usage.usd.toFixed(9)) },
+    budget: stored.budget,
+    concurrency: stored.concurrency,
+    elapsedSeconds: Math.round(stored.activeMs / 100) / 10,
+    outcomes: stored.outcomes,
+    warnings: [...spec.warnings, ...(await warningsOf(archive, spec, stored))],
+  };
+}
+
+async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus): Promise<string[]> {
+  const { start, faults, usage, outcomes } = stored;
+  const warnings: string[] = [];
+  if (start && start.overruled > 0) {
+    warnings.push(
+      `${counted(start.overruled, 'row')} stayed in another split than your files say, because the same input was there first.`,
+    );
+  }
+  if (faults.lastAgentError !== undefined) {
+    const feedback = (await readSummary(archive, faults.lastAgentError))?.feedback ?? '';
+    warnings.push(
+      `${counted(faults.agentErrors, 'training rollout')} ended in an error and scored 0. The latest: ${clipped(feedback, 400)}`,
+    );
+  }
+  if (faults.lastProposerError !== undefined) {
+    const { result } = await archive.value<CardRecord>(faults.lastProposerError);
+    const reason = 'reason' in result ? clipped(result.reason, 400) : '';
+    warnings.push(
+      `The proposer failed ${counted(outcomes['proposer-error'] ?? 0, 'time')}. The latest: ${reason}`,
+    );
+  }
+  if (stored.status === 'completed' && stored.stopReason === 'budget' && usage.proposals < FEW_PROPOSALS) {
+    warnings.push(
+      `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
+    );
+  }
+  if (stored.untested && spec.settings.evaluation === undefined)
+    warnings.push('No sealed test was run, so nothing is confirmed.');
+  return warnings;
+}

@@ -1,0 +1,217 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, OperationError } from '../../core/errors';
+import type { RunRef } from '../../core/names';
+import type { RunEvent } from '../../core/run/events';
+import type { Command, RunChanges } from '../../core/run/messages';
+import type { RunSpec } from '../../core/run/spec';
+import { isFinished, type ProgressRecord, type StoredStatus } from '../../core/run/status';
+import { RunRecords } from '../../infra/runs/run-records';
+import { isHosted } from '../../infra/temporal/embedded-server';
+import type { Environment } from '../environment';
+import { checkKeys } from '../planning/preflight';
+import { checkChanges } from './changes';
+import { exportRun, type ExportOptions, type ExportReport } from './export';
+import { resultOf, statusBeforeStart, type RunResult } from './result';
+import { isEmbedded, openSession, type Session, type SessionRole } from './session';
+
+export interface FollowOptions {
+  /** Called with the run's standing and what has happened since the last call. */
+  onProgress?: (result: RunResult, events: RunEvent[]) => void;
+  /** Stops following. A run that this process carries out is first paused, once its calls in flight have ended. */
+  signal?: AbortSignal;
+}
+
+const POLL_MS = 60;
+const WORKFLOW_CHECK_MS = 5000;
+/** How long an interrupted process waits for its calls in flight. */
+const INTERRUPT_GRACE_MS = 30_000;
+
+/** One run. Reading needs only the store; anything else connects to Temporal, and starts it if embedded. */
+export class RunHandle {
+  readonly id: string;
+  private readonly ref: RunRef;
+  private readonly records: RunRecords;
+
+  /** @internal Handles come from `Ratchet`. */
+  constructor(
+    private readonly environment: Environment,
+    private readonly spec: RunSpec,
+  ) {
+    this.id = spec.id;
+    this.ref = { tenant: environment.archive.tenant, id: spec.id };
+    this.records = new RunRecords(environment.archive, spec.id);
+  }
+
+  async status(): Promise<RunResult> {
+    return this.present(await this.storedStatus());
+  }
+
+  /** False if the run is embedded and no process is working on it, as after a crash. */
+  isBeingWorkedOn(): boolean {
+    return !isEmbedded() || isHosted(this.environment.home, this.id);
+  }
+
+  async *events(): AsyncGenerator<RunEvent> {
+    for await (const record of this.records.progress.after(0)) yield* record.events;
+  }
+
+  /** Starts or resumes the run, and follows it until it finishes or pauses. When embedded, this process does the work. */
+  async resume({ budget, concurrency, ...options }: RunChanges & FollowOptions = {}): Promise<RunResult> {
+    const changes = await checkChanges(this.spec, { budget, concurrency });
+    const stored = await this.storedStatus();
+    if (!isFinished(stored.status)) return this.drive({ type: 'resume', ...changes }, options);
+    if (budget ?? concurrency) this.refuseFinished(stored);
+    return this.present(stored);
+  }
+
+  /** Follows the run until it finishes or pauses. An embedded run that nobody is working on is taken up. */
+  async watch(options: FollowOptions = {}): Promise<RunResult> {
+    const stored = await this.storedStatus();
+    if (stored.status !== 'running') return this.present(stored);
+    if (!this.isBeingWorkedOn()) return this.drive({ type: 'update' }, options);
+    const last = await this.follow(
+      options,
+      (status) => status.status !== 'running' || !this.isBeingWorkedOn(),
+    );
+    return last.status === 'running' && !options.signal?.aborted ? this.watch(options) : this.present(last);
+  }
+
+  /** Resolves once the calls in flight have ended. */
+  pause(): Promise<RunResult> {
+    return this.command(
+      { type: 'pause', reason: 'paused by request' },
+      (status) => status.status === 'paused',
+    );
+  }
+
+  /** Ends the run without its sealed test. What it has committed stays in `dev`. */
+  async cancel(): Promise<RunResult> {
+    const stored = await this.storedStatus();
+    return stored.status === 'cancelled'
+      ? this.present(stored)
+      : this.command({ type: 'cancel' }, () => false);
+  }
+
+  /** Changes the budget or the concurrency, whether the run is running or paused. */
+  async update(changes: RunChanges): Promise<RunResult> {
+    return this.command({ type: 'update', ...(await checkChanges(this.spec, changes)) }, () => true);
+  }
+
+  async export(options: ExportOptions): Promise<ExportReport> {
+    return exportRun(this.environment, this.spec, await this.storedStatus(), options);
+  }
+
+  /** @internal */
+  async storedStatus(): Promise<StoredStatus> {
+    return (
+      (await this.records.progress.last())?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant)
+    );
+  }
+
+  private present(stored: StoredStatus): Promise<RunResult> {
+    return resultOf(this.environment.archive, this.spec, stored);
+  }
+
+  private refuseFinished({ status }: StoredStatus): void {
+    if (isFinished(status))
+      throw new InputError(
+        `run ${this.id} has ended (${status}). A new run will start from where it got to.`,
+      );
+  }
+
+  private async command(
+    command: Command,
+    hasTakenEffect: (status: StoredStatus) => boolean,
+  ): Promise<RunResult> {
+    this.refuseFinished(await this.storedStatus());
+    // A process that is working on the run has the workers; otherwise ours wind it down without paying.
+    const role = this.isBeingWorkedOn() ? 'client' : 'caretaker';
+    return this.inSession(role, async (session) =>
+      this.present(await this.send(session, command, {}, hasTakenEffect)),
+    );
+  }
+
+  private async drive(command: Command, options: FollowOptions): Promise<RunResult> {
+    if (isEmbedded()) await checkKeys(this.spec);
+    return this.inSession('host', async (session) => {
+      let last = await this.send(session, command, options, (status) => status.status === 'paused');
+      if (last.status === 'running' && session.workers) {
+        session.workers.drain();
+        const patience = { signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
+        last = await this.send(
+          session,
+          { type: 'pause', reason: 'interrupted' },
+          patience,
+          (status) => status.status === 'paused',
+        );
+      }
+      return this.present(last);
+    });
+  }
+
+  private async inSession<T>(role: SessionRole, work: (session: Session) => Promise<T>): Promise<T> {
+    const session = await openSession(this.environment, this.spec, role);
+    try {
+      return await work(session);
+    } finally {
+      await session.close();
+    }
+  }
+
+  /** Follows the run until it has taken the command in and `until` holds, or it has finished. */
+  private async send(
+    session: Session,
+    command: Command,
+    options: FollowOptions,
+    until: (status: StoredStatus) => boolean,
+  ): Promise<StoredStatus> {
+    const link = await import('./workflow-link.js');
+    const id = randomUUID();
+    const from = await this.records.progress.last();
+    await link.ensureWorkflow(session.client, this.ref, this.spec, this.records);
+    await link.sendControl(session.client, this.ref, { ...command, id });
+
+    let [heard, checkedAt] = [false, Date.now()];
+    const check = async (): Promise<void> => {
+      session.workers?.assertHealthy();
+      if (Date.now() - checkedAt < WORKFLOW_CHECK_MS) return;
+      checkedAt = Date.now();
+      if ((await link.isRunning(session.client, this.ref)) || isFinished((await this.storedStatus()).status))
+        return;
+      throw new OperationError(
+        `the workflow of run ${this.id} was terminated. "ratchet resume ${this.id}" goes on from the store.`,
+      );
+    };
+    const isDone = (status: StoredStatus): boolean => {
+      heard ||= status.controls.includes(id);
+      return isFinished(status.status) || (heard && until(status));
+    };
+    const last = await this.follow(options, isDone, { from: from ?? null, check });
+    // An interruption that comes before the command has been heard must not be taken for the old pause.
+    return heard || isFinished(last.status) ? last : { ...last, status: 'running' };
+  }
+
+  private async follow(
+    { onProgress, signal }: FollowOptions,
+    isDone: (status: StoredStatus) => boolean,
+    since?: { from: { number: number; value: ProgressRecord } | null; check: () => Promise<void> },
+  ): Promise<StoredStatus> {
+    const from = since ? since.from : await this.records.progress.last();
+    let [number, status] = [
+      from?.number ?? 0,
+      from?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant),
+    ];
+    while (!isDone(status) && !signal?.aborted) {
+      const record = await this.records.progress.read(number + 1);
+      if (record) {
+        [number, status] = [number + 1, record.status];
+        onProgress?.(await this.present(status), record.events);
+      } else {
+        await since?.check();
+        await sleep(POLL_MS);
+      }
+    }
+    return status;
+  }
+}

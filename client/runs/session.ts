@@ -1,0 +1,77 @@
+import type { Client } from '@temporalio/client';
+import { MAX_CONCURRENCY } from '../../core/config/schema';
+import type { RunSpec } from '../../core/run/spec';
+import { EmbeddedServer } from '../../infra/temporal/embedded-server';
+import type { RunningWorkers } from '../../workers/start-workers';
+import { createHome, type Environment } from '../environment';
+
+/** A connection to Temporal and, when embedded, a share in the server and this process's workers. */
+export interface Session {
+  client: Client;
+  /** Absent on a cluster. */
+  workers?: RunningWorkers;
+  close(): Promise<void>;
+}
+
+export function isEmbedded(): boolean {
+  return !process.env.TEMPORAL_ADDRESS;
+}
+
+/**
+ * When embedded, a `host` does the run's work. A `caretaker` helps a run that has no host to pause or end, and
+ * makes no call. A `client` takes no paid steps at all.
+ */
+export type SessionRole = 'host' | 'caretaker' | 'client';
+
+export async function openSession(
+  environment: Environment,
+  spec: RunSpec,
+  role: SessionRole,
+): Promise<Session> {
+  if (!isEmbedded()) {
+    const { clusterTarget, connectClient } = await import('../../infra/temporal/connection.js');
+    const client = await connectClient(clusterTarget());
+    return { client, close: () => client.connection.close() };
+  }
+
+  createHome(environment);
+  const pays = role === 'host';
+  // The SDK loads while the server starts.
+  const [server, { connectClient }, { startWorkers }] = await Promise.all([
+    EmbeddedServer.join(environment.home, pays ? spec.id : undefined, environment.say),
+    afterSpawn(() => import('../../infra/temporal/connection.js')),
+    afterSpawn(() => import('../../workers/start-workers.js')),
+  ]);
+  try {
+    const target = { address: server.address, namespace: 'default' };
+    const client = await connectClient(target);
+    const rollouts = role === 'client' ? undefined : { queue: spec.rolloutQueue, slots: MAX_CONCURRENCY };
+    const workers = await startWorkers({
+      target,
+      client,
+      store: environment.store,
+      control: true,
+      rollouts,
+      pays,
+      graceMs: 0,
+    });
+    return {
+      client,
+      workers,
+      async close() {
+        await workers.stop();
+        await client.connection.close();
+        await server.leave();
+      },
+    };
+  } catch (error) {
+    await server.leave();
+    throw error;
+  }
+}
+
+/** Loading blocks the event loop, so it waits the moment that spawning the server takes. */
+async function afterSpawn<T>(load: () => Promise<T>): Promise<T> {
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  return load();
+}
