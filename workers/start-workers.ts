@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { controlActivities, rolloutActivities } from '../activities';
 import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
@@ -11,6 +9,7 @@ import { ProcessSandbox } from '../infra/sandbox/process-sandbox';
 import { Archive } from '../infra/store/archive';
 import type { Store } from '../infra/store/store';
 import type { TemporalTarget } from '../infra/temporal/connection';
+import { installRuntime, workflowBundle } from './runtime';
 
 export interface WorkerSetup {
   target: TemporalTarget;
@@ -32,45 +31,6 @@ export interface RunningWorkers {
   /** No new call is begun from now on. */
   drain(): void;
   stop(): Promise<void>;
-}
-
-let runtimeInstalled = false;
-
-function installRuntime(): void {
-  if (runtimeInstalled) return;
-  runtimeInstalled = true;
-  const verbose = process.env.RATCHET_LOG === 'debug';
-  try {
-    Runtime.install({
-      logger: new DefaultLogger(verbose ? 'DEBUG' : 'WARN', verbose ? undefined : printFaults),
-      // Whoever started the workers decides what a signal means.
-      shutdownSignals: [],
-      telemetryOptions: {
-        logging: { filter: { core: verbose ? 'INFO' : 'ERROR', other: 'ERROR' }, forward: {} },
-      },
-    });
-  } catch {
-    // The host program uses Temporal too, and has installed its own.
-  }
-}
-
-/** Lost connections and superseded attempts are routine. A failing workflow or activity would otherwise retry unseen. */
-function printFaults({ message, meta }: { message: string; meta?: Record<string, unknown> }): void {
-  const error = meta?.error;
-  if (
-    /^(Workflow failed|Activity failed|A step failed|Failed to process Workflow)/.test(message) &&
-    error instanceof Error
-  ) {
-    process.stderr.write(
-      `${message}: ${error.name.endsWith('Error') && error.name !== 'OutageError' ? (error.stack ?? '') : error.message}\n`,
-    );
-  }
-}
-
-/** Beside this folder in a build; tests that run the source use the build's. */
-function bundlePath(): string {
-  const built = join(__dirname, '..', 'workflow-bundle.js');
-  return existsSync(built) ? built : join(__dirname, '..', 'dist', 'workflow-bundle.js');
 }
 
 export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> {
@@ -100,7 +60,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     options.push({
       ...common,
       taskQueue: CONTROL_QUEUE,
-      workflowBundle: { codePath: bundlePath() },
+      workflowBundle: workflowBundle(),
       activities: controlActivities(services),
       stickyQueueScheduleToStartTimeout: STICKY_TIMEOUT_MS,
     });

@@ -1,88 +1,107 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, readFile, rm, stat, unlink } from 'node:fs/promises';
+import {
+  closeSync,
+  fdatasync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { byText } from '../../core/collections';
 import { codeOf, messageOf, OutageError } from '../../core/errors';
 import type { Store } from './store';
 
 const STAGING = '.staging';
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
+const flush = promisify(fdatasync);
 
-/** A store in a local folder. A value is written aside and then hard-linked into place, which is create-only. */
+/**
+ * A store in a local folder. A value is written aside and then hard-linked into place, which is create-only.
+ * Only the flush waits for the disk; the other calls take less time than a trip through the thread pool.
+ */
 export class FolderStore implements Store {
   private swept = false;
 
   constructor(private readonly root: string) {}
 
-  async get(key: string): Promise<Buffer | undefined> {
-    return this.unless('ENOENT', undefined, readFile(this.pathOf(key)));
+  get(key: string): Promise<Buffer | undefined> {
+    return this.attempt(
+      key,
+      'ENOENT',
+      undefined,
+      (path) => statSync(path, { throwIfNoEntry: false }) && readFileSync(path),
+    );
   }
 
-  async putIfAbsent(key: string, value: Buffer): Promise<boolean> {
-    const [path, staged] = [this.pathOf(key), join(this.root, STAGING, randomUUID())];
-    if (!this.swept) await this.sweepStaging();
-    const write = async (): Promise<boolean> => {
-      const file = await inFolder(staged, () => open(staged, 'wx'));
+  putIfAbsent(key: string, value: Buffer): Promise<boolean> {
+    return this.attempt(key, 'EEXIST', false, async (path) => {
+      const staged = join(this.root, STAGING, randomUUID());
+      const file = inFolder(staged, () => openSync(staged, 'wx'));
       try {
-        await file.writeFile(value);
+        if (!this.swept) this.sweepStaging();
+        writeFileSync(file, value);
         // Otherwise a power cut could leave the name in place with no content behind it.
-        await file.datasync();
+        await flush(file);
+        inFolder(path, () => linkSync(staged, path));
+        return true;
       } finally {
-        await file.close();
+        closeSync(file);
+        rmSync(staged, { force: true });
       }
-      await inFolder(path, () => link(staged, path));
-      return true;
-    };
-    try {
-      return await this.unless('EEXIST', false, write());
-    } finally {
-      await unlink(staged).catch(() => undefined);
+    });
+  }
+
+  list(folder: string): Promise<string[]> {
+    return this.attempt(folder, 'ENOENT', [], (path) => readdirSync(path).sort(byText));
+  }
+
+  delete(key: string): Promise<void> {
+    return this.attempt(key, 'ENOENT', undefined, unlinkSync);
+  }
+
+  /** Removes what writers that were killed left behind. */
+  private sweepStaging(): void {
+    this.swept = true;
+    for (const name of readdirSync(join(this.root, STAGING))) {
+      const path = join(this.root, STAGING, name);
+      const found = statSync(path, { throwIfNoEntry: false });
+      if (found && Date.now() - found.mtimeMs > ABANDONED_AFTER_MS) rmSync(path, { force: true });
     }
   }
 
-  async list(folder: string): Promise<string[]> {
-    return (await this.unless('ENOENT', [], readdir(this.pathOf(folder)))).sort(byText);
-  }
-
-  async delete(key: string): Promise<void> {
-    await this.unless('ENOENT', undefined, unlink(this.pathOf(key)));
-  }
-
-  private pathOf(key: string): string {
+  /** An error with the `expected` code means `fallback`; any other is an outage. */
+  private async attempt<T>(
+    key: string,
+    expected: string,
+    fallback: T,
+    operation: (path: string) => T | Promise<T>,
+  ): Promise<T> {
     const parts = key.split('/');
     if (parts.some((part) => part === '' || part.startsWith('.') || /[\\\0]/.test(part))) {
       throw new Error(`Invalid store key ${JSON.stringify(key)}`);
     }
-    return join(this.root, ...parts);
-  }
-
-  /** Removes what writers that were killed left behind. */
-  private async sweepStaging(): Promise<void> {
-    this.swept = true;
-    const folder = join(this.root, STAGING);
-    for (const name of await readdir(folder).catch(() => [])) {
-      const found = await stat(join(folder, name)).catch(() => undefined);
-      if (found && Date.now() - found.mtimeMs > ABANDONED_AFTER_MS)
-        await rm(join(folder, name), { force: true });
-    }
-  }
-
-  private async unless<T>(code: string, fallback: T, operation: Promise<T>): Promise<T> {
     try {
-      return await operation;
+      return await operation(join(this.root, ...parts));
     } catch (error) {
-      if (codeOf(error) === code) return fallback;
+      if (codeOf(error) === expected) return fallback;
       throw new OutageError(`the store at ${this.root} failed: ${messageOf(error)}`);
     }
   }
 }
 
-async function inFolder<T>(path: string, create: () => Promise<T>): Promise<T> {
+function inFolder<T>(path: string, create: () => T): T {
   try {
-    return await create();
+    return create();
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
-    await mkdir(dirname(path), { recursive: true });
+    mkdirSync(dirname(path), { recursive: true });
     return create();
   }
 }
