@@ -47,6 +47,7 @@ function obey(state: RunState, control: Control): void {
   settings.concurrency = control.concurrency ?? settings.concurrency;
   if (control.type === 'resume' && state.pauseReason !== undefined) {
     delete state.pauseReason;
+    delete state.rested;
     state.resumes++;
     note(state, { type: 'resumed' });
   }

@@ -76,6 +76,8 @@ export interface RunState extends RunStart {
   outcomes: Partial<Record<Outcome, number>>;
   faults: { agentErrors: number; lastAgentError?: Hash; lastProposerError?: Hash };
   pauseReason?: string;
+  /** The pause has taken effect. Later messages, such as a new budget, don't undo that. */
+  rested?: boolean;
   resumes: number;
   /** The ids of the latest control messages, so that a sender can tell when its own has taken effect. */
   controls: string[];

@@ -60,10 +60,10 @@ const PUBLIC_PHASES: Record<Phase, RunPhase> = {
 };
 
 /** A pause has taken effect once no call is in flight. */
-export function isResting(state: RunState): boolean {
+export function isResting({ pauseReason, rested, holders }: RunState): boolean {
+  if (pauseReason === undefined) return false;
   return (
-    state.pauseReason !== undefined &&
-    state.holders.every(({ lease }) => isAtRest(lease) && lease.lastGrant?.directive === 'pause')
+    rested === true || holders.every(({ lease }) => isAtRest(lease) && lease.lastGrant?.directive === 'pause')
   );
 }
 

@@ -109,8 +109,8 @@ export class Coordinator {
   private readClock(): void {
     const now = Date.now();
     // A gap much longer than a tick is time in which no worker ran, and that isn't charged to the budget.
-    if (!isResting(this.state))
-      this.state.activeMs += Math.min(now - this.clockedAt, 2 * this.tickMs() + 1000);
+    if (isResting(this.state)) this.state.rested = true;
+    else this.state.activeMs += Math.min(now - this.clockedAt, 2 * this.tickMs() + 1000);
     this.clockedAt = now;
   }
 
