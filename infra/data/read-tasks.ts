@@ -12,12 +12,26 @@ import { MOST_CELL_CHARS, MOST_FILE_BYTES, MOST_ROWS, tooManyRows, type Row, typ
 import { readTextFile } from './text-file';
 
 export async function readTable(path: string, request: ColumnRequest): Promise<Table> {
-  const { text, warning } = await readTextFile(path, MOST_FILE_BYTES);
+  const { text: saved, warning } = await readTextFile(path, MOST_FILE_BYTES);
+  const text = withoutMarkdownFence(saved);
   const extension = extname(path).toLowerCase();
   const isJson = ['.json', '.jsonl', '.ndjson'].includes(extension) || /^\s*(\{\s*"|\[\s*\{)/.test(text);
   const table = isJson ? parseJsonRows(text, path) : parseDelimited(text, path, knownColumns(request));
   if (table.rows.length > MOST_ROWS) throw new InputError(tooManyRows(path));
   return warning === undefined ? table : { ...table, warnings: [warning] };
+}
+
+/** Data copied from a chat comes fenced. Its lines keep their numbers. */
+function withoutMarkdownFence(text: string): string {
+  const body = text.trimEnd();
+  return /^\s*```\w*\r?\n/.test(body) && body.endsWith('\n```')
+    ? body.slice(0, -3).replace(/```\w*/, '')
+    : text;
+}
+
+/** An editor that curls the quotes must not make a training row look new. */
+function identityOf(text: string): string {
+  return folded(text.normalize('NFKC')).replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[–—]/g, '-');
 }
 
 export interface TaskOptions {
@@ -73,7 +87,7 @@ function taskOf(table: Table, row: Row, columns: Columns, options: TaskOptions):
     if (problem !== undefined) refuse(`the expected value ("${columns.expected ?? ''}") ${problem}`);
   }
 
-  const identity = (options.identity ?? columns.input).map((key) => folded(textOf(key)));
+  const identity = (options.identity ?? columns.input).map((key) => identityOf(textOf(key)));
   return {
     input,
     expected,
