@@ -1,0 +1,57 @@
+import { range } from '../../core/collections';
+import { Archive } from '../../infra/store/archive';
+import { FolderStore } from '../../infra/store/folder-store';
+import { MemoryStore } from '../../infra/store/memory-store';
+import { Sequence } from '../../infra/store/sequence';
+import { scratchFolder } from '../support/cleanup';
+
+describe.each([
+  ['folder', () => new FolderStore(scratchFolder())],
+  ['memory', () => new MemoryStore()],
+])('the %s store', (_, open) => {
+  test('keeps bytes, empty ones too, until they are deleted', async () => {
+    const store = open();
+    for (const value of [Buffer.from([0, 255, 10]), Buffer.alloc(0)]) {
+      expect(await store.get('a/b')).toBeUndefined();
+      await store.putIfAbsent('a/b', value);
+      expect(await store.get('a/b')).toEqual(value);
+      await store.delete('a/b');
+      await store.delete('a/b');
+    }
+  });
+
+  test('lets exactly one of many racing writers win', async () => {
+    const store = open();
+    const won = await Promise.all(
+      range(30).map((writer) => store.putIfAbsent('a/race', Buffer.from(String(writer)))),
+    );
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect(String(await store.get('a/race'))).toBe(String(won.indexOf(true)));
+  });
+
+  test('lists the names directly under a folder, in order', async () => {
+    const store = open();
+    for (const key of ['a/z', 'a/b/c', 'a/b/d', 'a/B', 'ab/x'])
+      await store.putIfAbsent(key, Buffer.from('.'));
+    expect([await store.list('a'), await store.list('none')]).toEqual([['B', 'b', 'z'], []]);
+  });
+});
+
+test('a key cannot leave the folder', async () => {
+  await expect(new FolderStore(scratchFolder()).get('a/../../b')).rejects.toThrow('Invalid store key');
+});
+
+test('a record of a later format asks for an upgrade', async () => {
+  const store = new MemoryStore();
+  await store.putIfAbsent('default/a', Buffer.from('{"format": 99, "value": 1}'));
+  await expect(new Archive(store, 'default').read('a')).rejects.toThrow('Upgrade Ratchet');
+});
+
+test('a sequence finds its last record at every length', async () => {
+  const sequence = new Sequence(new Archive(new MemoryStore(), 'default'), 's');
+  expect(await sequence.last()).toBeUndefined();
+  for (const number of range(40, 1)) {
+    await sequence.createOrAdopt(number, -number);
+    expect(await sequence.last()).toEqual({ number, value: -number });
+  }
+});

@@ -1,0 +1,102 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Project } from '../support/project';
+import { latch, until } from '../support/waiting';
+import { hookWorld, rowsOf } from '../support/world';
+
+/** A world that stops answering after `calls` calls, so that a fault meets calls in flight. */
+async function stallingWorld(calls) {
+  const stall = latch();
+  const hold = async (_, world) => void (world.calls.length > calls && (await stall.opened));
+  const world = await hookWorld({ agent: hold, proposer: hold });
+  return Object.assign(world, {
+    stalled: () => until(() => world.calls.length > calls),
+    release: stall.open,
+  });
+}
+
+test('after kill -9 of everything, the same command finishes within budget and repeats only the calls in flight', async () => {
+  const world = await stallingWorld(120);
+  const project = new Project(world.files({ budget: { calls: 400 } }, rowsOf(200, { slices: 50 })));
+  const first = project.start('run');
+  await world.stalled();
+  await Promise.all([first.kill(), project.killServer()]);
+  world.release();
+
+  const result = await project.json('run');
+  expect(result).toMatchObject({ status: 'completed', stopReason: 'budget' });
+  expect(await project.json('list')).toHaveLength(1);
+  expect(result.usage.calls).toBeLessThanOrEqual(400);
+  expect(world.calls.length - result.usage.calls).toBeGreaterThanOrEqual(1);
+  expect(world.calls.length - result.usage.calls).toBeLessThanOrEqual(4);
+  expect(await project.json('verify')).toMatchObject({ ok: true });
+});
+
+test('a server that a crash orphaned is adopted, and stopped at the end', async () => {
+  const world = await stallingWorld(30);
+  const project = new Project(world.files());
+  const first = project.start('run');
+  await world.stalled();
+  await first.kill();
+  const [orphan, calls] = [project.server(), world.calls.length];
+  expect((await project.ratchet('status')).stderr).toContain('No process is working on this run');
+
+  const second = project.start('run --require confirmed');
+  await until(() => world.calls.length > calls);
+  expect(project.server()).toEqual(orphan);
+  world.release();
+  expect((await second.ended).code).toBe(0);
+  expect(project.server()).toBeUndefined();
+});
+
+test("a run goes on from the store when Temporal's data is lost", async () => {
+  const world = await stallingWorld(60);
+  const project = new Project(world.files());
+  const first = project.start('run');
+  await world.stalled();
+  await Promise.all([first.kill(), project.killServer()]);
+  rmSync(join(project.home, 'temporal'), { recursive: true });
+  world.release();
+  expect(await project.json('run')).toMatchObject({ verdict: 'confirmed' });
+});
+
+test('a server that dies under a run is replaced', async () => {
+  const world = await stallingWorld(30);
+  const project = new Project(world.files());
+  const run = project.start('run --require confirmed');
+  await world.stalled();
+  process.kill(project.server().pid, 'SIGKILL');
+  world.release();
+  expect((await run.ended).code).toBe(0);
+});
+
+test('two runs in one home share the server', async () => {
+  const world = await stallingWorld(0);
+  const project = new Project({ ...world.files(), 'other.yaml': world.config({ name: 'other' }) });
+  const runs = [project.start('run --require confirmed')];
+  await world.stalled();
+  const server = project.server();
+  runs.push(project.start('run other.yaml --require confirmed'));
+  await until(() => runs[1].output.stderr.includes('starts from'));
+  expect(project.server()).toEqual(server);
+  world.release();
+  expect((await Promise.all(runs.map(({ ended }) => ended))).map(({ code }) => code)).toEqual([0, 0]);
+  expect(project.server()).toBeUndefined();
+});
+
+test('Ctrl-C keeps the calls in flight, says how to go on, and leaves no server', async () => {
+  const world = await stallingWorld(30);
+  const project = new Project(world.files());
+  const run = project.start('run --id r1');
+  await world.stalled();
+  void run.kill('SIGINT');
+  await until(() => run.output.stderr.includes('Stopping once'));
+  world.release();
+  expect(await run.ended).toMatchObject({ code: 130, stderr: expect.stringContaining('ratchet resume r1') });
+  expect(project.server()).toBeUndefined();
+
+  expect(await project.json('resume')).toMatchObject({
+    verdict: 'confirmed',
+    usage: { calls: world.calls.length },
+  });
+});

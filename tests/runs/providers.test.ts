@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import { filesUnder, Project } from '../support/project';
+import { chatCompletion, mockProvider, playWorld } from '../support/provider';
+import { csvOf, rowsOf } from '../support/world';
+
+const KEY = 'sk-test-0123456789abcdef';
+
+function projectFor(provider, changes = {}, env = {}) {
+  const config = {
+    data: { path: 'tasks.csv' },
+    artifacts: { prompt: { strategy: 'append-rules', initial: 'Be right.\n' } },
+    agent: { model: 'openai/gpt-4o-mini', maxTokens: 20 },
+    concurrency: 4,
+    budget: { calls: 1000 },
+    ...changes,
+  };
+  const files = { 'ratchet.yaml': config, 'tasks.csv': csvOf(rowsOf(48, { slices: 3 })) };
+  return new Project(files, { OPENAI_BASE_URL: provider.url, OPENAI_API_KEY: KEY, ...env });
+}
+
+test('no 429, 5xx, dropped connection, empty reply or cut-off body becomes a score', async () => {
+  const faults = [
+    { status: 429, headers: { 'retry-after': '0' }, json: { error: { message: 'slow down' } } },
+    { status: 500, json: {} },
+    { status: 503, body: '<html>' },
+    { hangUp: true },
+    chatCompletion(''),
+    { body: '{"id": "reply", "choices": [{"message": {"content": "pa' },
+  ];
+  const provider = await mockProvider((_, number) =>
+    number % 3 === 0 ? faults[(number / 3) % faults.length] : undefined,
+  );
+  const result = await projectFor(provider).json('run');
+  expect(result).toMatchObject({
+    verdict: 'confirmed',
+    warnings: [],
+    test: { tasks: 12, before: 0, after: 1 },
+  });
+  expect(result.usage.requests).toBe(provider.requests.length);
+  expect(result.usage.requests).toBeGreaterThan(1.4 * result.usage.calls);
+});
+
+test('cut-off proposals, reasoning and fences never become the artifact', async () => {
+  let proposals = 0;
+  const provider = await mockProvider((request) => {
+    if (!request.user.includes('<failure>')) return `<think>hmm</think>${playWorld(request)}`;
+    const rule = playWorld(request).replace(/<\/?proposal>/g, '');
+    const replies = [
+      chatCompletion(`<proposal>${rule} CUT</proposal>`, { finish: 'length' }),
+      `<think>${rule} CUT`,
+      `<think>Let me see.</think><proposal>\n\`\`\`markdown\n${rule}\n\`\`\`\n</proposal>`,
+    ];
+    return replies[Math.min(proposals++, 2)];
+  });
+  const result = await projectFor(provider).json('run');
+  expect(result.outcomes.truncated).toBe(2);
+  expect(result.artifacts.prompt.rendered).toMatch(/^Be right\.\n(- Handle slice \d\.\n){3}$/);
+});
+
+test.each([
+  ['a bad key', 401, { message: `Incorrect API key: ${KEY}` }, 'the key was refused'],
+  ['a spent quota', 429, { message: 'Pay up', code: 'insufficient_quota' }, 'the quota is spent'],
+  ['a long outage', 502, { message: 'Bad gateway' }, 'failing for'],
+])('%s pauses the run with exit 3, and resume finishes it', async (_, status, error, reason) => {
+  const provider = await mockProvider(({ headers }, number) =>
+    number > 30 && headers.authorization === `Bearer ${KEY}` ? { status, json: { error } } : undefined,
+  );
+  const project = projectFor(provider, { retry: { pauseAfterSeconds: 1 } });
+  expect(await project.json('run', { code: 3 })).toMatchObject({
+    status: 'paused',
+    pauseReason: expect.stringContaining(reason),
+  });
+
+  const result = await project.json('resume', { env: { OPENAI_API_KEY: 'sk-renewed-key' } });
+  expect(result).toMatchObject({ verdict: 'confirmed', warnings: [], usage: { calls: provider.answered } });
+  expect(filesUnder(project.home).filter((file) => readFileSync(file).includes(KEY))).toEqual([]);
+});
+
+test('a dollar budget reserves each request, at the list price, and holds', async () => {
+  const provider = await mockProvider();
+  const perCall = (20 * 0.15 + 5 * 0.6) / 1e6;
+  const proposer = { model: 'gpt-4o-mini', maxTokens: 50 };
+  const { usage, stopReason } = await projectFor(provider, { proposer, budget: { usd: 0.0009 } }).json('run');
+  expect(stopReason).toBe('budget');
+  expect(usage.usd).toBeCloseTo(provider.answered * perCall, 9);
+  expect(usage.usd).toBeLessThanOrEqual(0.0009);
+  expect(usage.proposals).toBeGreaterThan(0);
+});
+
+test("truncation and overflow are the candidate's own failures, with a reason", async () => {
+  const overflow = { status: 400, json: { error: { message: 'maximum context length exceeded' } } };
+  const provider = await mockProvider((_, number) =>
+    number === 1 ? overflow : chatCompletion('pass', { finish: 'length' }),
+  );
+  const { tasks, score } = await projectFor(provider).json('eval --limit 2');
+  expect(score).toBe(0);
+  expect(tasks.map(({ feedback }) => feedback).join()).toMatch(/^(?=.*maximum context)(?=.*cut off)/);
+});
+
+test('a template is filled from the row, and a judge grades by its rubric', async () => {
+  const provider = await mockProvider(({ system }) =>
+    system.includes('Rubric: Be kind') ? '{"score": 0.25, "feedback": "curt"}' : 'no',
+  );
+  const artifacts = { prompt: { initial: 'Q: {{ Input }}!' } };
+  const { tasks } = await projectFor(provider, { artifacts, scorer: { judge: { rubric: 'Be kind' } } }).json(
+    'eval --limit 1',
+  );
+  expect(provider.requests[0]).toMatchObject({ system: '', user: `Q: ${tasks[0].input}!` });
+  expect(tasks).toMatchObject([{ score: 0.25, feedback: 'curt', cost: { tokens: 50 } }]);
+});
+
+test('--data and --model need no config, and the examples proposer needs no model', async () => {
+  const provider = await mockProvider(({ system, user }) =>
+    system.includes(`${/slice \d/.exec(user)[0]} => Answer`) ? 'pass' : 'fail',
+  );
+  const result = await projectFor(provider).json(
+    'run --data tasks.csv --model gpt-4o-mini --proposer examples',
+  );
+  expect(result.verdict).toBe('confirmed');
+  expect(provider.requests).toHaveLength(result.usage.rollouts);
+});
+
+test('a model merges rival rewrites of one text', async () => {
+  const provider = await mockProvider((request) => {
+    const rules = (text) => [...new Set(text.match(/Handle slice \d\./g))].join(' ');
+    if (request.user.includes('<rewrite>')) return `<proposal>${rules(request.user)}</proposal>`;
+    return request.user.includes('<failure>')
+      ? `<proposal>${rules(request.user + playWorld(request))}</proposal>`
+      : undefined;
+  });
+  const result = await projectFor(provider, {
+    artifacts: { prompt: { initial: 'Be right.' } },
+    mode: 'rounds',
+    concurrency: 8,
+  }).json('run');
+  expect(result.test.after).toBe(1);
+  expect(result.usage.calls - result.usage.rollouts - result.usage.proposals).toBeGreaterThan(0);
+  expect(provider.requests.some(({ user }) => user.includes('<rewrite>'))).toBe(true);
+});

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { filesUnder, Project } from '../support/project';
+import { csvOf, hookWorld, rowsOf } from '../support/world';
+
+test('a finished run is read, compared, exported and verified without Temporal', async () => {
+  const world = await hookWorld();
+  const artifacts = { rules: { strategy: 'append-rules', path: 'prompt.md' } };
+  const project = new Project({ ...world.files({ artifacts }), 'prompt.md': '\ufeffCafé rules\r\n' });
+  const result = await project.json('run --id r1');
+  rmSync(join(project.home, 'temporal'), { recursive: true });
+
+  expect((await project.ratchet('list')).stdout).toMatch(/r1 +completed +confirmed +\+1\.000/);
+  expect((await project.ratchet('log')).stdout).toMatch(
+    /Start run r1[\s\S]*Commit rules v2[\s\S]*look 1[\s\S]*Confirmed/,
+  );
+  expect((await project.ratchet('diff')).stdout).toContain('+- Handle slice 3.');
+  const cards = await project.json('log --cards');
+  expect(cards.filter(({ outcome }) => outcome === 'committed')).toHaveLength(6);
+  expect(new Set(cards.map(({ id }) => id)).size).toBe(result.usage.proposals);
+
+  // The exported bytes are the ones that the last test rollout was given.
+  const { backup } = await project.json('export --to .');
+  expect(project.read('prompt.md')).toBe(
+    world.calls.findLast(({ rendered }) => rendered.includes('Handle')).rendered,
+  );
+  expect(readFileSync(join(backup, 'prompt.md'), 'utf8')).toBe('\ufeffCafé rules\r\n');
+  expect(await project.json('run --id r1')).toEqual(result);
+
+  project.write({ 'prompt.md': 'Edited since' });
+  expect(await project.ratchet('export --to .')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect(await project.ratchet('run --id r1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('prompt.md'),
+  });
+  await project.json('export --to . --force --ref 1');
+  expect(project.read('prompt.md')).toBe('Café rules\r\n');
+  project.write({ 'tasks.csv': csvOf(rowsOf(80)) });
+  expect(await project.ratchet('run --id r1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("the data's rows"),
+  });
+
+  await project.json('export --to history --git');
+  const commits = execFileSync('git', ['-C', join(project.folder, 'history'), 'rev-list', '--count', 'main']);
+  expect([Number(commits), project.read('history/prompt.md')]).toEqual([
+    result.artifacts.rules.version,
+    result.artifacts.rules.rendered,
+  ]);
+
+  const blob = filesUnder(project.home).find(
+    (file) => file.includes('/blobs/') && readFileSync(file, 'utf8') === result.artifacts.rules.rendered,
+  );
+  writeFileSync(blob, 'tampered');
+  expect((await project.json('verify', { code: 1 })).problems).toEqual([
+    expect.stringContaining('does not match its hash'),
+  ]);
+});

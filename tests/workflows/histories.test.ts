@@ -1,0 +1,51 @@
+import { temporal } from '@temporalio/proto';
+import { Project } from '../support/project';
+import { recordIfAsked } from '../support/recorded-histories';
+import { historiesOf, temporalFor } from '../support/temporal';
+import { latch, until } from '../support/waiting';
+import { hookWorld, rowsOf } from '../support/world';
+
+const bytesOf = ({ history }) => Buffer.from(temporal.api.history.v1.History.encode(history).finish());
+
+test.each([
+  ['async', ['asyncLoop', 'evolution', 'merge', 'trial']],
+  ['rounds', ['evolution', 'merge', 'trial']],
+])(
+  'in %s mode the long workflows continue as new, lose no message and carry no text',
+  async (mode, longOnes) => {
+    const world = await hookWorld();
+    const project = new Project(world.files({ mode, concurrency: 8 }, rowsOf(48, { slices: 4 })));
+    const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
+    const result = await project.json('run');
+    expect(result).toMatchObject({
+      verdict: 'confirmed',
+      test: { after: 1 },
+      usage: { calls: world.calls.length },
+    });
+    expect((await project.json('log --cards')).length).toBe(result.usage.proposals);
+
+    const executions = await historiesOf(client);
+    const continued = executions
+      .filter(({ status }) => status === 'CONTINUED_AS_NEW')
+      .map(({ type }) => type);
+    expect([...new Set(continued)].sort()).toEqual(longOnes);
+    expect(executions.filter(({ workflowId }) => !workflowId.startsWith('default/'))).toEqual([]);
+    expect(executions.filter((execution) => bytesOf(execution).includes('slice'))).toEqual([]);
+    recordIfAsked(mode, executions);
+  },
+);
+
+test('a merge workflow that is terminated mid-run is rebuilt from the ledger', async () => {
+  const stall = latch();
+  const world = await hookWorld({
+    agent: async (_, { calls }) => void (calls.length > 70 && (await stall.opened)),
+  });
+  const project = new Project(world.files());
+  const { client } = await temporalFor(project);
+  const run = project.json('run');
+  await until(() => world.calls.length > 70);
+  await client.workflow.getHandle('default/libraries/world').terminate();
+  stall.open();
+  expect(await run).toMatchObject({ verdict: 'confirmed', test: { after: 1 } });
+  expect(await project.json('verify')).toMatchObject({ ok: true });
+});
