@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { AllowList } from '../infra/host/allow-list';
 import type { Sandbox } from '../infra/sandbox/sandbox';
 import type { Archive } from '../infra/store/archive';
 
@@ -7,6 +8,7 @@ export interface Services {
   archive(tenant: string): Archive;
   client: Client;
   sandbox: Sandbox;
+  allowList: AllowList;
   /** The worker is on its way out, or only winds a run down: it may finish a call but not begin one. */
   isDraining(): boolean;
 }

@@ -141,6 +141,13 @@ export function buildProgram(): Command {
     flags.config(),
     flags.json(),
   ).argument(...CONFIG);
+  add('worker', 'serve a cluster', async () => (await import('./commands/worker.js')).worker)
+    .addOption(
+      new Option('--role <role>', 'workflows and the ledger, paid steps, or both')
+        .choices(['control', 'rollout', 'all'])
+        .default('all'),
+    )
+    .option('--slots <n>', 'paid steps at a time (default: 8)', parseNumber);
   add('doctor', 'check this machine', async () => (await setup()).doctor, flags.json());
   add(
     'data',

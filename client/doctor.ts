@@ -23,6 +23,7 @@ export async function checkMachine(): Promise<Check[]> {
     node: checkNode,
     store: () => checkStore(environmentOf({})),
     temporal: isEmbedded() ? checkTemporalCli : checkCluster,
+    sandbox: checkSandboxes,
     keys: checkKeys,
     git: () =>
       findOnPath('git')
@@ -79,6 +80,21 @@ async function checkCluster(): Promise<Finding> {
   const target = clusterTarget();
   await (await connectClient(target)).connection.close();
   return { level: 'ok', detail: `the cluster at ${target.address} answers` };
+}
+
+async function checkSandboxes(): Promise<Finding> {
+  const { askEngine, connectEngine } = await import('../infra/sandbox/docker-engine.js');
+  const engine = await askEngine(() => connectEngine().version(), 3000).catch(() => undefined);
+  const found = [
+    engine && `a container engine (${engine.Version})`,
+    findOnPath('bwrap') && 'bubblewrap',
+  ].filter(Boolean);
+  return found.length > 0
+    ? { level: 'ok', detail: `found ${found.join(' and ')}` }
+    : {
+        level: 'warning',
+        detail: 'no container engine and no bubblewrap; commands and evolved code need one',
+      };
 }
 
 function checkKeys(): Finding {

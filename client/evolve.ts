@@ -57,3 +57,53 @@ export async function evolveSkill(
   const result = await evolve(configOf(rest, { skill: { strategy, initial: skill, path } }), options);
   return { ...result, skill: required(result.artifacts.skill, 'skill').rendered };
 }
+
+export interface FolderConfig extends Shorthand, Pick<ArtifactInput, 'mount' | 'exclude' | 'frozenFiles'> {
+  /** The folder to start from. It is left as it is until you export. */
+  path: string;
+}
+
+export interface CodeConfig extends FolderConfig {
+  /** What every candidate must pass, run in its folder. Default: `python3 -m pytest -q`. */
+  tests?: string[];
+}
+
+type ArtifactInput = RatchetConfig['artifacts'][string];
+
+/** `files` has each file's evolved text, or null for a binary one. */
+export type FolderResult = RunResult & { files: Record<string, string | null> };
+
+/** An agent's own definition or code can change anything that it does, so it is L1. */
+const AGENT_BLAST_RADIUS = 0.6;
+
+async function evolveFolder(
+  id: string,
+  { path, mount, exclude, frozenFiles, ...rest }: FolderConfig,
+  declared: ArtifactInput,
+  options?: EvolveOptions,
+): Promise<FolderResult> {
+  const artifact: ArtifactInput = { strategy: 'file-tree', path, mount, exclude, frozenFiles, ...declared };
+  const result = await evolve(configOf(rest, { [id]: artifact }), options);
+  return {
+    ...result,
+    files: JSON.parse(required(result.artifacts[id], id).rendered) as FolderResult['files'],
+  };
+}
+
+/** Evolves an Agent Skills folder, and keeps it valid. */
+export function evolveSkillDir(config: FolderConfig, options?: EvolveOptions): Promise<FolderResult> {
+  return evolveFolder('skill', config, {}, options);
+}
+
+/** Evolves a folder that defines an agent: its prompts, subagents and settings. */
+export function evolveAgentDir(config: FolderConfig, options?: EvolveOptions): Promise<FolderResult> {
+  return evolveFolder('agent', config, { blastRadius: AGENT_BLAST_RADIUS }, options);
+}
+
+/** Evolves an agent's code behind tests that no candidate can rewrite. */
+export function evolveAgentCode(
+  { tests = ['python3', '-m', 'pytest', '-q'], ...config }: CodeConfig,
+  options?: EvolveOptions,
+): Promise<FolderResult> {
+  return evolveFolder('agent', config, { blastRadius: AGENT_BLAST_RADIUS, tests }, options);
+}

@@ -1,4 +1,15 @@
-export { evolve, evolveSkill, type EvolveOptions, type SkillConfig } from './evolve';
+export {
+  evolve,
+  evolveAgentCode,
+  evolveAgentDir,
+  evolveSkill,
+  evolveSkillDir,
+  type CodeConfig,
+  type EvolveOptions,
+  type FolderConfig,
+  type FolderResult,
+  type SkillConfig,
+} from './evolve';
 export { Ratchet, type ConfigInput, type EvaluateOptions, type OpenOptions } from './ratchet';
 export { readTasks } from './read-data';
 export { InputError, OperationError } from '../core/errors';

@@ -10,7 +10,7 @@ import { environmentOf, type Environment, type RatchetOptions } from './environm
 import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
 import { planRun, type Plan, type PlanOptions } from './planning/plan-run';
-import { checkKeys, checkModules } from './planning/preflight';
+import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
 import { evaluationOf, type Evaluation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
@@ -63,12 +63,15 @@ export class Ratchet {
     return { run: new RunHandle(this.environment, spec), created };
   }
 
-  /** Checks a config and its data, and estimates the run. It stores nothing and calls nothing. */
+  /** Checks a config and its data, and estimates the run. It stores nothing, and calls no model or hook. */
   async validate(config: ConfigInput, options: ConfigOptions = {}): Promise<Estimate> {
     const plan = await this.plan(config, options, {});
     if (isEmbedded()) {
       await checkModules(plan.spec);
-      await checkKeys(plan.spec).catch((error: unknown) => plan.spec.warnings.push(messageOf(error)));
+      // The run may be meant for another machine.
+      for (const check of [checkKeys, checkSandbox]) {
+        await check(plan.spec).catch((error: unknown) => plan.spec.warnings.push(messageOf(error)));
+      }
     }
     return (await import('./planning/estimate.js')).estimate(plan);
   }

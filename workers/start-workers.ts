@@ -5,7 +5,8 @@ import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
 import { CONTROL_QUEUE } from '../core/names';
 import { HEARTBEAT_INTERVAL_MS, STICKY_TIMEOUT_MS } from '../core/timing';
-import { ProcessSandbox } from '../infra/sandbox/process-sandbox';
+import type { AllowList } from '../infra/host/allow-list';
+import { SandboxPool } from '../infra/sandbox/sandbox-pool';
 import { Archive } from '../infra/store/archive';
 import type { Store } from '../infra/store/store';
 import type { TemporalTarget } from '../infra/temporal/connection';
@@ -15,6 +16,7 @@ export interface WorkerSetup {
   target: TemporalTarget;
   client: Client;
   store: Store;
+  allowList: AllowList;
   /** Whether to run workflows and the ledger's activities. */
   control: boolean;
   /** The queue whose paid steps this process takes, and how many at a time. */
@@ -37,9 +39,11 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
   installRuntime();
   const archives = new Map<string, Archive>();
   let draining = !setup.pays;
+  const sandbox = new SandboxPool();
   const services: Services = {
     client: setup.client,
-    sandbox: new ProcessSandbox(),
+    sandbox,
+    allowList: setup.allowList,
     isDraining: () => draining,
     archive(tenant) {
       const archive = archives.get(tenant) ?? new Archive(setup.store, tenant);
@@ -72,7 +76,8 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
       taskQueue: queue,
       activities: rolloutActivities(services),
       maxConcurrentActivityTaskExecutions: slots,
-      maxConcurrentActivityTaskPolls: Math.min(slots, 8),
+      // Each poll that a frozen worker has open can swallow one attempt, for a heartbeat's time-out.
+      maxConcurrentActivityTaskPolls: Math.min(slots, slots > 64 ? 8 : 2),
     });
   }
 
@@ -89,6 +94,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
       draining = true;
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await Promise.allSettled(running);
+      await sandbox.close();
       await connection.close();
     },
   };

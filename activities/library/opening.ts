@@ -6,6 +6,7 @@ import { declarationOf, headOf, startingPoints } from '../../core/ledger/startin
 import type { Opening } from '../../core/merge/messages';
 import type { RunRef } from '../../core/names';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
+import { substanceOf } from '../../core/tasks/task';
 import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
 import { storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
 import { hashValue } from '../../infra/store/hashing';
@@ -55,9 +56,7 @@ export function planOpening(
     };
     const changesLibrary = entry.splits !== library.splits || read.length + moved.length > 0;
 
-    const testRows = lists.test.map(({ identity, expected, meta, columns }) =>
-      hashValue([identity, expected, meta, columns]),
-    );
+    const testRows = lists.test.map((task) => hashValue(substanceOf(task)));
     const opening: Opening = {
       head: spec.subject ?? head,
       startedFrom: mapValues(starts, ({ from }) => from),

@@ -2,15 +2,18 @@ import { z } from 'zod';
 import { NO_COST, type Cost } from '../../core/budget/usage';
 import { InputError } from '../../core/errors';
 import { asText, isRecord, type Json } from '../../core/json';
+import type { Hash } from '../../core/names';
 import type { HookSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
-import { crashOf, replyIn } from '../../infra/hooks/command-hook';
+import { replyIn } from '../../infra/hooks/command-hook';
 import { callHttpHook } from '../../infra/hooks/http-hook';
 import { callModuleHook } from '../../infra/hooks/module-hook';
-import { DEFAULT_HOOK_TIMEOUT_SECONDS, type HookOutcome } from '../../infra/hooks/outcome';
-import { loadFiles, type Manifest } from '../../infra/sandbox/file-tree';
+import type { HookOutcome } from '../../infra/hooks/outcome';
+import { loadFiles, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
 import { checkReply } from '../policies/ruling';
+import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import type { Call } from './ask-model';
+import { MeteredGateway } from './metered-gateway';
 import type { Step } from './paid-step';
 
 export interface HookRole<Reply> {
@@ -26,19 +29,24 @@ export interface HookRequest {
   json: unknown;
   /** What an `io: text` program reads. */
   text: string;
+  /** What a command starts in. It is loaded only if the journal has no reply. */
+  workspace?: () => Promise<FileTree>;
 }
+
+/** A command agent's reply names the workspace that it left. */
+export type HookReply<Reply> = (Reply & { workspace?: Hash }) | { error: string };
 
 const usageSchema = z.object({
   usage: z.object({ tokens: z.number().min(0).nullish(), usd: z.number().min(0).nullish() }).nullish(),
 });
 
-export function describeHook(role: string, hook: HookSpec): string {
+function describeHook(role: string, hook: HookSpec): string {
   const where =
     hook.kind === 'http'
       ? hook.http.replace(/\?.*/, '')
       : hook.kind === 'module'
         ? hook.path
-        : hook.command.join(' ');
+        : (hook.preset ?? hook.command.join(' '));
   return `the ${role} (${clipped(where, 120)})`;
 }
 
@@ -49,24 +57,44 @@ export async function askHook<Reply>(
   hook: HookSpec,
   role: HookRole<Reply>,
   request: HookRequest,
-): Promise<Reply | { error: string }> {
+): Promise<HookReply<Reply>> {
   const who = describeHook(role.name, hook);
   const most = hook.maxUsage && { ...NO_COST, ...hook.maxUsage };
-  const { value } = await step.meter.pay<Reply | { error: string }>({ ...call, most }, async (signal) => {
-    const outcome = await invoke(step, hook, role, request, signal);
-    const error = errorIn(outcome);
-    if (error !== undefined) role.onError?.(`${who} failed: ${clipped(error, 500)}`);
-    const reply = 'reply' in outcome ? outcome.reply : {};
-    const value = error === undefined ? checkReply(role.reply, reply, who) : { error };
-    return { value, cost: reportedCost(step, reply, who, error === undefined) };
+  const openGateway = (): MeteredGateway =>
+    new MeteredGateway(step.meter, call, hook.kind === 'command' ? hook.price : undefined);
+
+  const { value } = await step.meter.pay<HookReply<Reply>>({ ...call, most }, async (signal) => {
+    const gateway = openGateway();
+    const outcome: HookOutcome & { workspace?: Hash } =
+      hook.kind === 'command'
+        ? await callCommandHook(step, hook, role, request, gateway, signal)
+        : await (hook.kind === 'http'
+            ? callHttpHook(hook, request.json, signal)
+            : callModuleHook(hook, request.json, signal));
+    const reply = 'reply' in outcome ? outcome.reply : { error: outcome.crash };
+    const read = readReply(role, reply, who);
+    // The gateway has charged for what went through it, and a command with no network can pay for nothing else.
+    const canSpendUnseen =
+      hook.kind !== 'command' || (hook.io === 'json' && step.spec.sandbox?.config.network === true);
+    const cost = gateway.wasUsed
+      ? NO_COST
+      : reportedCost(step, reply, who, canSpendUnseen && !('error' in read));
+    return { value: 'error' in read ? read : { ...read.reply, workspace: outcome.workspace }, cost };
   });
+  if (hook.kind === 'command') await openGateway().settle();
   return value;
 }
 
-function errorIn(outcome: HookOutcome): string | undefined {
-  if ('crash' in outcome) return outcome.crash;
-  const error = isRecord(outcome.reply) ? (outcome.reply.error as Json | undefined) : undefined;
-  return error === undefined || error === null ? undefined : asText(error);
+export function readReply<Reply>(
+  role: HookRole<Reply>,
+  reply: unknown,
+  who: string,
+): { reply: Reply } | { error: string } {
+  checkReply(usageSchema, reply, who);
+  const error = isRecord(reply) ? (reply.error as Json | undefined) : undefined;
+  if (error === undefined || error === null) return { reply: checkReply(role.reply, reply, who) };
+  role.onError?.(`${who} failed: ${clipped(asText(error), 500)}`);
+  return { error: asText(error) };
 }
 
 function reportedCost({ meter }: Step, reply: unknown, who: string, mustReport: boolean): Cost {
@@ -81,26 +109,52 @@ function reportedCost({ meter }: Step, reply: unknown, who: string, mustReport: 
   return { tokens: usage?.tokens ?? 0, usd: usage?.usd ?? 0 };
 }
 
-async function invoke<Reply>(
-  { archive, services }: Step,
-  hook: HookSpec,
+async function callCommandHook<Reply>(
+  step: Step,
+  hook: Extract<HookSpec, { kind: 'command' }>,
   role: HookRole<Reply>,
   request: HookRequest,
-  signal: AbortSignal,
-): Promise<HookOutcome> {
-  if (hook.kind === 'http') return callHttpHook(hook, request.json, signal);
-  if (hook.kind === 'module') return callModuleHook(hook, request.json, signal);
-
-  const seconds = hook.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
-  const result = await services.sandbox.run({
+  gateway: MeteredGateway,
+  abandoned: AbortSignal,
+): Promise<HookOutcome & { workspace?: Hash }> {
+  const command = {
     argv: hook.command,
     stdin: hook.io === 'text' ? request.text : `${JSON.stringify(request.json)}\n`,
-    workspace: new Map(),
-    support: await loadFiles(archive, await archive.value<Manifest>(hook.files)),
-    timeoutMs: seconds * 1000,
-    signal,
-  });
-  const read = (): unknown =>
-    hook.io === 'text' ? role.fromText(result.stdout) : replyIn(result.stdout, describeHook(role.name, hook));
-  return crashOf(result, seconds) ?? { reply: read() };
+    workspace: (await request.workspace?.()) ?? new Map(),
+    support: await loadFiles(step.archive, hook.files),
+    env: hook.env,
+    timeoutSeconds: hook.timeoutSeconds,
+  };
+  const { crash, stdout, files, exceeded } = await gateway.during(abandoned, (doorway, signal) =>
+    runInSandbox(step, { ...command, doorway, signal }),
+  );
+  const runsEvolvedCode = Object.values(step.spec.artifacts).some(({ strategy }) => strategy === 'file-tree');
+  // A scorer that runs what the agent wrote is stopped by that code's loop or leak, and not by its own.
+  if (
+    role.name === 'scorer' &&
+    exceeded &&
+    (runsEvolvedCode || step.spec.agent.kind === 'command' || 'tools' in step.spec.agent)
+  ) {
+    return { reply: { score: 0, feedback: `While it was scored, ${crash ?? ''}` } };
+  }
+  if (crash !== undefined) return { crash };
+  if (role.name !== 'agent') return { reply: replyOf(hook, role, stdout) };
+
+  try {
+    const reply = replyOf(hook, role, stdout);
+    readReply(role, reply, describeHook(role.name, hook));
+    return { reply, workspace: files && (await storeFiles(step.archive, files)) };
+  } catch (error) {
+    // Where the agent is itself evolved, a malformed reply is the candidate's fault.
+    if (error instanceof InputError && runsEvolvedCode) return { crash: error.message };
+    throw error;
+  }
+}
+
+function replyOf<Reply>(
+  hook: Extract<HookSpec, { kind: 'command' }>,
+  role: HookRole<Reply>,
+  stdout: string,
+): unknown {
+  return hook.io === 'text' ? role.fromText(stdout) : replyIn(stdout, describeHook(role.name, hook));
 }

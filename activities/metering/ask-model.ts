@@ -14,7 +14,7 @@ export function requestOf({ system, user }: Partial<Prompt> & Pick<Prompt, 'user
 }
 
 function isEmpty(reply: ModelReply): boolean {
-  return 'text' in reply && !reply.truncated && reply.text.trim() === '';
+  return 'text' in reply && !reply.truncated && !reply.toolUse && reply.text.trim() === '';
 }
 
 /**
@@ -35,6 +35,7 @@ export async function askModel(
         id: call.id,
         part: call.part + suffix,
         opens: suffix === '' ? call.opens : undefined,
+        again: call.again === true || suffix !== '',
         most: mostCostOf(model, content),
       },
       (signal) => generate(model, content, signal),

@@ -15,6 +15,10 @@ export interface Charge {
   opens?: CallName;
   /** The most that it can cost; undefined for a hook that hasn't said. */
   most: Cost | undefined;
+  /** It repeats a request whose reply was of no use. */
+  again?: boolean;
+  /** A command is waiting for it, and would have to start over if the step handed its slot back. */
+  midProcess?: boolean;
 }
 
 export interface Interruptions {
@@ -37,6 +41,7 @@ const SLICE_MS = 2000;
 const STRAGGLER_MS = 30_000;
 /** Longer waits are the workflow's, whose timers outlive a worker. */
 const BRIEF_RETRIES_MS = 1000;
+const MID_PROCESS_RETRIES_MS = 10_000;
 /** A hook that declares no maximum is assumed to cost at most this many times its dearest call so far. */
 const HOOK_HEADROOM = 2;
 
@@ -48,6 +53,9 @@ export class Meter {
   private fresh = { calls: 0, requests: 0, ms: 0 };
   private spent = NO_USAGE;
   private failedRequests = 0;
+  private advanced = false;
+  /** How often a request has failed and been waited for. */
+  retries = 0;
   private peak = NO_COST;
 
   constructor(
@@ -68,6 +76,28 @@ export class Meter {
     this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests });
     if (charge.most === undefined) this.peak = most(this.peak, times(cost, HOOK_HEADROOM));
     return { value: entry.value, fresh: stored === undefined };
+  }
+
+  /** Accounts for a reply that is in the journal. False if there is none. */
+  async recall({ id, part }: Pick<Charge, 'id' | 'part'>): Promise<boolean> {
+    const stored = await this.archive.read<JournalEntry<unknown>>(journalKey(id, part));
+    if (stored) this.record(id, { part, payer: stored.payer, cost: stored.cost, requests: stored.requests });
+    return stored !== undefined;
+  }
+
+  /** Journals work that costs no money, such as a turn's tool calls, so that all attempts go on from one result. */
+  async once<T>(
+    { id, part }: Pick<Charge, 'id' | 'part'>,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const key = journalKey(id, part);
+    const stored = await this.archive.read<JournalEntry<T>>(key);
+    if (stored) return stored.value;
+    this.yieldIfDue(STRAGGLER_MS);
+    const began = Date.now();
+    const value = await work(this.interruptions.signal);
+    this.fresh.ms += Date.now() - began;
+    return (await this.store(key, { payer: this.terms.payer, cost: NO_COST, requests: 0, value })).value;
   }
 
   get freshRequests(): number {
@@ -96,6 +126,7 @@ export class Meter {
       failedRequests,
       freshCalls: fresh.calls,
       freshMs: fresh.ms,
+      advanced: this.advanced,
       peak,
       halt,
     };
@@ -121,7 +152,7 @@ export class Meter {
     charge: Charge,
     request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
   ): Promise<JournalEntry<T>> {
-    this.yieldIfDue(charge.opens ? SLICE_MS : STRAGGLER_MS);
+    this.yieldIfDue(charge.midProcess ? Infinity : charge.opens ? SLICE_MS : STRAGGLER_MS);
     this.reserve(charge);
     for (let failures = 0, waited = 0; ; failures++) {
       const began = Date.now();
@@ -130,15 +161,18 @@ export class Meter {
         this.fresh = plus(this.fresh, {
           calls: charge.opens ? 1 : 0,
           requests: 1,
-          ms: Math.max(1, Date.now() - began),
+          ms: charge.midProcess ? 0 : Math.max(1, Date.now() - began),
         });
         this.failedRequests -= failures;
+        this.advanced ||= !charge.again;
         return { payer: this.terms.payer, cost, requests: failures + 1, value };
       } catch (error) {
-        this.failedRequests++;
+        if (!(error instanceof HaltError)) this.failedRequests++;
         if (!(error instanceof OutageError)) throw error;
         const wait = Math.max(error.retryAfterMs ?? 0, 50 * 2 ** failures * (0.5 + Math.random()));
-        if ((waited += wait) > BRIEF_RETRIES_MS || this.interruptions.mustYield()) throw error;
+        const patience = charge.midProcess ? MID_PROCESS_RETRIES_MS : BRIEF_RETRIES_MS;
+        if ((waited += wait) > patience || this.interruptions.mustYield()) throw error;
+        this.retries++;
         await sleep(wait);
       }
     }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
+import { callees } from '../../core/run/roles';
 import { redacted } from '../../infra/host/secrets';
 import { openScope, type RunScope, type ScopeContext } from '../runs/run-context';
 import type { Services } from '../services';
@@ -30,12 +31,22 @@ export async function paidStep<T>(
   const interruptions = interruptionsOf(services);
   const meter = new Meter(services.archive(input.run.tenant), input.terms, interruptions);
   try {
-    await work({ ...(await openScope(services, input)), meter });
+    const scope = await openScope(services, input);
+    assertCalleesAllowed(scope);
+    await work({ ...scope, meter });
     return { ...meter.receipt(), value };
   } catch (error) {
     const receipt = meter.receipt(interruptions.signal.aborted ? { kind: 'yield' } : haltFor(error));
     if (services.isDraining() && receipt.freshCalls === 0) await sleep(DRAINING_PAUSE_MS);
     return { ...receipt, value };
+  }
+}
+
+function assertCalleesAllowed({ spec, services: { allowList } }: ScopeContext): void {
+  for (const [, callee] of callees(spec)) {
+    const url = callee.kind === 'http' ? callee.http : callee.kind === 'model' ? callee.baseUrl : undefined;
+    if (url !== undefined) allowList.assertUrl(url);
+    if (callee.kind === 'module') allowList.assertModule(callee.path);
   }
 }
 
@@ -54,7 +65,7 @@ function interruptionsOf(services: Services): Interruptions {
   };
 }
 
-function haltFor(error: unknown): Halt {
+export function haltFor(error: unknown): Halt {
   if (error instanceof HaltError) return error.halt;
   const reason = redacted(messageOf(error));
   if (error instanceof OutageError) return { kind: 'outage', reason, retryAfterMs: error.retryAfterMs };

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Contents } from '../../core/artifacts/artifact';
+import { display, renderAll } from '../../core/artifacts/rendering';
 import { withoutReasoning } from '../../core/artifacts/reply-text';
 import type { Proposal, Refusal } from '../../core/artifacts/vetting';
 import { NO_COST } from '../../core/budget/usage';
-import { filterValues } from '../../core/collections';
+import { filterValues, mapValues } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import type { ModelSpec } from '../../core/run/spec';
@@ -27,8 +28,10 @@ export interface ProposalRequest {
 }
 
 const PLAIN_CONTEXT_TOKENS = 16_000;
+/** A folder may fill about two thirds of the context, which leaves room for the failures. */
+const FOLDER_CHARS_PER_TOKEN = 2;
 
-const proposerRole: HookRole<{
+export const proposerRole: HookRole<{
   proposal?: string | null;
   proposals?: Record<string, string> | null;
   breaking?: boolean | null;
@@ -63,11 +66,14 @@ export async function askProposer(
       ? { texts: { [artifact]: answer }, breaking: false }
       : (answer ?? { texts: {}, breaking: false });
   const promptWithin = (contextTokens: number): Prompt => {
-    const others = filterValues(contents, (_, other) => other !== artifact);
+    const shown = mapValues(contents, (content, name) =>
+      display(content, spec.artifacts[name]?.strategy, contextTokens * FOLDER_CHARS_PER_TOKEN),
+    );
+    const others = filterValues(shown, (_, other) => other !== artifact);
     return reflectionPrompt({
       artifact,
       rules,
-      rendered,
+      rendered: required(shown[artifact], artifact),
       others,
       evidence,
       contextTokens,
@@ -89,7 +95,8 @@ export async function askProposer(
   // A plain program is given the prompt that a model would get.
   const plain = proposer.kind === 'command' && proposer.io === 'text';
   const prompt = plain ? promptWithin(PLAIN_CONTEXT_TOKENS) : undefined;
-  const json = { artifact, rendered, artifacts: contents, evidence, goal: spec.goal };
+  const artifacts = renderAll(contents, spec.artifacts);
+  const json = { artifact, rendered: artifacts[artifact], artifacts, evidence, goal: spec.goal };
   const reply = await askHook(step, call, proposer, proposerRole, {
     json,
     text: prompt ? `${prompt.system}\n\n${prompt.user}\n` : '',

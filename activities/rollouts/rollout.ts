@@ -1,7 +1,7 @@
 import type { Snapshot } from '../../core/artifacts/artifact';
 import { InputError } from '../../core/errors';
 import type { Hash } from '../../core/names';
-import type { StoredTask } from '../../core/tasks/task';
+import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
 import type { Draw } from '../../core/trial/draws';
 import { Claim } from '../../infra/runs/claims';
@@ -9,7 +9,12 @@ import { readSummary, summaryKey, type RolloutSummary, type StoredSummary } from
 import { hashValue } from '../../infra/store/hashing';
 import type { Step } from '../metering/paid-step';
 import { readContents } from '../runs/run-context';
-import { runAgent, type Attempt } from './agents';
+import { environmentOf } from '../sandboxes/run-in-sandbox';
+import { tampering, workspaceAt } from '../sandboxes/workspaces';
+import type { Answer, Attempt } from './agents';
+import { failedTests } from './frozen-tests';
+import { runHook } from './hook-agent';
+import { runModel } from './model-agent';
 import { scoreOutput } from './scoring';
 
 export interface Rollout extends RolloutSummary {
@@ -26,9 +31,16 @@ export async function rollout(
   draw: Draw,
 ): Promise<Rollout> {
   const { archive, meter, spec } = step;
-  const { id: taskId, input, expected, meta, columns } = task;
+
   // Hooks are shown the task's id, so it is part of the content; its position and split are not.
-  const id = hashValue([spec.cacheScope, snapshot, { taskId, input, expected, meta, columns }, draw.id]);
+  const id = hashValue([
+    spec.cacheScope,
+    await environmentOf(step),
+    snapshot,
+    task.id,
+    substanceOf(task),
+    draw.id,
+  ]);
   const claim = draw.shared ? new Claim(archive, id, meter.terms.payer) : undefined;
 
   let summary = await readSummary(archive, id);
@@ -53,7 +65,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
     const { score, feedback = '' } =
       'error' in answer
         ? { score: 0, feedback: `The agent failed: ${answer.error}` }
-        : await scoreOutput(step, attempt, answer.output);
+        : await scoreOutput(step, attempt, answer);
     return await step.archive.createOrAdopt<StoredSummary>(summaryKey(id), {
       task: task.id,
       output: answer.output ?? '',
@@ -65,4 +77,22 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
   } catch (error) {
     throw error instanceof InputError ? new InputError(`task ${task.id}: ${error.message}`) : error;
   }
+}
+
+async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
+  const { agent, artifacts } = step.spec;
+  const failure = await failedTests(step, attempt.contents);
+  if (failure !== undefined) return { error: failure };
+
+  const answer = await (agent.kind === 'model'
+    ? runModel(step, agent, attempt)
+    : runHook(step, agent, attempt));
+  if ('error' in answer || !Object.values(artifacts).some(({ frozenFiles }) => frozenFiles?.length))
+    return answer;
+  const error = tampering(
+    step,
+    await workspaceAt(step, attempt, undefined),
+    await workspaceAt(step, attempt, answer.workspace),
+  );
+  return error === undefined ? answer : { error, output: answer.output };
 }

@@ -7,14 +7,18 @@ import type { ScorerSpec } from '../../core/run/spec';
 import { builtInScorers, type Score } from '../../core/scorers/built-in';
 import { judgePrompt, parseJudgement } from '../../core/scorers/judge';
 import { publicTask } from '../../core/tasks/task';
+import { loadFiles, overlay, type FileTree } from '../../infra/sandbox/file-tree';
 import { askHook, type HookRole } from '../metering/ask-hook';
 import { askModel, requestOf } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
-import type { Attempt } from './agents';
+import { runInSandbox, type Command } from '../sandboxes/run-in-sandbox';
+import { REPORTING_ENV, scoreTestRun } from '../sandboxes/test-reports';
+import { workspaceAt } from '../sandboxes/workspaces';
+import type { Attempt, Output } from './agents';
 
 const JUDGE_ATTEMPTS = 3;
 
-const scorerRole: HookRole<{ score: number; feedback?: Json }> = {
+export const scorerRole: HookRole<{ score: number; feedback?: Json }> = {
   name: 'scorer',
   reply: z.object({ score: share, feedback: z.json().optional() }),
   fromText(stdout) {
@@ -26,17 +30,52 @@ const scorerRole: HookRole<{ score: number; feedback?: Json }> = {
   },
 };
 
-export async function scoreOutput(step: Step, attempt: Attempt, output: string): Promise<Score> {
+export async function scoreOutput(step: Step, attempt: Attempt, answer: Output): Promise<Score> {
+  const { output } = answer;
   const { scorer } = step.spec;
   const { id, task } = attempt;
   if (scorer.kind === 'built-in')
     return builtInScorers[scorer.name].score(output, required(task.expected, 'expected'), scorer);
   if (scorer.kind === 'judge') return judge(step, scorer, attempt, output);
 
+  const workspace = async (): Promise<FileTree> =>
+    overlay(
+      await workspaceAt(step, attempt, answer.workspace),
+      await loadFiles(step.archive, task.scorerFiles),
+    );
+  if (scorer.kind === 'command' && scorer.io === 'junit') {
+    return step.meter.once({ id, part: 'scorer' }, async (signal) =>
+      runTests(step, scorer, { workspace: await workspace(), stdin: output, signal }),
+    );
+  }
   const json = { task: publicTask(task), output };
-  const reply = await askHook(step, { id, part: 'scorer' }, scorer, scorerRole, { json, text: output });
+  const reply = await askHook(step, { id, part: 'scorer' }, scorer, scorerRole, {
+    json,
+    text: output,
+    workspace,
+  });
   if ('error' in reply) throw new InputError(reply.error);
   return { score: reply.score, feedback: asText(reply.feedback) };
+}
+
+/** The tests run the agent's code, so whatever stops them is the candidate's failure. */
+async function runTests(
+  step: Step,
+  { command, files, timeoutSeconds }: Extract<ScorerSpec, { kind: 'command' }>,
+  given: Pick<Command, 'workspace' | 'stdin' | 'signal'>,
+): Promise<Score> {
+  const support = await loadFiles(step.archive, files);
+  const result = await runInSandbox(step, {
+    ...given,
+    argv: command,
+    support,
+    env: REPORTING_ENV,
+    timeoutSeconds,
+  });
+  const score = result.files && (await scoreTestRun(given.workspace, result));
+  return (
+    score ?? { score: 0, feedback: `The tests gave no report: ${result.crash ?? 'they ended with status 0'}` }
+  );
 }
 
 /** A judge that gives no grade is asked again. Its silence is never a score. */
@@ -49,7 +88,12 @@ async function judge(
   const request = requestOf(judgePrompt(rubric, task, output));
   const requestsBefore = step.meter.freshRequests;
   for (let attempt = 0; step.meter.freshRequests - requestsBefore < JUDGE_ATTEMPTS; attempt++) {
-    const reply = await askModel(step.meter, { id, part: `judge-${attempt}` }, model, request);
+    const reply = await askModel(
+      step.meter,
+      { id, part: `judge-${attempt}`, again: attempt > 0 },
+      model,
+      request,
+    );
     const grade = 'error' in reply ? undefined : parseJudgement(withoutReasoning(reply.text) ?? '');
     if (grade) return grade;
   }

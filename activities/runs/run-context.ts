@@ -31,12 +31,10 @@ const opened = new WeakMap<Services, LRUCache<string, ScopeContext>>();
 export async function openRun(services: Services, run: RunRef): Promise<RunContext> {
   const archive = services.archive(run.tenant);
   const records = new RunRecords(archive, run.id);
-  return {
-    services,
-    archive,
-    records,
-    spec: required(await records.spec(), `run ${run.id} in this worker's store`),
-  };
+  const spec = required(await records.spec(), `run ${run.id} in this worker's store`);
+  for (const policy of Object.values(spec.policies))
+    if (typeof policy !== 'string') services.allowList.assertModule(policy.path);
+  return { services, archive, records, spec };
 }
 
 /** Kept between activities, since none of it changes. */

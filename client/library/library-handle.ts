@@ -1,5 +1,5 @@
 import { createTwoFilesPatch } from 'diff';
-import { sameContent, type Head } from '../../core/artifacts/artifact';
+import { sameContent, type Head, type Revision } from '../../core/artifacts/artifact';
 import { own } from '../../core/collections';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { CardRecord, Outcome } from '../../core/merge/card';
@@ -7,7 +7,9 @@ import type { Hash } from '../../core/names';
 import { Ledger } from '../../infra/ledger/ledger';
 import { verifyLedger, type Verification } from '../../infra/ledger/verify';
 import { RunRecords } from '../../infra/runs/run-records';
+import type { FileTree } from '../../infra/sandbox/file-tree';
 import type { Environment } from '../environment';
+import { filesOf } from './artifact-files';
 import { resolveRef } from './refs';
 
 export interface ArtifactDiff {
@@ -75,25 +77,28 @@ export class LibraryHandle {
     const after = await resolveRef(this.ledger, to);
     const before =
       from === undefined ? await this.lastStableUnlike(after) : await resolveRef(this.ledger, from);
+    const { declarations } = await this.ledger.state();
     const diffs: ArtifactDiff[] = [];
     for (const artifact of Object.keys({ ...before, ...after })) {
       const [old, now] = [own(before, artifact), own(after, artifact)];
       if (old?.blob === now?.blob) continue;
-      const [oldText, newText] = await Promise.all(
-        [old, now].map(async (each) => (each ? this.environment.archive.text(each.blob) : '')),
-      );
-      const patch = createTwoFilesPatch(
-        `${artifact}@${old?.version ?? 0}`,
-        `${artifact}@${now?.version ?? 0}`,
-        oldText ?? '',
-        newText ?? '',
-      );
-      diffs.push({
-        artifact,
-        from: old?.version ?? null,
-        to: now?.version ?? null,
-        patch: patch.replace(/^=+\n/, ''),
+      const naming = { strategy: own(declarations, artifact)?.strategy ?? 'single-slot', fileName: artifact };
+      const filesAt = async (revision?: Revision): Promise<FileTree> =>
+        revision ? filesOf(this.environment.archive, naming, revision.blob) : new Map();
+      const [oldFiles, newFiles] = [await filesAt(old), await filesAt(now)];
+      const patches = [...new Set([...oldFiles.keys(), ...newFiles.keys()])].sort().flatMap((path) => {
+        const [oldText = '', newText = ''] = [oldFiles, newFiles].map((files) =>
+          files.get(path)?.content.toString(),
+        );
+        if (oldText === newText && oldFiles.has(path) === newFiles.has(path)) return [];
+        return createTwoFilesPatch(
+          `${path}@${old?.version ?? 0}`,
+          `${path}@${now?.version ?? 0}`,
+          oldText,
+          newText,
+        ).replace(/^=+\n/, '');
       });
+      diffs.push({ artifact, from: old?.version ?? null, to: now?.version ?? null, patch: patches.join('') });
     }
     return diffs;
   }

@@ -6,7 +6,7 @@ import { alphaOfLook, smallestConfirmableGain } from '../../core/statistics/conf
 import type { SplitSizes } from '../../core/tasks/task';
 import { dollarsFor } from '../../infra/models/prices';
 import type { Plan } from './plan-run';
-import { callees } from './preflight';
+import { callees } from '../../core/run/roles';
 
 export interface Estimate {
   name: string;

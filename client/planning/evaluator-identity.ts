@@ -1,8 +1,8 @@
 import type { Hash } from '../../core/names';
-import type { AgentSpec, ScorerSpec } from '../../core/run/spec';
+import type { AgentSpec, RunSpec, ScorerSpec } from '../../core/run/spec';
 import { baseUrlOf } from '../../infra/models/providers';
 import { hashValue } from '../../infra/store/hashing';
-import type { Roles } from './plan-roles';
+import type { Roles } from '../../core/run/roles';
 
 type Part = AgentSpec | ScorerSpec;
 
@@ -23,11 +23,16 @@ function isPinned(part: Part): boolean {
 
 export function evaluatorOf(
   { agent, scorer }: Roles,
-  artifactOrder: string[],
-  maxTurns: number,
+  { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
 ): { evaluator: Hash; sharesCache: boolean } {
+  const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
+    id,
+    mount,
+    tests,
+    frozenFiles,
+  ]);
   return {
-    evaluator: hashValue([identityOf(agent), identityOf(scorer), artifactOrder, maxTurns]),
+    evaluator: hashValue([identityOf(agent), identityOf(scorer), layout, sandbox?.config, maxTurns]),
     sharesCache: isPinned(agent) && isPinned(scorer),
   };
 }

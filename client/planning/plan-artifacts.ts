@@ -1,16 +1,42 @@
-import { basename, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { mapValuesAsync, own } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
+import { PRESETS } from '../../core/config/presets';
 import type { ArtifactConfig } from '../../core/config/schema';
+import { folderIn } from '../../core/files/folder';
+import { globMatcher, safePath } from '../../core/files/paths';
+import { isSkill } from '../../core/files/skill';
 import type { ArtifactSpec } from '../../core/run/spec';
 import { readTextFile } from '../../infra/data/text-file';
 import type { Archive } from '../../infra/store/archive';
 import { atField, type LoadedConfig } from '../config/load-config';
+import { checkSkill, exclusionsFor, readFolder, requireFolder } from './plan-folder';
+import { InputError } from '../../core/errors';
 
 export const MOST_ARTIFACT_BYTES = 2 * 1024 * 1024;
 const MOST_ARTIFACTS = 50;
 /** Without a limit of its own, an artifact may grow to this, or to twice its first size. */
-const DEFAULT_MAX_CHARS = 32_000;
+const DEFAULT_MAX_CHARS = { text: 32_000, folder: 200_000 };
+
+/** Tests, and whatever else decides how they are run. */
+const TEST_FILES = [
+  ...['tests', 'test', '__tests__', 'test_*.py', '*_test.py', '*.test.*', '*.spec.*'],
+  ...[
+    'conftest.py',
+    'pytest',
+    'pytest.py',
+    '_pytest',
+    'pytest.ini',
+    '.pytest.ini',
+    'pytest.toml',
+    'pyproject.toml',
+    'setup.cfg',
+    'tox.ini',
+    'package.json',
+  ],
+];
+
+type Source = Pick<ArtifactSpec, 'exclude' | 'frozenFiles'> & { content: string };
 
 export async function planArtifacts(
   loaded: LoadedConfig,
@@ -22,26 +48,90 @@ export async function planArtifacts(
   if (ids.length === 0 || ids.length > MOST_ARTIFACTS) {
     throw loaded.errorAt('artifacts', `must declare between 1 and ${MOST_ARTIFACTS} artifacts`);
   }
-  const fileNameOf = (id: string): string => basename(artifacts[id]?.path ?? `${id}.txt`);
+  const pathOf = (id: string): string | undefined =>
+    artifacts[id]?.path === undefined ? undefined : resolve(loaded.folder, artifacts[id].path);
+  const fileNameOf = (id: string): string =>
+    basename(pathOf(id) ?? (artifacts[id]?.strategy === 'file-tree' ? id : `${id}.txt`));
 
   return mapValuesAsync(artifacts, async (artifact, id) => {
     checkArtifact(loaded, id, artifact);
     const { initial = '', maxChars, ...declared } = artifact;
-    const path = artifact.path === undefined ? undefined : resolve(loaded.folder, artifact.path);
-    const { text, warning } =
-      path === undefined
-        ? { text: initial, warning: undefined }
-        : await atField(loaded, `artifacts.${id}.path`, () => readTextFile(path, MOST_ARTIFACT_BYTES));
-    if (warning !== undefined) warnings.push(warning);
+    const [path, isFolder] = [pathOf(id), artifact.strategy === 'file-tree'];
+    const { content, ...files } = await atField(loaded, `artifacts.${id}.path`, (): Promise<Source> =>
+      isFolder
+        ? readFolderSource(loaded, artifact, path, uploads, warnings)
+        : readTextSource(path, initial, warnings),
+    );
     const nameIsShared = ids.some((other) => other !== id && fileNameOf(other) === fileNameOf(id));
+    const fileName = nameIsShared ? `${id}/${fileNameOf(id)}` : fileNameOf(id);
     return {
       ...declared,
+      ...files,
       path,
-      fileName: nameIsShared ? `${id}/${fileNameOf(id)}` : fileNameOf(id),
-      maxChars: maxChars ?? Math.max(DEFAULT_MAX_CHARS, 2 * text.length),
-      source: await uploads.putBlob(text),
+      fileName,
+      mount: mountOf(loaded, id, artifact, fileName, isFolder && isSkill(folderIn(content))),
+      maxChars: maxChars ?? Math.max(DEFAULT_MAX_CHARS[isFolder ? 'folder' : 'text'], 2 * content.length),
+      source: await uploads.putBlob(content),
     };
   });
+}
+
+async function readTextSource(
+  path: string | undefined,
+  initial: string,
+  warnings: string[],
+): Promise<Source> {
+  if (path === undefined) return { content: initial };
+  const { text, warning } = await readTextFile(path, MOST_ARTIFACT_BYTES);
+  if (warning !== undefined) warnings.push(warning);
+  return { content: text };
+}
+
+async function readFolderSource(
+  loaded: LoadedConfig,
+  artifact: ArtifactConfig,
+  path: string | undefined,
+  uploads: Archive,
+  warnings: string[],
+): Promise<Source> {
+  const frozenFiles = [...(artifact.tests ? TEST_FILES : []), ...(artifact.frozenFiles ?? [])];
+  if (path === undefined) return { content: '{}', exclude: artifact.exclude, frozenFiles };
+  requireFolder(path);
+  const exclude = exclusionsFor(path, artifact.exclude);
+  const content = await readFolder(uploads, path, exclude, (link) =>
+    warnings.push(`${link} is a link, and was left out.`),
+  );
+  warnings.push(...checkSkill(path, content));
+
+  const { data } = loaded.config;
+  const paths = Object.keys(folderIn(content));
+  const leak = [data.path, data.train, data.validation, data.test].find(
+    (file) => file && paths.includes(relative(path, resolve(loaded.folder, file))),
+  );
+  if (leak !== undefined)
+    throw new InputError(
+      `it holds the data file ${leak}, whose answers the agent must not see. Add that to "exclude".`,
+    );
+  const idle = artifact.frozenFiles?.find((pattern) => !paths.some(globMatcher([pattern])));
+  if (idle !== undefined) warnings.push(`${path}: frozenFiles has "${idle}", which matches no file yet.`);
+  return { content, exclude, frozenFiles };
+}
+
+/** By default the workspace mirrors the config's folder, so that a command names files as it would there. */
+function mountOf(
+  { config: { agent }, folder, errorAt }: LoadedConfig,
+  id: string,
+  { mount, path, strategy }: ArtifactConfig,
+  fileName: string,
+  holdsSkill: boolean,
+): string {
+  if (mount === undefined && holdsSkill && 'preset' in agent)
+    return `${PRESETS[agent.preset].skills}/${basename(fileName)}`;
+  const given = mount ?? (path === undefined ? fileName : relative(folder, resolve(folder, path)));
+  if (strategy === 'file-tree' && /^\.?$|^\.\/$/.test(given)) return '';
+  const safe = safePath(given) ?? (mount === undefined ? fileName : undefined);
+  if (safe === undefined) throw errorAt(`artifacts.${id}.mount`, 'must be a path inside the workspace');
+  return safe;
 }
 
 function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfig): void {
@@ -52,6 +142,11 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
   if (artifact.path !== undefined && artifact.initial !== undefined)
     refuse('path', 'give either initial or path, not both');
   if (artifact.keys && artifact.strategy !== 'keyed-rules') refuse('keys', 'only keyed-rules has keys');
+  if (artifact.strategy === 'file-tree' && artifact.initial)
+    refuse('initial', 'a file-tree starts from a path, or empty');
+  for (const key of ['exclude', 'frozenFiles', 'tests'] as const) {
+    if (artifact[key] && artifact.strategy !== 'file-tree') refuse(key, 'is only for "strategy: file-tree"');
+  }
   if (
     proposer === 'examples' &&
     !artifact.frozen &&

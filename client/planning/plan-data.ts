@@ -1,18 +1,23 @@
 import { createHash } from 'node:crypto';
-import { join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { suggestion } from '../../core/config/building-blocks';
 import type { Json } from '../../core/json';
 import type { Hash } from '../../core/names';
 import type { SplitRatios } from '../../core/tasks/splits';
 import type { Split, StoredTask } from '../../core/tasks/task';
-import { chooseColumns, type Columns } from '../../infra/data/columns';
+import { chooseColumns, requireColumn, type Columns } from '../../infra/data/columns';
 import { numberedRows, tableOfObjects } from '../../infra/data/json-rows';
 import { readTable, tasksOf } from '../../infra/data/read-tasks';
 import { columnKey, type Table } from '../../infra/data/table';
 import { atField, type LoadedConfig } from '../config/load-config';
+import { own } from '../../core/collections';
+import { InputError, required } from '../../core/errors';
+import type { Archive } from '../../infra/store/archive';
+import { TaskFiles } from './task-files';
 
 export interface DataNeeds {
   home: string;
+  uploads: Archive;
   /** Why a row's expected value is of no use. Undefined if the run needs none. */
   checkExpected?: (expected: Json) => string | undefined;
   /** The placeholders that will be filled, with the field that has each and its version's name. */
@@ -40,6 +45,7 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
   let [tasks, identityColumns]: [StoredTask[], string[]] = [[], needs.identityColumns];
 
   for (const { table, split } of sources) {
+    const folder = isAbsolute(table.source) ? dirname(table.source) : undefined;
     if (table.rows.length === 0) throw loaded.errorAt('data', `${table.source} has no rows`);
     const columns = chooseColumns(table, data);
     if (needs.checkExpected && columns.expected === undefined) {
@@ -51,13 +57,28 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     // Choosing other input columns must not make old rows look new, or training rows could become test rows.
     const remembered =
       identityColumns.length > 0 && identityColumns.every((key) => table.columns.includes(key));
-    if (!remembered) identityColumns = columns.input;
+    const fileColumns = (['files', 'scorerFiles'] as const).flatMap((field) =>
+      data[field] === undefined ? [] : [{ field, key: requireColumn(table, data[field], `data.${field}`) }],
+    );
+    // The same request about other fixtures is another task.
+    if (!remembered)
+      identityColumns = [
+        ...columns.input,
+        ...fileColumns.filter(({ field }) => field === 'files').map(({ key }) => key),
+      ];
     const template = templateColumnsIn(loaded, table, columns, needs);
     const read = tasksOf(table, columns, {
       identity: identityColumns,
       template,
       checkExpected: needs.checkExpected,
     });
+    await attachFiles(
+      new TaskFiles(needs.uploads, [...new Set([folder ?? loaded.folder, loaded.folder])]),
+      table,
+      read,
+      fileColumns,
+    );
+    for (const { files, scorerFiles } of read) fingerprint.update((files ?? '') + (scorerFiles ?? ''));
     tasks = tasks.concat(split ? read.map((task) => ({ ...task, split })) : read);
     for (const row of table.rows) fingerprint.update(JSON.stringify([split, row.cells]));
   }
@@ -68,6 +89,23 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     fingerprint: fingerprint.digest('hex'),
     warnings: sources.flatMap(({ table }) => table.warnings),
   };
+}
+
+async function attachFiles(
+  files: TaskFiles,
+  table: Table,
+  tasks: StoredTask[],
+  columns: { field: 'files' | 'scorerFiles'; key: string }[],
+): Promise<void> {
+  for (const { field, key } of columns) {
+    for (const [index, { place, cells }] of table.rows.entries()) {
+      required(tasks[index], 'task')[field] = await files.store(own(cells, key)).catch((error: unknown) => {
+        throw error instanceof InputError
+          ? new InputError(`${table.source}, ${place}, "${key}": ${error.message}`)
+          : error;
+      });
+    }
+  }
 }
 
 async function readSources(loaded: LoadedConfig, home: string): Promise<{ table: Table; split?: Split }[]> {

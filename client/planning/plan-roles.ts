@@ -1,11 +1,10 @@
 // Resolves the agent, the scorer, the proposer and the policies, and refuses what can't be honoured.
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { mapValuesAsync } from '../../core/collections';
-import type { CommandHook, HookConfig, ModelConfig } from '../../core/config/hooks';
+import type { HookConfig, ModelConfig, PresetConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
 import type {
-  AgentSpec,
   HookSpec,
   ModelSpec,
   ModuleRef,
@@ -16,38 +15,36 @@ import type {
 import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
 import { readBytes } from '../../infra/data/text-file';
 import { PROVIDERS } from '../../infra/models/providers';
-import { readTree, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
-import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
-import type { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
 import { atField, type LoadedConfig } from '../config/load-config';
-
-export interface Roles {
-  agent: AgentSpec;
-  scorer: ScorerSpec;
-  proposer?: ProposerSpec;
-  policies: PolicySpecs;
-}
+import { isRecord } from '../../core/json';
+import type { Roles } from '../../core/run/roles';
+import { planCommand, planPreset, type RolePlanning } from './plan-command';
 
 /** Reasoning models spend part of this on thought. */
 const DEFAULT_MAX_TOKENS = { agent: 4096, scorer: 2048, proposer: 8192 };
 const DEFAULT_CONTEXT_TOKENS = 8000;
-const HOOK_FILE_LIMITS = { bytes: 64 * 1024 * 1024, files: 10_000 };
+const MOST_MODULE_BYTES = 64 * 1024 * 1024;
 
 type Role = keyof typeof DEFAULT_MAX_TOKENS;
 
-export async function planRoles(loaded: LoadedConfig, uploads: Archive, evolves: boolean): Promise<Roles> {
+export async function planRoles(planning: RolePlanning, evolves: boolean): Promise<Roles> {
+  const { loaded } = planning;
   const { agent } = loaded.config;
-  const proposer = evolves ? await planProposer(loaded, uploads) : undefined;
+  const proposer = evolves ? await planProposer(planning) : undefined;
   return {
-    agent:
-      'model' in agent
-        ? await planModel(loaded, 'agent', agent)
-        : await planHook(loaded, 'agent', agent, uploads),
-    scorer: await planScorer(loaded, uploads),
+    agent: isModel(agent)
+      ? await planModel(loaded, 'agent', agent)
+      : await planHook(planning, 'agent', agent),
+    scorer: await planScorer(planning),
     proposer,
     policies: await planPolicies(loaded, proposer),
   };
+}
+
+/** A preset may name a model too. */
+function isModel(role: unknown): role is ModelConfig {
+  return isRecord(role) && 'model' in role && !('preset' in role);
 }
 
 async function planModel(
@@ -83,17 +80,18 @@ export function noPrice(role: string, model: ModelSpec): string {
 
 /** Another role may use the agent's model, but not the settings that shape the agent's answers. */
 function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
-  const lender = [config.agent, config.proposer].find((role) => typeof role === 'object' && 'model' in role);
+  const lender = [config.agent, config.proposer].find(isModel);
   if (lender === undefined) return undefined;
   const { model, baseUrl, apiKeyEnv, price, timeoutSeconds } = lender;
   return { model, baseUrl, apiKeyEnv, price, timeoutSeconds };
 }
 
-async function planScorer(loaded: LoadedConfig, uploads: Archive): Promise<ScorerSpec> {
+async function planScorer(planning: RolePlanning): Promise<ScorerSpec> {
+  const { loaded } = planning;
   const scorer = loaded.config.scorer === 'judge' ? { judge: {} } : loaded.config.scorer;
   if (typeof scorer === 'string') return { kind: 'built-in', name: scorer };
   if ('number' in scorer) return { kind: 'built-in', name: 'number', tolerance: scorer.number.tolerance };
-  if (!('judge' in scorer)) return planHook(loaded, 'scorer', scorer, uploads);
+  if (!('judge' in scorer)) return planHook(planning, 'scorer', scorer);
 
   const {
     rubric = DEFAULT_RUBRIC,
@@ -106,12 +104,13 @@ async function planScorer(loaded: LoadedConfig, uploads: Archive): Promise<Score
   return { kind: 'judge', rubric, model: await planModel(loaded, 'scorer', { ...base, ...options }) };
 }
 
-async function planProposer(loaded: LoadedConfig, uploads: Archive): Promise<ProposerSpec> {
+async function planProposer(planning: RolePlanning): Promise<ProposerSpec> {
+  const { loaded } = planning;
   const proposer = loaded.config.proposer ?? borrowedModel(loaded);
   if (proposer === undefined)
     throw loaded.errorAt('proposer', 'is missing. Give a model, a hook, or "examples".');
   if (proposer === 'examples') return { kind: 'examples' };
-  if (!('model' in proposer)) return planHook(loaded, 'proposer', proposer, uploads);
+  if (!isModel(proposer)) return planHook(planning, 'proposer', proposer);
   const { contextTokens = DEFAULT_CONTEXT_TOKENS, ...model }: ModelConfig & { contextTokens?: number } =
     proposer;
   return { ...(await planModel(loaded, 'proposer', model)), contextTokens };
@@ -129,60 +128,21 @@ async function planPolicies(loaded: LoadedConfig, proposer: ProposerSpec | undef
 }
 
 async function planHook(
-  loaded: LoadedConfig,
+  planning: RolePlanning,
   role: Role,
-  hook: HookConfig,
-  uploads: Archive,
+  hook: HookConfig | PresetConfig,
 ): Promise<HookSpec> {
   if ('http' in hook) return { kind: 'http', ...hook };
-  if ('command' in hook) return planCommand(loaded, role, hook, uploads);
+  if ('preset' in hook) return planPreset(hook);
+  if ('command' in hook) return planCommand(planning, role, hook);
   const { module, ...options } = hook;
-  return { kind: 'module', ...options, ...(await planModule(loaded, role, module)) };
+  return { kind: 'module', ...options, ...(await planModule(planning.loaded, role, module)) };
 }
 
 function planModule(loaded: LoadedConfig, field: string, reference: string): Promise<ModuleRef> {
   const [, file = reference, exportName = 'default'] = /^(.*)#([\w$]+)$/.exec(reference) ?? [];
   return atField(loaded, `${field}.module`, async () => {
-    const content = await readBytes(resolve(loaded.folder, file), HOOK_FILE_LIMITS.bytes);
+    const content = await readBytes(resolve(loaded.folder, file), MOST_MODULE_BYTES);
     return { path: realpathSync(resolve(loaded.folder, file)), exportName, digest: hashBytes(content) };
   });
-}
-
-/** Files that the command line names, and those under `files`, travel with the run. */
-async function planCommand(
-  loaded: LoadedConfig,
-  role: Role,
-  hook: CommandHook,
-  uploads: Archive,
-): Promise<HookSpec> {
-  const support: FileTree = new Map();
-  const take = async (given: string, field: string): Promise<string> => {
-    const path = resolve(loaded.folder, given);
-    if (!existsSync(path)) throw loaded.errorAt(field, `${path} does not exist`);
-    // A file outside the config's folder keeps its own folders, so that two of one name stay apart.
-    const name = relative(loaded.folder, path).replaceAll('\\', '/').replaceAll('../', '_/');
-    const skip = (inside: string): boolean => /(^|\/)(\.git|\.ratchet|\.env[^/]*|__pycache__)$/.test(inside);
-    const tree = await readTree(realpathSync(path), name, { ...HOOK_FILE_LIMITS, skip });
-    if (tree === undefined) throw loaded.errorAt(field, `${path} is over the limit of 64 MB or 10,000 files`);
-    for (const [inside, file] of tree) support.set(inside, file);
-    return `${SUPPORT_FOLDER}/${name}`;
-  };
-
-  for (const given of hook.files) await take(given, `${role}.files`);
-  const command: string[] = [];
-  for (const [index, word] of hook.command.entries()) {
-    const isScript = /^(\.\.?\/\S+|[\w./-]+\.(py|[cm]?js|ts|sh|rb|pl))$/.test(word) && !isAbsolute(word);
-    const path = resolve(loaded.folder, word);
-    const isFile =
-      word.length < 1000 && !word.includes('\0') && statSync(path, { throwIfNoEntry: false })?.isFile();
-    const isProgram = index === 0 && (isAbsolute(word) || /(^|\/)bin\//.test(word));
-    if (isProgram) command.push(path);
-    else command.push(isFile || (isScript && index <= 1) ? await take(word, `${role}.command`) : word);
-  }
-  return {
-    ...hook,
-    kind: 'command',
-    command,
-    files: await uploads.putValue(await storeFiles(uploads, support)),
-  };
 }

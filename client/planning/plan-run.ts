@@ -21,7 +21,9 @@ import { resolveRef } from '../library/refs';
 import { evaluatorOf } from './evaluator-identity';
 import { planArtifacts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
-import { planRoles, type Roles } from './plan-roles';
+import { planRoles } from './plan-roles';
+import { planSandbox } from './plan-sandbox';
+import type { Roles } from '../../core/run/roles';
 
 export interface PlanOptions {
   from?: StartPoint;
@@ -55,7 +57,8 @@ export async function planRun(
 
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
-  const roles = await planRoles(loaded, staging, options.evaluation === undefined);
+  const roles = await planRoles({ loaded, uploads: staging, artifacts }, options.evaluation === undefined);
+  const sandbox = planSandbox(loaded, roles, artifacts);
   const settings = settingsOf(loaded, config.library ?? name, roles, options);
 
   const ledger = new Ledger(archive, settings.library);
@@ -73,6 +76,7 @@ export async function planRun(
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
   const data = await planData(loaded, {
     home: environment.home,
+    uploads: staging,
     checkExpected: expectedCheck(roles),
     placeholders: roles.agent.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
     identityColumns: library.identityColumns,
@@ -87,7 +91,11 @@ export async function planRun(
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
   await atField(loaded, 'data', () => requireSplits(sizesOf(lists), neededSplits(settings)));
 
-  const { evaluator, sharesCache } = evaluatorOf(roles, Object.keys(artifacts), config.search.maxTurns);
+  const { evaluator, sharesCache } = evaluatorOf(roles, {
+    artifacts,
+    sandbox,
+    maxTurns: config.search.maxTurns,
+  });
   const texts = await Promise.all(Object.values(start).map(({ blob }) => read(blob)));
   return {
     spec: {
@@ -104,6 +112,7 @@ export async function planRun(
       identityColumns: data.identityColumns,
       ratios: data.ratios,
       artifacts,
+      sandbox,
       maxTurns: config.search.maxTurns,
       allowExamples: config.search.allowExamples || roles.proposer?.kind === 'examples',
       evaluator,
@@ -191,8 +200,8 @@ async function placeholdersOf(
 ): Promise<DataNeeds['placeholders']> {
   const placeholders: DataNeeds['placeholders'] = [];
   for (const [version, head] of versions) {
-    for (const id of Object.keys(artifacts)) {
-      const revision = own(head, id);
+    for (const [id, { strategy }] of Object.entries(artifacts)) {
+      const revision = strategy === 'file-tree' ? undefined : own(head, id);
       const names = revision ? templateColumns(await read(revision.blob)) : [];
       placeholders.push(...names.map((name) => ({ name, field: `artifacts.${id}`, version })));
     }
@@ -204,14 +213,15 @@ async function placeholdersOf(
 function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
   const contentOf = (role: unknown): unknown =>
     JSON.parse(JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)));
-  const { input, expected, meta, split } = config.data;
+  const { input, expected, meta, split, files, scorerFiles } = config.data;
   // Optional keys are always present, so that adding one counts as a change.
   const settings: Record<string, unknown> = {
     name: null,
     library: null,
     goal: null,
+    sandbox: null,
     ...config,
-    data: { input, expected, meta, split },
+    data: { input, expected, meta, split, files, scorerFiles },
   };
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);

@@ -1,16 +1,10 @@
+import { PRESETS } from '../../core/config/presets';
 import { AccessError, InputError } from '../../core/errors';
-import type { HookSpec, ModelSpec, ModuleRef } from '../../core/run/spec';
+import { callees, type Roles } from '../../core/run/roles';
+import type { ModuleRef, RunSpec } from '../../core/run/spec';
 import { loadFunction } from '../../infra/hooks/module-hook';
 import { endpointOf } from '../../infra/models/providers';
-import type { Roles } from './plan-roles';
-
-/** The models and hooks that a run calls, by role. */
-export function callees({ agent, scorer, proposer }: Roles): [role: string, callee: ModelSpec | HookSpec][] {
-  const roles = Object.entries({ agent, scorer: scorer.kind === 'judge' ? scorer.model : scorer, proposer });
-  return roles.flatMap(([role, callee]) =>
-    callee === undefined || callee.kind === 'built-in' || callee.kind === 'examples' ? [] : [[role, callee]],
-  );
-}
+import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 
 /** Loads the user's modules, so that a syntax error or a wrong export shows before anything is paid for. */
 export async function checkModules(roles: Roles): Promise<void> {
@@ -26,6 +20,8 @@ export async function checkKeys(roles: Roles): Promise<void> {
   for (const [role, callee] of callees(roles)) {
     try {
       if (callee.kind === 'model') endpointOf(callee);
+      if (callee.kind === 'command' && callee.preset)
+        endpointOf({ provider: PRESETS[callee.preset].provider });
       if (callee.kind === 'http' && callee.headers)
         (await import('../../infra/hooks/http-hook.js')).headersOf(callee);
     } catch (error) {
@@ -34,4 +30,14 @@ export async function checkKeys(roles: Roles): Promise<void> {
         : error;
     }
   }
+}
+
+/** Chooses this machine's sandbox for a run, and tries it. */
+export async function checkSandbox({
+  sandbox,
+}: Pick<RunSpec, 'sandbox'>): Promise<SandboxEnvironment | undefined> {
+  if (sandbox === undefined) return undefined;
+  const { chooseEnvironment } = await import('../../infra/sandbox/choose-environment.js');
+  const pool = new (await import('../../infra/sandbox/sandbox-pool.js')).SandboxPool();
+  return chooseEnvironment(pool, sandbox.config, sandbox.programs).finally(() => pool.close());
 }

@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
 import type { RunSpec } from '../../core/run/spec';
 import { noPrice } from '../planning/plan-roles';
-import { callees } from '../planning/preflight';
+import { callees } from '../../core/run/roles';
 
 const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });
 

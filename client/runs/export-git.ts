@@ -2,11 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { sameContent, type Head } from '../../core/artifacts/artifact';
 import { own, pick } from '../../core/collections';
-import { InputError, OperationError } from '../../core/errors';
+import { InputError, OperationError, required } from '../../core/errors';
 import { describeEntry } from '../../core/ledger/describe';
 import type { RunSpec } from '../../core/run/spec';
 import { findOnPath } from '../../infra/host/processes';
 import type { Ledger } from '../../infra/ledger/ledger';
+import { filesOf } from '../library/artifact-files';
 
 function data(content: Buffer | string): Buffer {
   const bytes = Buffer.from(content);
@@ -34,9 +35,18 @@ export async function exportGitHistory(
       data(message),
       Buffer.from(heads.length > 1 ? `from :${heads.length - 1}\n` : ''),
     );
+    stream.push(Buffer.from('deleteall\n'));
     for (const [id, { blob }] of Object.entries(head)) {
-      const path = JSON.stringify(own(spec.artifacts, id)?.fileName);
-      stream.push(Buffer.from(`M 100644 inline ${path}\n`), data(await ledger.archive.blob(blob)));
+      for (const [path, { content, mode }] of await filesOf(
+        ledger.archive,
+        required(own(spec.artifacts, id), id),
+        blob,
+      )) {
+        stream.push(
+          Buffer.from(`M ${mode & 0o100 ? '100755' : '100644'} inline ${JSON.stringify(path)}\n`),
+          data(content),
+        );
+      }
     }
   };
 

@@ -1,17 +1,24 @@
-import { existsSync } from 'node:fs';
-import { cp, mkdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync } from 'node:fs';
+import { chmod, cp, mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { mapValues, own } from '../../core/collections';
 import { codeOf, InputError, messageOf, required } from '../../core/errors';
+import { folderIn } from '../../core/files/folder';
+import { foldersAbove } from '../../core/files/paths';
 import type { Hash } from '../../core/names';
-import type { RunSpec } from '../../core/run/spec';
+import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
 import type { StoredStatus } from '../../core/run/status';
 import { readTextFile } from '../../infra/data/text-file';
 import { Ledger } from '../../infra/ledger/ledger';
+import type { FileTree } from '../../infra/sandbox/file-tree';
+import { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
+import { MemoryStore } from '../../infra/store/memory-store';
 import type { Environment } from '../environment';
+import { filesOf } from '../library/artifact-files';
 import { resolveRef, versionsOf } from '../library/refs';
 import { MOST_ARTIFACT_BYTES } from '../planning/plan-artifacts';
+import { readFolder } from '../planning/plan-folder';
 import { exportGitHistory } from './export-git';
 
 export interface ExportOptions {
@@ -28,10 +35,17 @@ export interface ExportOptions {
 export interface ExportReport {
   id: string;
   ref: string;
-  /** `changed` is false for a file that holds just what the run was given. */
+  /** One for each artifact, a file or a folder. `changed` is false if it holds just what the run was given. */
   files: { artifact: string; version: number; path: string; changed: boolean }[];
-  /** Where the files that were overwritten are kept. */
+  /** Where the files that were overwritten or deleted are kept. */
   backup?: string;
+}
+
+/** What exporting one artifact does, by paths under the target folder. */
+interface Changes {
+  written: FileTree;
+  deleted: string[];
+  isFolder: boolean;
 }
 
 export async function exportRun(
@@ -40,42 +54,29 @@ export async function exportRun(
   status: StoredStatus,
   options: ExportOptions,
 ): Promise<ExportReport> {
-  const { archive } = environment;
   const { ref = 'best' } = options;
-  const ledger = new Ledger(archive, spec.settings.library);
+  const ledger = new Ledger(environment.archive, spec.settings.library);
   const given = mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source, contract: 1 }));
   const head =
     ref !== 'best' ? await resolveRef(ledger, ref, Object.keys(given)) : status.start ? status.head : given;
   const folder = resolve(options.to);
   const files = Object.entries(head).map(([artifact, { version, blob }]) => {
     const { fileName, source } = required(own(spec.artifacts, artifact), artifact);
-    return { artifact, version, path: join(folder, fileName), changed: blob !== source, blob, fileName };
+    return { artifact, version, path: join(folder, fileName), changed: blob !== source };
   });
-  const report = {
-    id: spec.id,
-    ref,
-    files: files.map(({ artifact, version, path, changed }) => ({ artifact, version, path, changed })),
-  };
 
   try {
     if (options.git) {
       await exportGitHistory(ledger, spec, head, folder);
-      return report;
+      return { id: spec.id, ref, files };
     }
-    const replaced: typeof files = [];
-    for (const file of files.filter(({ path }) => existsSync(path))) {
-      const found = await contentHash(file.path);
-      if (found !== file.blob) replaced.push(file);
-      if (found !== file.blob && !options.force) await refuseIfEdited(environment, spec, file, found);
-    }
-    const backup =
-      replaced.length > 0
-        ? join(environment.home, 'backups', new Date().toISOString().replaceAll(':', '-'))
-        : undefined;
-    for (const { path, fileName } of replaced)
-      await cp(path, join(backup ?? '', fileName), { dereference: true });
-    for (const { path, blob } of files) await replaceFile(path, await archive.blob(blob));
-    return { ...report, backup };
+    // Everything is checked before anything is written.
+    const changes: Changes[] = [];
+    for (const [id, { blob }] of Object.entries(head))
+      changes.push(await changesFor(environment, spec, id, blob, { ...options, to: folder }));
+    const backup = await backUp(environment, folder, changes);
+    for (const each of changes) await carryOut(folder, each);
+    return { id: spec.id, ref, files, backup };
   } catch (error) {
     throw codeOf(error) === undefined
       ? error
@@ -83,36 +84,86 @@ export async function exportRun(
   }
 }
 
-/** As the library would read it, so that a byte-order mark is no change. */
-async function contentHash(path: string): Promise<Hash | undefined> {
-  return readTextFile(path, MOST_ARTIFACT_BYTES).then(
-    ({ text }) => hashBytes(text),
-    () => undefined,
-  );
-}
-
-async function refuseIfEdited(
+async function changesFor(
   { archive }: Environment,
   spec: RunSpec,
-  file: { artifact: string; path: string },
-  found: Hash | undefined,
-): Promise<void> {
-  if (found === own(spec.artifacts, file.artifact)?.source) return;
+  id: string,
+  blob: Hash,
+  { to, force }: ExportOptions,
+): Promise<Changes> {
+  const artifact = required(own(spec.artifacts, id), id);
+  const [target, isFolder] = [join(to, artifact.fileName), artifact.strategy === 'file-tree'];
+  const written = await filesOf(archive, artifact, blob);
+  if (!existsSync(target)) return { written, deleted: [], isFolder };
+
+  const known = [artifact.source, ...(await versionsOf(archive, spec.settings.library, id, spec.id))];
   if (
-    found !== undefined &&
-    (await versionsOf(archive, spec.settings.library, file.artifact, spec.id)).has(found)
-  )
-    return;
-  throw new InputError(
-    `${file.path} has changed since run ${spec.id} began. Nothing was written; --force overwrites it and keeps a backup.`,
-  );
+    !force &&
+    ![blob, hashBytes(isFolder ? '{}' : ''), ...known].includes(await contentHash(target, artifact))
+  ) {
+    throw new InputError(
+      `${target} has changed since run ${spec.id} began. Nothing was written; --force overwrites it and keeps a backup.`,
+    );
+  }
+  if (!isFolder) return { written, deleted: [], isFolder };
+
+  // Only what the run has had is deleted: a file that someone added stays.
+  const had = await Promise.all(known.map(async (hash) => Object.keys(folderIn(await archive.text(hash)))));
+  const deleted = [...new Set(had.flat())]
+    .map((path) => `${artifact.fileName}/${path}`)
+    .filter((path) => !written.has(path) && isFileAt(join(to, path)));
+  const inside = [...written.keys(), ...deleted]
+    .flatMap((path) => [...foldersAbove(path), path])
+    .filter((path) => path.length > artifact.fileName.length);
+  const link = inside.find((path) => entryAt(join(to, path))?.isSymbolicLink());
+  if (link !== undefined)
+    throw new InputError(
+      `${join(to, link)} is a link, and a write would go through it. Nothing was written.`,
+    );
+  return { written, deleted, isFolder };
 }
 
-/** In one step, so that a reader never sees half a file. A link stays a link, and a file keeps its mode. */
-async function replaceFile(path: string, content: Buffer): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const target = await realpath(path).catch(() => path);
-  const mode = (await stat(target).catch(() => undefined))?.mode;
-  await writeFile(`${target}.ratchet-new`, content, { mode });
-  await rename(`${target}.ratchet-new`, target);
+function entryAt(path: string): ReturnType<typeof lstatSync> {
+  return existsSync(`${dirname(path)}/`) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+}
+
+function isFileAt(path: string): boolean {
+  return entryAt(path)?.isFile() ?? false;
+}
+
+/** As the library would read it, so that a byte-order mark is no change. */
+function contentHash(path: string, { strategy, exclude = [] }: ArtifactSpec): Promise<Hash> {
+  const content =
+    strategy === 'file-tree'
+      ? readFolder(new Archive(new MemoryStore(), 'scratch'), path, exclude)
+      : readTextFile(path, MOST_ARTIFACT_BYTES).then(({ text }) => text);
+  return content.then(hashBytes, () => 'unreadable');
+}
+
+async function backUp(
+  { home }: Environment,
+  folder: string,
+  changes: readonly Changes[],
+): Promise<string | undefined> {
+  const lost = changes.flatMap(({ deleted }) => deleted);
+  for (const [path, { content }] of changes.flatMap(({ written }) => [...written])) {
+    const found = await readFile(join(folder, path)).catch(() => content);
+    if (!found.equals(content)) lost.push(path);
+  }
+  const backup = join(home, 'backups', new Date().toISOString().replaceAll(':', '-'));
+  for (const path of lost) await cp(join(folder, path), join(backup, path), { dereference: true });
+  return lost.length > 0 ? backup : undefined;
+}
+
+/** Each file in one step, so that a reader never sees half of it. A text that is a link stays one, and keeps its mode. */
+async function carryOut(folder: string, { written, deleted, isFolder }: Changes): Promise<void> {
+  for (const path of deleted) await rm(join(folder, path));
+  for (const [name, file] of written) {
+    const path = await realpath(join(folder, name)).catch(() => join(folder, name));
+    const { mode } = isFolder ? file : await stat(path).catch(() => file);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(`${path}.ratchet-new`, file.content);
+    await chmod(`${path}.ratchet-new`, mode & 0o777);
+    await rename(`${path}.ratchet-new`, path);
+  }
 }

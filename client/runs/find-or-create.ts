@@ -5,11 +5,12 @@ import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } f
 import type { RunSpec } from '../../core/run/spec';
 import { isFinished, type StoredStatus } from '../../core/run/status';
 import { RunRecords } from '../../infra/runs/run-records';
+import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import { hashValue } from '../../infra/store/hashing';
 import { createHome, type Environment } from '../environment';
 import { versionsOf } from '../library/refs';
 import type { Plan } from '../planning/plan-run';
-import { checkKeys, checkModules } from '../planning/preflight';
+import { checkKeys, checkModules, checkSandbox } from '../planning/preflight';
 import { isEmbedded } from './session';
 
 export function checkName(what: string, name: string): string {
@@ -37,9 +38,11 @@ export async function createRun(
   givenId?: string,
 ): Promise<RunSpec | undefined> {
   const { archive, store } = environment;
+  let sandbox: SandboxEnvironment | undefined;
   if (isEmbedded()) {
     await checkModules(plan.spec);
     await checkKeys(plan.spec);
+    sandbox = await checkSandbox(plan.spec);
     createHome(environment);
   }
   const id = givenId ?? `${plan.spec.name.slice(0, 60)}-${randomBytes(3).toString('hex')}`;
@@ -52,7 +55,10 @@ export async function createRun(
     cacheScope: plan.sharesCache ? plan.spec.evaluator : hashValue([plan.spec.evaluator, id, createdAt]),
   };
   await plan.uploads.copyTo(store);
-  return (await new RunRecords(archive, id).create(spec)) ? spec : undefined;
+  const records = new RunRecords(archive, id);
+  if (!(await records.create(spec))) return undefined;
+  if (sandbox) await records.pinEnvironment(sandbox);
+  return spec;
 }
 
 async function lastStatus({ archive }: Environment, spec: RunSpec): Promise<StoredStatus | undefined> {

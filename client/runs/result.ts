@@ -1,3 +1,4 @@
+import { render } from '../../core/artifacts/rendering';
 import type { Usage } from '../../core/budget/usage';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
 import type { Budget } from '../../core/config/schema';
@@ -76,7 +77,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     ...{ status, phase, pauseReason, stopReason, error, verdict },
     artifacts: await mapValuesAsync(head, async ({ version, blob }, id) => ({
       version,
-      rendered: await archive.text(blob),
+      rendered: render(await archive.text(blob), own(spec.artifacts, id)?.strategy),
       changed: start !== undefined && own(start.head, id)?.blob !== blob,
     })),
     ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },

@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { MAX_CONCURRENCY } from '../../core/config/schema';
 import type { RunSpec } from '../../core/run/spec';
+import { AllowList } from '../../infra/host/allow-list';
 import { EmbeddedServer } from '../../infra/temporal/embedded-server';
 import type { RunningWorkers } from '../../workers/start-workers';
 import { createHome, type Environment } from '../environment';
@@ -50,6 +51,7 @@ export async function openSession(
       target,
       client,
       store: environment.store,
+      allowList: new AllowList(true),
       control: true,
       rollouts,
       pays,

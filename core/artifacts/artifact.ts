@@ -1,7 +1,7 @@
 import { mapValues, own } from '../collections';
 import type { Hash } from '../names';
 
-export type StrategyName = 'single-slot' | 'append-rules' | 'keyed-rules';
+export type StrategyName = 'single-slot' | 'append-rules' | 'keyed-rules' | 'file-tree';
 
 /** What a library knows of an artifact besides its content. All runs that share the library must agree on it. */
 export interface Declaration {

@@ -28,6 +28,9 @@ export interface ArtifactRules {
   frozen: boolean;
   maxChars: number;
   keys?: string[];
+  /** For a folder: the paths that are left out of it, and those in it that no edit may touch. */
+  exclude?: string[];
+  frozenFiles?: string[];
 }
 
 /** A proposer's raw text for each artifact that it wants to change. */
@@ -71,15 +74,15 @@ export function vetResult(
   const changed = applyDiff(contents, diff, rules);
   for (const id of touchedBy(diff)) {
     const [before, after] = [required(contents[id], id), required(changed[id], id)];
-    const { maxChars } = required(rules[id], id);
+    const { maxChars, strategy } = required(rules[id], id);
     if (after.length > maxChars && after.length > before.length) {
       return {
         refused: 'oversized',
         reason: `${id} would have ${after.length} characters; maxChars is ${maxChars}`,
       };
     }
-    const damage = placeholderDamage(before, after);
-    if (damage !== undefined) return { refused: 'placeholders', reason: `${id} would ${damage}` };
+    const refusal = (strategies[strategy].vet ?? vetPlaceholders)(before, after);
+    if (refusal) return { ...refusal, reason: `${id}: ${refusal.reason}` };
   }
   return undefined;
 }
@@ -117,7 +120,7 @@ function memorised(edits: readonly Edit[], inputs: readonly string[]): Refusal |
     : undefined;
 }
 
-function placeholderDamage(before: string, after: string): string | undefined {
+function vetPlaceholders(before: string, after: string): Refusal | undefined {
   const describe = (had: string[], has: string[], show: (name: string) => string): string | undefined => {
     const lost = had.find((name) => !has.includes(name));
     if (lost !== undefined) return `lose ${show(lost)}`;
@@ -125,9 +128,9 @@ function placeholderDamage(before: string, after: string): string | undefined {
     return invented === undefined ? undefined : `gain the unknown placeholder ${show(invented)}`;
   };
   const fields = formatFields(before);
-  return (
+  const damage =
     describe(templateColumns(before), templateColumns(after), (name) => `{{${name}}}`) ??
     // A text that had no {field} is no format string, so braces are ordinary characters in it.
-    (fields.length > 0 ? describe(fields, formatFields(after), (name) => `{${name}}`) : undefined)
-  );
+    (fields.length > 0 ? describe(fields, formatFields(after), (name) => `{${name}}`) : undefined);
+  return damage === undefined ? undefined : { refused: 'placeholders', reason: `it would ${damage}` };
 }

@@ -12,7 +12,7 @@ import {
   type Resources,
   type Spend,
 } from './resources';
-import { least, minus, most, NO_COST, NO_USAGE, plus, times, type Usage } from './usage';
+import { least, minus, most, NO_COST, NO_USAGE, plus, times, type Cost, type Usage } from './usage';
 
 export interface AccountState {
   granted: Resources;
@@ -36,6 +36,8 @@ export interface Claim {
   rank: number;
   /** The least that lets the step go on, if it has said. */
   needs?: Spend;
+  /** What it has spent so far. One that ran short asks for as much again, since a command has to start over. */
+  spent?: Cost;
 }
 
 export type Waiting = Claim & { answer: (reserved: Resources | undefined) => void };
@@ -181,7 +183,11 @@ export class LeaseAccount {
     if ((metered.tokens || metered.usd) && estimate === undefined) return minimum;
     return most(
       minimum,
-      resourcesOf({ calls: claim.calls, ...plus({ tokens, usd }, estimate?.peak ?? NO_COST) }, metered, 1),
+      resourcesOf(
+        { calls: claim.calls, ...plus({ tokens, usd }, estimate?.peak ?? NO_COST, claim.spent ?? NO_COST) },
+        metered,
+        1,
+      ),
     );
   }
 }

@@ -29,6 +29,8 @@ export interface Receipt {
   /** Calls begun in this dispatch, and the time spent on its requests. */
   freshCalls: number;
   freshMs: number;
+  /** It got a reply that was more than another try at an earlier one. */
+  advanced: boolean;
   /** The most that one request had to reserve. */
   peak: Cost;
   halt?: Halt;

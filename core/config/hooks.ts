@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import { choice, count, httpUrl, positive, seconds, section, text } from './building-blocks';
+import { argv } from './sandbox';
+
+const price = section({ input: z.number().min(0), output: z.number().min(0) });
 
 const modelFields = {
   baseUrl: httpUrl.optional(),
@@ -16,11 +19,22 @@ const modelFields = {
       section({ schema: z.record(z.string(), z.json()) }),
     ])
     .optional(),
-  price: section({ input: z.number().min(0), output: z.number().min(0) }).optional(),
+  price: price.optional(),
   timeoutSeconds: seconds.optional(),
 };
 
 export const modelSchema = section({ model: text, ...modelFields });
+
+const TOOLS = ['shell', 'read', 'write', 'search'] as const;
+
+export const agentModelSchema = modelSchema.extend({
+  tools: z
+    .union([z.boolean(), z.array(choice(TOOLS))], `must be true, or a list of ${TOOLS.join(', ')}`)
+    .transform((tools) =>
+      tools === true ? [...TOOLS] : tools === false || tools.length === 0 ? undefined : tools,
+    )
+    .optional(),
+});
 
 const hookFields = {
   version: z.union([text, z.number()]).optional(),
@@ -37,15 +51,26 @@ export const httpHookSchema = section({
 export const moduleHookSchema = section({ module: text, ...hookFields });
 
 export const commandHookSchema = section({
-  command: z.array(z.string(), 'must be a list, such as [python3, agent.py]').min(1, 'must name a program'),
-  io: choice(['json', 'text']).default('json'),
+  command: argv,
+  io: choice(['json', 'text', 'junit']).default('json'),
   files: z.array(text).default([]),
+  price: price.optional(),
   ...hookFields,
+});
+
+export const presetSchema = section({
+  preset: choice(['claude-code', 'codex']),
+  model: text.optional(),
+  price: price.optional(),
+  version: hookFields.version,
+  timeoutSeconds: seconds.optional(),
 });
 
 export const hookSchemas = [httpHookSchema, moduleHookSchema, commandHookSchema] as const;
 
 export type ModelConfig = z.output<typeof modelSchema>;
+export type ToolName = (typeof TOOLS)[number];
+export type PresetConfig = z.output<typeof presetSchema>;
 export type HttpHook = z.output<typeof httpHookSchema>;
 export type ModuleHook = z.output<typeof moduleHookSchema>;
 export type CommandHook = z.output<typeof commandHookSchema>;

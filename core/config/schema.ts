@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { choice, count, name, positive, seconds, section, share, text } from './building-blocks';
-import { hookSchemas, modelSchema } from './hooks';
+import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
+import { argv, sandboxSchema } from './sandbox';
 
 export const MAX_CONCURRENCY = 1000;
 export const FEWEST_CALLS = 20;
 const DEFAULT_CALLS = 4000;
 
-const columns = z.union([text.transform((column) => [column]), z.array(text)]);
+const oneOrMore = z.union([text.transform((one) => [one]), z.array(text)]);
 
 const dataSchema = section({
   path: text.optional(),
@@ -20,9 +21,11 @@ const dataSchema = section({
     split: text.default('train'),
     limit: count.optional(),
   }).optional(),
-  input: columns.optional(),
+  input: oneOrMore.optional(),
   expected: text.optional(),
-  meta: columns.default([]),
+  meta: oneOrMore.default([]),
+  files: text.optional(),
+  scorerFiles: text.optional(),
   split: section({ train: share.default(0), validation: share.default(0), test: share.default(0) })
     .refine(
       ({ train, validation, test }) => Math.abs(train + validation + test - 1) < 0.011,
@@ -32,10 +35,14 @@ const dataSchema = section({
 });
 
 const artifactSchema = section({
-  strategy: choice(['single-slot', 'append-rules', 'keyed-rules']).default('single-slot'),
+  strategy: choice(['single-slot', 'append-rules', 'keyed-rules', 'file-tree']).default('single-slot'),
   initial: z.string().optional(),
   path: text.optional(),
   keys: z.array(text).min(1).optional(),
+  mount: z.string().optional(),
+  exclude: oneOrMore.optional(),
+  frozenFiles: oneOrMore.optional(),
+  tests: argv.optional(),
   maxChars: count.optional(),
   blastRadius: share.default(0.2),
   frozen: z.boolean().default(false),
@@ -66,7 +73,9 @@ export const configSchema = section({
   goal: text.optional(),
   data: dataSchema,
   artifacts: z.record(name, artifactSchema),
-  agent: z.union([modelSchema, ...hookSchemas], { error: `must be {model: NAME}, ${HOOKS}` }),
+  agent: z.union([presetSchema, agentModelSchema, ...hookSchemas], {
+    error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
+  }),
   scorer: z
     .union(
       [
@@ -82,14 +91,16 @@ export const configSchema = section({
     .union(
       [
         choice(['examples']),
+        presetSchema,
         modelSchema.extend({ contextTokens: count.min(500).optional() }),
         ...hookSchemas,
       ],
       {
-        error: `must be examples, {model: NAME}, ${HOOKS}`,
+        error: `must be examples, {model: NAME}, {preset: NAME}, ${HOOKS}`,
       },
     )
     .optional(),
+  sandbox: sandboxSchema.optional(),
   mode: choice(['async', 'rounds']).default('async'),
   concurrency: concurrencySchema.default(8),
   budget: budgetSchema

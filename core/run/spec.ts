@@ -1,6 +1,8 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import type { ArtifactRules } from '../artifacts/vetting';
-import type { CommandHook, HttpHook, ModelConfig, ModuleHook } from '../config/hooks';
+import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
+import type { Preset } from '../config/presets';
+import type { SandboxConfig } from '../config/sandbox';
 import type { ModelName } from '../config/model-names';
 import type { Budget, Policies } from '../config/schema';
 import type { Hash } from '../names';
@@ -19,9 +21,14 @@ export interface ModuleRef {
 export type HookSpec =
   | (HttpHook & { kind: 'http' })
   | (Omit<ModuleHook, 'module'> & ModuleRef & { kind: 'module' })
-  | (Omit<CommandHook, 'files'> & { kind: 'command'; files: Hash });
+  | (Omit<CommandHook, 'files'> & {
+      kind: 'command';
+      files?: Hash;
+      preset?: Preset;
+      env?: Record<string, string>;
+    });
 
-export type AgentSpec = ModelSpec | HookSpec;
+export type AgentSpec = (ModelSpec & { tools?: ToolName[] }) | HookSpec;
 
 export type ScorerSpec =
   | { kind: 'built-in'; name: BuiltInScorerName; tolerance?: number }
@@ -38,6 +45,10 @@ export interface ArtifactSpec extends Declaration, ArtifactRules {
   /** Where it was read from, and the name it is exported under. */
   path?: string;
   fileName: string;
+  /** Where it is in a workspace; empty for the workspace itself. */
+  mount: string;
+  /** A command that a candidate must pass, in its own folder, before any rollout. */
+  tests?: string[];
 }
 
 export type StartPoint = 'file' | 'dev' | 'stable';
@@ -92,6 +103,8 @@ export interface RunSpec {
   scorer: ScorerSpec;
   proposer?: ProposerSpec;
   policies: PolicySpecs;
+  /** Present if the run has commands. `programs` must be in the image. */
+  sandbox?: { config: SandboxConfig; programs: string[] };
   maxTurns: number;
   allowExamples: boolean;
   /** The hash of agent, scorer and environment. */

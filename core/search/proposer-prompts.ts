@@ -64,7 +64,9 @@ function describeFailure({ task, output, score, feedback }: Evidence, chars: num
 /** The artifact is always whole, since a model can't rewrite what it can't see. The rest shares what is left. */
 export function reflectionPrompt(request: ReflectionRequest): Prompt {
   const { artifact, rules, rendered, goal, allowExamples } = request;
-  const placeholders = templateColumns(rendered).map((column) => `{{${column}}}`);
+  const placeholders = (rules.strategy === 'file-tree' ? [] : templateColumns(rendered)).map(
+    (column) => `{{${column}}}`,
+  );
   const system = [
     `You improve "${artifact}", the instructions that an AI agent follows. You are shown tasks that it got wrong.`,
     goal && `The agent's purpose: ${goal}`,

@@ -15,4 +15,6 @@ export interface Strategy {
   parse(proposal: string, content: string, rules: ArtifactRules): Change[] | Refusal;
   read(content: string, key: string): string | null;
   apply(content: string, changes: readonly Change[]): string;
+  /** What a change would break. Without this, the text is checked for lost and invented placeholders. */
+  vet?: (before: string, after: string) => Refusal | undefined;
 }

@@ -62,9 +62,12 @@ export function tasksBySplit(
     const distinct =
       split === 'train'
         ? own
-        : [...groupBy(own, (task) => task.identity + JSON.stringify([task.meta, task.columns])).values()].map(
-            (group) => required(group[0], 'task'),
-          );
+        : [
+            ...groupBy(
+              own,
+              (task) => task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles]),
+            ).values(),
+          ].map((group) => required(group[0], 'task'));
     return shuffled(
       distinct.sort((a, b) => byText(a.identity, b.identity)),
       seededRandom(seed, 'order', split),

@@ -1,4 +1,5 @@
 import type { Json } from '../json';
+import type { Hash } from '../names';
 
 export type Split = 'train' | 'validation' | 'test';
 export const SPLITS: readonly Split[] = ['train', 'validation', 'test'];
@@ -18,6 +19,9 @@ export interface StoredTask extends Task {
   identity: string;
   /** The columns that a template may name, by folded name. */
   columns?: Record<string, string>;
+  /** The manifests of its fixtures, and of the files that only the scorer gets. */
+  files?: Hash;
+  scorerFiles?: Hash;
   /** Set when the user's own files decide the split. */
   split?: Split;
 }
@@ -26,4 +30,16 @@ export type SplitSizes = Record<Split, number>;
 
 export function publicTask({ id, input, expected, meta }: Task): Task {
   return { id, input, expected, meta };
+}
+
+/** All of a task that can bear on a score. */
+export function substanceOf({
+  input,
+  expected,
+  meta,
+  columns,
+  files,
+  scorerFiles,
+}: StoredTask): Omit<StoredTask, 'id' | 'identity'> {
+  return { input, expected, meta, columns, files, scorerFiles };
 }

@@ -1,6 +1,7 @@
 import { messageOf, OperationError } from '../../core/errors';
 import type { Entry } from '../../core/ledger/records';
 import type { Hash } from '../../core/names';
+import { unpackFolder } from '../sandbox/host-files';
 import { hashValue } from '../store/hashing';
 import { RECORDS_PER_SNAPSHOT, type Ledger } from './ledger';
 
@@ -47,6 +48,12 @@ export async function verifyLedger(ledger: Ledger): Promise<Verification> {
       for (const hash of blobsOf(record.entry).filter((each) => !blobs.has(each))) {
         blobs.add(hash);
         await attempt(`record ${records}: `, () => ledger.archive.blob(hash));
+      }
+      for (const [id, { blob }] of Object.entries('dev' in record.entry ? record.entry.dev : {})) {
+        if (state.declarations[id]?.strategy !== 'file-tree') continue;
+        await attempt(`record ${records}: `, async () =>
+          unpackFolder(ledger.archive, await ledger.archive.text(blob)),
+        );
       }
       const number = records / RECORDS_PER_SNAPSHOT;
       const snapshot = snapshots.includes(number) ? await ledger.snapshots.read(number) : undefined;

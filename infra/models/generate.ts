@@ -1,5 +1,6 @@
-import { APICallError, generateText, type ModelMessage } from 'ai';
+import { APICallError, generateText, jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import { NO_COST, type Cost } from '../../core/budget/usage';
+import { mapValues } from '../../core/collections';
 import { InputError, OutageError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
@@ -7,13 +8,32 @@ import { candidateFault, transportFailure } from '../http/failures';
 import { languageModel } from './language-model';
 import { costOf, mostTokens, type TokenCounts } from './prices';
 
+export interface ToolDefinition {
+  description: string;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: unknown;
+}
+
 export interface ModelRequest {
   system?: string;
+  messages: ModelMessage[];
+  tools?: Record<string, ToolDefinition>;
+}
+
+export interface ToolUse {
+  calls: ToolCall[];
+  /** The reply as the provider wants it sent back, with its signatures. */
   messages: ModelMessage[];
 }
 
 /** `error` is the request's own fault, such as an overflow: sending it again would fail again. */
-export type ModelReply = { text: string; truncated: boolean } | { error: string };
+export type ModelReply = { text: string; truncated: boolean; toolUse?: ToolUse } | { error: string };
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
@@ -22,6 +42,13 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 
 function boundsOf(spec: ModelSpec, request: ModelRequest): TokenCounts {
   return mostTokens(JSON.stringify([request, spec.responseFormat]), spec.maxTokens);
+}
+
+function toolSetOf({ tools }: ModelRequest): ToolSet | undefined {
+  return (
+    tools &&
+    mapValues(tools, ({ description, parameters }) => ({ description, inputSchema: jsonSchema(parameters) }))
+  );
 }
 
 export function mostCostOf(spec: ModelSpec, request: ModelRequest): Cost {
@@ -45,7 +72,7 @@ export async function generate(
   let result;
   try {
     result = await withDeadline(seconds * 1000, signal, (abortSignal) =>
-      generateText({ ...settings, ...request, maxRetries: 0, abortSignal }),
+      generateText({ ...settings, ...request, tools: toolSetOf(request), maxRetries: 0, abortSignal }),
     );
   } catch (error) {
     signal.throwIfAborted();
@@ -80,5 +107,12 @@ export async function generate(
   });
   if (result.finishReason === 'content-filter')
     return { value: { error: `${who} filtered the answer` }, cost };
-  return { value: { text: result.text, truncated: result.finishReason === 'length' }, cost };
+  const calls = result.toolCalls.map(({ toolCallId: id, toolName: name, input }): ToolCall => ({
+    id,
+    name,
+    input,
+  }));
+  const messages = result.response.messages.filter(({ role }) => role === 'assistant');
+  const toolUse = request.tools && calls.length > 0 ? { calls, messages } : undefined;
+  return { value: { text: result.text, truncated: result.finishReason === 'length', toolUse }, cost };
 }

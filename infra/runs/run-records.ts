@@ -2,6 +2,7 @@ import type { Opening } from '../../core/merge/messages';
 import type { RunSpec } from '../../core/run/spec';
 import type { ProgressRecord } from '../../core/run/status';
 import type { ResultRow } from '../../core/trial/assignment';
+import type { SandboxEnvironment } from '../sandbox/sandbox';
 import type { Archive } from '../store/archive';
 import { numbered, Sequence } from '../store/sequence';
 
@@ -42,6 +43,15 @@ export class RunRecords {
 
   async recordOpening(opening: Opening): Promise<void> {
     await this.archive.create(`${this.folder}/opening`, opening);
+  }
+
+  environment(): Promise<SandboxEnvironment | undefined> {
+    return this.archive.read(`${this.folder}/environment`);
+  }
+
+  /** Returns whichever was pinned first. */
+  pinEnvironment(environment: SandboxEnvironment): Promise<SandboxEnvironment> {
+    return this.archive.createOrAdopt(`${this.folder}/environment`, environment);
   }
 
   /** A step that is dispatched again writes a longer page beside its first. */

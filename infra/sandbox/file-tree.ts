@@ -1,71 +1,84 @@
-import { lstat, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { constants } from 'node:fs';
+import { posix } from 'node:path';
 import { byText } from '../../core/collections';
+import { foldersAbove, under } from '../../core/files/paths';
 import type { Hash } from '../../core/names';
 import type { Archive } from '../store/archive';
 
+export const { S_IFREG: FILE, S_IFDIR: FOLDER, S_IFLNK: LINK } = constants;
+
 export interface FileEntry {
+  /** Its type and permissions, as `stat` gives them. */
+  mode: number;
+  /** A link's is its target, and a folder's is empty. */
   content: Buffer;
-  executable: boolean;
 }
 
-/** Regular files by relative, "/"-separated path. Links are never part of one, so nothing in it leads out. */
+/** Entries by relative, "/"-separated path. Nothing in one leads out of it. */
 export type FileTree = Map<string, FileEntry>;
 
-export type Manifest = Record<string, { blob: Hash; executable: boolean }>;
+export type Manifest = Record<string, { blob: Hash; mode: number }>;
 
-export async function storeFiles(archive: Archive, tree: FileTree): Promise<Manifest> {
-  const entries: [string, Manifest[string]][] = [];
-  for (const [path, { content, executable }] of [...tree].sort(([a], [b]) => byText(a, b))) {
-    entries.push([path, { blob: await archive.putBlob(content), executable }]);
-  }
-  return Object.fromEntries(entries);
+export function typeOf({ mode }: Pick<FileEntry, 'mode'>): number {
+  return mode & constants.S_IFMT;
 }
 
-export async function loadFiles(archive: Archive, manifest: Manifest): Promise<FileTree> {
+export function fileOf(content: string | Buffer, permissions = 0o644): FileEntry {
+  return {
+    mode: FILE | (permissions & 0o777),
+    content: typeof content === 'string' ? Buffer.from(content) : content,
+  };
+}
+
+export function movedUnder(folder: string, tree: FileTree): FileTree {
+  return new Map([...tree].map(([path, entry]) => [under(folder, path), entry]));
+}
+
+/** Later trees win, also where one has a folder and the other a file or a link. */
+export function overlay(...trees: FileTree[]): FileTree {
+  return trees.reduce((below, above) => {
+    const folders = new Set([...above.keys()].flatMap(foldersAbove));
+    const isCovered = (path: string, entry: FileEntry): boolean =>
+      (folders.has(path) && typeOf(entry) !== FOLDER) ||
+      foldersAbove(path).some((folder) => above.has(folder) && typeOf(above.get(folder) ?? entry) !== FOLDER);
+    return new Map([...[...below].filter(([path, entry]) => !isCovered(path, entry)), ...above]);
+  }, new Map<string, FileEntry>());
+}
+
+/** Keeps a link only if it names a file or folder of the same tree directly, and nothing that lies behind a link. */
+export function confined(tree: FileTree): FileTree {
+  const isFolder = (path: string): boolean => typeOf(tree.get(path) ?? { mode: FOLDER }) === FOLDER;
+  const reachable = new Map([...tree].filter(([path]) => foldersAbove(path).every(isFolder)));
+  const kept: FileTree = new Map();
+  for (const [path, entry] of reachable) {
+    if (typeOf(entry) !== LINK) {
+      kept.set(path, entry);
+      continue;
+    }
+    const target = posix.normalize(entry.content.toString()).replace(/\/$/, '');
+    const found = posix.isAbsolute(target)
+      ? undefined
+      : reachable.get(posix.join(posix.dirname(path), target));
+    if (found && typeOf(found) !== LINK) kept.set(path, { ...entry, content: Buffer.from(target) });
+  }
+  return kept;
+}
+
+/** Returns the hash of the tree's manifest. Unchanged files are stored once. */
+export async function storeFiles(archive: Archive, tree: FileTree): Promise<Hash> {
+  const entries: [string, Manifest[string]][] = [];
+  for (const [path, { content, mode }] of [...tree].sort(([a], [b]) => byText(a, b))) {
+    entries.push([path, { blob: await archive.putBlob(content), mode }]);
+  }
+  return archive.putValue(Object.fromEntries(entries));
+}
+
+export async function loadFiles(archive: Archive, manifest: Hash | undefined): Promise<FileTree> {
   const tree: FileTree = new Map();
-  for (const [path, { blob, executable }] of Object.entries(manifest)) {
-    tree.set(path, { content: await archive.blob(blob), executable });
+  for (const [path, { blob, mode }] of Object.entries(
+    manifest === undefined ? {} : await archive.value<Manifest>(manifest),
+  )) {
+    tree.set(path, { content: await archive.blob(blob), mode });
   }
   return tree;
-}
-
-export interface ReadLimits {
-  bytes: number;
-  files: number;
-  skip?: (path: string) => boolean;
-}
-
-/** Reads a file or a folder as `name`, skipping links. Undefined if it is over a limit. */
-export async function readTree(
-  source: string,
-  name: string,
-  limits: ReadLimits,
-): Promise<FileTree | undefined> {
-  const tree: FileTree = new Map();
-  let bytes = 0;
-  const visit = async (from: string, path: string): Promise<boolean> => {
-    if (path !== name && limits.skip?.(path)) return true;
-    const found = await lstat(from);
-    if (found.isDirectory()) {
-      for (const child of await readdir(from)) {
-        if (!(await visit(join(from, child), path === '' ? child : `${path}/${child}`))) return false;
-      }
-    } else if (found.isFile()) {
-      bytes += found.size;
-      if (bytes > limits.bytes || tree.size >= limits.files) return false;
-      tree.set(path, { content: await readFile(from), executable: (found.mode & 0o100) !== 0 });
-    }
-    return true;
-  };
-  return (await visit(source, name)) ? tree : undefined;
-}
-
-/** Only for a folder that was just made, in which no link can be waiting. */
-export async function writeTree(folder: string, tree: FileTree): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  for (const [path, { content, executable }] of tree) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content, { mode: executable ? 0o755 : 0o644 });
-  }
 }

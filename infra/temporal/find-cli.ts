@@ -1,20 +1,15 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { chmod, mkdir, rename } from 'node:fs/promises';
-import { homedir } from 'node:os';
+
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, messageOf, OperationError } from '../../core/errors';
+import { cacheFolder } from '../host/cache';
 import { withFolderLock } from '../host/locks';
 import { findOnPath, isExecutable } from '../host/processes';
 
 const PROGRAM = process.platform === 'win32' ? 'temporal.exe' : 'temporal';
-
-export function cacheFolder(): string {
-  return (
-    process.env.RATCHET_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ratchet')
-  );
-}
 
 const condaPrefix = (): string => join(cacheFolder(), 'temporal', 'conda');
 const downloadFolder = (): string => join(cacheFolder(), 'temporal', 'download');

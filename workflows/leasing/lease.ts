@@ -91,7 +91,9 @@ export class Lease {
 
     while (true) {
       const claim = { kind: step.kind, calls: step.calls - spent.calls, rank: step.rank ?? 0 };
-      const held = await this.acquire(halt?.kind === 'short' ? { ...claim, needs: halt.needs } : claim);
+      const held = await this.acquire(
+        halt?.kind === 'short' ? { ...claim, needs: halt.needs, spent } : claim,
+      );
       if (held === undefined) return value;
 
       const paid = await this.dispatch(step, this.termsFor(payer, step.kind, spent, held.reserved));
@@ -105,7 +107,7 @@ export class Lease {
       if (paid === undefined) return value;
       ({ value, halt } = paid);
 
-      if (halt === undefined || paid.freshCalls > 0) {
+      if (halt === undefined || paid.advanced) {
         this.completedSteps++;
         outage = undefined;
       }

@@ -1,0 +1,103 @@
+import type { ModelMessage } from 'ai';
+import { withoutReasoning } from '../../core/artifacts/reply-text';
+import { fillTemplate, templateColumns } from '../../core/artifacts/template';
+import { own } from '../../core/collections';
+import { displayFolder } from '../../core/files/folder';
+import { asText } from '../../core/json';
+import type { Hash } from '../../core/names';
+import type { AgentSpec } from '../../core/run/spec';
+import type { ModelRequest, ToolCall } from '../../infra/models/generate';
+import { storeFiles } from '../../infra/sandbox/file-tree';
+import { askModel, requestOf } from '../metering/ask-model';
+import type { Step } from '../metering/paid-step';
+import { workspaceAt } from '../sandboxes/workspaces';
+import { instructionsOf, outOfTurns, turnOf, type Answer, type Attempt } from './agents';
+import { definitionsOf, listing, useTool } from './tools';
+
+type ModelAgent = Extract<AgentSpec, { kind: 'model' }>;
+
+/** What a turn's tool calls came to. It is journalled before the model is asked again. */
+type ToolTurn = { results: string[]; workspace?: Hash } | { failure: string };
+
+/** An agent with tools can read the rest for itself. */
+const FOLDER_CHARS_WITH_TOOLS = 8000;
+
+/** One request, or with tools a conversation. Run again, it replays the journal and goes on where that ends. */
+export async function runModel(step: Step, model: ModelAgent, attempt: Attempt): Promise<Answer> {
+  const request = await openingRequest(step, model, attempt);
+  let workspace: Hash | undefined;
+  for (let turn = 0; turn < step.spec.maxTurns; turn++) {
+    const reply = await askModel(step.meter, turnOf(attempt, turn), model, request);
+    if ('error' in reply) return reply;
+    const output = withoutReasoning(reply.text);
+    if (output === null || reply.truncated) {
+      return {
+        error: `the reply was cut off before its end (maxTokens is ${model.maxTokens})`,
+        output: reply.text,
+      };
+    }
+    if (reply.toolUse === undefined) return { output, workspace };
+
+    const { calls, messages } = reply.toolUse;
+    const done = await step.meter.once({ id: attempt.id, part: `turn-${turn}.tools` }, (signal) =>
+      useTools(step, model, attempt, { calls, workspace, signal }),
+    );
+    if ('failure' in done) return { error: done.failure };
+    workspace = done.workspace;
+    request.messages.push(...messages, resultsMessage(calls, done.results));
+  }
+  return outOfTurns(step);
+}
+
+async function openingRequest(step: Step, { tools }: ModelAgent, attempt: Attempt): Promise<ModelRequest> {
+  const { task, contents } = attempt;
+  const instructions = instructionsOf(step, attempt);
+  const folders = Object.entries(step.spec.artifacts)
+    .filter(([, { strategy }]) => strategy === 'file-tree')
+    .map(
+      ([id, { mount }]) =>
+        `<folder path="${mount || '.'}">\n${displayFolder(contents[id] ?? '', tools ? FOLDER_CHARS_WITH_TOOLS : Infinity)}\n</folder>`,
+    );
+  const isTemplate = templateColumns(instructions).length > 0;
+  const user = isTemplate
+    ? fillTemplate(
+        instructions,
+        (name) => own(task.columns ?? {}, name) ?? (name === 'input' ? task.input : undefined),
+      )
+    : [task.input, ...Object.entries(task.meta).map(([name, value]) => `${name}: ${asText(value)}`)].join(
+        '\n',
+      );
+  const files = tools && `Your workspace holds:\n${listing(await workspaceAt(step, attempt, undefined))}`;
+  const system = [isTemplate ? '' : instructions, ...folders, files].filter(Boolean).join('\n\n');
+  return { ...requestOf({ system, user }), tools: tools && definitionsOf(tools) };
+}
+
+async function useTools(
+  step: Step,
+  { tools = [] }: ModelAgent,
+  attempt: Attempt,
+  { calls, workspace, signal }: { calls: ToolCall[]; workspace: Hash | undefined; signal: AbortSignal },
+): Promise<ToolTurn> {
+  const before = await workspaceAt(step, attempt, workspace);
+  const results: string[] = [];
+  let files = before;
+  for (const call of calls) {
+    const result = await useTool(call, tools, { context: step, files, signal });
+    if ('failure' in result) return result;
+    results.push(result.text);
+    files = result.files ?? files;
+  }
+  return { results, workspace: files === before ? workspace : await storeFiles(step.archive, files) };
+}
+
+function resultsMessage(calls: readonly ToolCall[], results: readonly string[]): ModelMessage {
+  return {
+    role: 'tool',
+    content: calls.map(({ id, name }, index) => ({
+      type: 'tool-result',
+      toolCallId: id,
+      toolName: name,
+      output: { type: 'text', value: results[index] ?? '' },
+    })),
+  };
+}

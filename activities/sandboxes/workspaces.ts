@@ -1,0 +1,59 @@
+import type { Contents } from '../../core/artifacts/artifact';
+import { required } from '../../core/errors';
+import { globMatcher } from '../../core/files/paths';
+import type { Hash } from '../../core/names';
+import {
+  fileOf,
+  FOLDER,
+  loadFiles,
+  movedUnder,
+  overlay,
+  typeOf,
+  type FileTree,
+} from '../../infra/sandbox/file-tree';
+import { unpackFolder } from '../../infra/sandbox/host-files';
+import type { Attempt } from '../rollouts/agents';
+import type { RunContext } from '../runs/run-context';
+
+export async function mountedArtifacts({ archive, spec }: RunContext, contents: Contents): Promise<FileTree> {
+  const trees: FileTree[] = [];
+  for (const [id, { strategy, mount }] of Object.entries(spec.artifacts)) {
+    const content = required(contents[id], id);
+    trees.push(
+      strategy === 'file-tree'
+        ? movedUnder(mount, await unpackFolder(archive, content))
+        : new Map([[mount, fileOf(content)]]),
+    );
+  }
+  return overlay(...trees);
+}
+
+/** A journalled workspace, or before the first turn the candidate's files and then the task's. */
+export async function workspaceAt(
+  context: RunContext,
+  { task, contents }: Attempt,
+  journalled: Hash | undefined,
+): Promise<FileTree> {
+  if (journalled !== undefined) return loadFiles(context.archive, journalled);
+  return overlay(await mountedArtifacts(context, contents), await loadFiles(context.archive, task.files));
+}
+
+/** Names a frozen file that was changed, removed or added. */
+export function tampering({ spec }: RunContext, before: FileTree, after: FileTree): string | undefined {
+  for (const { mount, frozenFiles } of Object.values(spec.artifacts)) {
+    const [isFrozen, prefix] = [globMatcher(frozenFiles ?? []), mount === '' ? '' : `${mount}/`];
+    for (const [path, entry] of new Map([...before, ...after])) {
+      if (typeOf(entry) === FOLDER && !before.has(path)) continue;
+      if (
+        !path.startsWith(prefix) ||
+        !isFrozen(path.slice(prefix.length)) ||
+        /(^|\/)(__pycache__|\.pytest_cache)\//.test(path)
+      )
+        continue;
+      const [old, now] = [before.get(path), after.get(path)];
+      if (!old || !now || typeOf(old) !== typeOf(now) || !old.content.equals(now.content))
+        return `it changed ${path}, which is frozen`;
+    }
+  }
+  return undefined;
+}

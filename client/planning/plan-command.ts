@@ -1,0 +1,82 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
+import type { CommandHook, PresetConfig } from '../../core/config/hooks';
+import { PRESETS } from '../../core/config/presets';
+import { under } from '../../core/files/paths';
+import type { ArtifactSpec, HookSpec } from '../../core/run/spec';
+import { movedUnder, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
+import { readTree } from '../../infra/sandbox/host-files';
+import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
+import type { Archive } from '../../infra/store/archive';
+import { atField, type LoadedConfig } from '../config/load-config';
+
+export interface RolePlanning {
+  loaded: LoadedConfig;
+  uploads: Archive;
+  artifacts: Record<string, ArtifactSpec>;
+}
+
+const SCRIPT = /^(\.\.?\/\S+|[\w./-]+\.(py|[cm]?js|ts|sh|rb|pl))$/;
+
+export function planPreset({ preset, model, ...options }: PresetConfig): HookSpec {
+  const { command, env, provider } = PRESETS[preset];
+  const choice = model === undefined ? [] : ['--model', model.replace(`${provider}/`, '')];
+  return { ...options, kind: 'command', preset, command: [...command, ...choice], io: 'text', env };
+}
+
+/** Files that the command line names, and those under `files`, travel with the run. */
+export async function planCommand(
+  { loaded, uploads, artifacts }: RolePlanning,
+  role: string,
+  hook: CommandHook,
+): Promise<HookSpec> {
+  if (hook.io === 'junit' && role !== 'scorer')
+    throw loaded.errorAt(`${role}.io`, '"junit" is only for a scorer');
+  const support: FileTree = new Map();
+  const take = (given: string, field: string): Promise<string> =>
+    atField(loaded, field, async () => {
+      const path = resolve(loaded.folder, given);
+      // A file outside the config's folder keeps its own folders, so that two of one name stay apart.
+      const name = relative(loaded.folder, path).replaceAll('../', '_/');
+      const tree = await readTree(existsSync(path) ? realpathSync(path) : path, {
+        megabytes: 64,
+        files: 10_000,
+      });
+      for (const [inside, file] of movedUnder(name, tree)) support.set(inside, file);
+      return under(SUPPORT_FOLDER, name);
+    });
+  for (const given of hook.files) await take(given, `${role}.files`);
+
+  const { data } = loaded.config;
+  const mounted = role === 'proposer' ? [] : Object.values(artifacts);
+  const workspaceHasMore =
+    role === 'scorer' || data.files !== undefined || mounted.some(({ strategy }) => strategy === 'file-tree');
+  const command: string[] = [];
+  for (const [index, word] of hook.command.entries()) {
+    const path = resolve(loaded.folder, word);
+    const isFile =
+      isFileAt(path) &&
+      !(isAbsolute(word) && (index === 0 || relative(loaded.folder, path).startsWith('..')));
+    // An artifact's own file must be the candidate's copy in the workspace, and never the original.
+    const owner = isFile
+      ? mounted.find((each) => each.path !== undefined && `${path}/`.startsWith(`${each.path}/`))
+      : undefined;
+    const isMissingScript =
+      index <= 1 &&
+      SCRIPT.test(word) &&
+      !isAbsolute(word) &&
+      !workspaceHasMore &&
+      !mounted.some(({ mount }) => mount === word);
+    if (owner) command.push(`./${under(owner.mount, relative(owner.path ?? '', path))}`);
+    else command.push(isFile || isMissingScript ? await take(word, `${role}.command`) : word);
+  }
+  return { ...hook, kind: 'command', command, files: await storeFiles(uploads, support) };
+}
+
+function isFileAt(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,58 @@
+import { XMLParser } from 'fast-xml-parser';
+import { isRecord } from '../json';
+import { clipped } from '../text';
+import type { Score } from './built-in';
+
+const NOT_PASSED = ['failure', 'error', 'skipped'];
+const FAILURES_SHOWN = 8;
+
+const parser = new XMLParser({
+  ignoreAttributes: false,
+  attributeNamePrefix: '@',
+  alwaysCreateTextNode: true,
+  parseTagValue: false,
+  htmlEntities: true,
+});
+
+type Element = Record<string, unknown>;
+
+function children(element: unknown, tag: string): Element[] {
+  return isRecord(element) ? [element[tag]].flat().filter(isRecord) : [];
+}
+
+function casesIn(element: unknown): Element[] {
+  const suites = [...children(element, 'testsuites'), ...children(element, 'testsuite')];
+  return [...children(element, 'testcase'), ...suites.flatMap(casesIn)];
+}
+
+/** The report may stand among other output. */
+function casesInText(text: string): Element[] {
+  const [start, end] = [text.indexOf('<testsuite'), text.indexOf('>', text.lastIndexOf('</testsuite')) + 1];
+  try {
+    return start === -1 ? [] : casesIn(parser.parse(text.slice(start, end)));
+  } catch {
+    return [];
+  }
+}
+
+function faultOf(testCase: Element): string[] {
+  const words = (...parts: unknown[]): string =>
+    parts.filter((part) => typeof part === 'string' && part !== '').join(': ');
+  return NOT_PASSED.flatMap((tag) =>
+    children(testCase, tag).map((fault) =>
+      clipped(words(testCase['@name'], tag, fault['@message'], fault['#text']), 1500),
+    ),
+  ).slice(0, 1);
+}
+
+/** The share of tests that passed. A skipped test has not. Undefined if the reports hold no test. */
+export function scoreReports(reports: readonly string[]): Required<Score> | undefined {
+  const cases = reports.flatMap(casesInText);
+  if (cases.length === 0) return undefined;
+  const faults = cases.flatMap(faultOf);
+  const passed = cases.length - faults.length;
+  return {
+    score: passed / cases.length,
+    feedback: [`${passed} of ${cases.length} tests passed.`, ...faults.slice(0, FAILURES_SHOWN)].join('\n'),
+  };
+}

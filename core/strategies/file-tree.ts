@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import type { ArtifactRules, Refusal } from '../artifacts/vetting';
+import { own } from '../collections';
+import { contentOf, folderIn, MOST_EDITABLE_CHARS, MOST_FILES, textOf, type Folder } from '../files/folder';
+import { foldersAbove, globMatcher, safePath } from '../files/paths';
+import { skillDamage } from '../files/skill';
+import { findJson } from '../json';
+import type { Change, Strategy } from './strategy';
+
+const MOST_FILES_IN_PROPOSAL = 8;
+/** Exported into a repository or an installed package, these would run outside any sandbox. */
+const isReserved = globMatcher(['.git', '.hg', 'node_modules', '.venv', '.env*', '__proto__']);
+
+const editSchema = z.union([
+  z.object({ path: z.string(), delete: z.literal(true) }),
+  z.object({ path: z.string(), content: z.string() }),
+]);
+const editsSchema = z.union([
+  z.object({ edits: z.array(editSchema) }).transform(({ edits }) => edits),
+  z.array(editSchema),
+  editSchema.transform((edit) => [edit]),
+]);
+
+function malformed(reason: string): Refusal {
+  return { refused: 'malformed', reason };
+}
+
+function changeOf(edit: z.output<typeof editSchema>, folder: Folder, rules: ArtifactRules): Change | Refusal {
+  const [path, after] = [safePath(edit.path), 'content' in edit ? edit.content : null];
+  if (path === undefined || isReserved(path))
+    return malformed(`${JSON.stringify(edit.path)} is not a path that an edit may use`);
+  const file = own(folder, path);
+  if (
+    globMatcher([...(rules.frozenFiles ?? []), ...(rules.exclude ?? [])])(path) ||
+    (file && textOf(file) === null)
+  ) {
+    return { refused: 'frozen', reason: `${path} may not be changed` };
+  }
+  if (after !== null && after.length > MOST_EDITABLE_CHARS) {
+    return { refused: 'oversized', reason: `${path} would have more than ${MOST_EDITABLE_CHARS} characters` };
+  }
+  if (after?.includes('\0')) return malformed(`${path} would not be text`);
+  return { key: path, after };
+}
+
+/** Two files that one file system or another can't hold side by side. */
+function clash(folder: Folder): string | undefined {
+  const paths = Object.keys(folder).map((path) => path.normalize('NFC').toLowerCase());
+  const folders = new Set(paths.flatMap(foldersAbove));
+  return paths.find((path, index) => folders.has(path) || paths.indexOf(path) !== index);
+}
+
+/** A folder. Each file is a key, and an edit replaces or deletes a whole file. One bad edit refuses them all. */
+export const fileTree: Strategy = {
+  instructions: ({ frozenFiles = [] }) =>
+    [
+      'It is a folder of files. Write your edits as',
+      '<EDITS>{"edits": [{"path": "a.md", "content": "the whole new file"}, {"path": "old.md", "delete": true}]}</EDITS>',
+      `Change at most ${MOST_FILES_IN_PROPOSAL} files, and none that you were not shown.`,
+      ...(frozenFiles.length > 0 ? [`These are frozen: ${frozenFiles.join(', ')}.`] : []),
+    ].join('\n'),
+
+  parse(proposal, content, rules) {
+    const [start, end] = [proposal.indexOf('<EDITS>'), proposal.lastIndexOf('</EDITS>')];
+    if (start > end) return { refused: 'truncated', reason: 'the <EDITS> block never ends' };
+    const edits = editsSchema.safeParse(
+      findJson(start === -1 ? proposal : proposal.slice(start + '<EDITS>'.length, end)),
+    ).data;
+    if (edits === undefined)
+      return malformed('it has no <EDITS> block of {path, content} or {path, delete: true}');
+    if (edits.length > MOST_FILES_IN_PROPOSAL)
+      return { refused: 'oversized', reason: `it changes more than ${MOST_FILES_IN_PROPOSAL} files` };
+
+    const [folder, changes]: [Folder, Change[]] = [folderIn(content), []];
+    for (const edit of edits) {
+      const change = changeOf(edit, folder, rules);
+      if ('refused' in change) return change;
+      if (changes.some(({ key }) => key === change.key)) return malformed(`it edits ${change.key} twice`);
+      changes.push(change);
+    }
+    return changes;
+  },
+
+  read: (content, path) => textOf(own(folderIn(content), path)),
+
+  apply(content, changes) {
+    const files = new Map(Object.entries(folderIn(content)));
+    for (const { key: path, after: text } of changes) {
+      if (text === null) files.delete(path);
+      else
+        files.set(path, {
+          text,
+          mode: files.get(path)?.mode ?? (/^#!/.test(text) || path.endsWith('.sh') ? 0o755 : 0o644),
+        });
+    }
+    return contentOf(Object.fromEntries(files));
+  },
+
+  vet(beforeText, afterText) {
+    const [before, after] = [folderIn(beforeText), folderIn(afterText)];
+    if (Object.keys(after).length > MOST_FILES)
+      return { refused: 'oversized', reason: `it would have more than ${MOST_FILES} files` };
+    const path = clash(before) === undefined ? clash(after) : undefined;
+    const damage =
+      path === undefined ? skillDamage(before, after) : `${path} would clash with another file or folder`;
+    return damage === undefined ? undefined : malformed(damage);
+  },
+};

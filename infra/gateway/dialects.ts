@@ -1,0 +1,102 @@
+// What the gateway has to know of each API: where it goes, what it may cost, and whether a reply is whole.
+import { isRecord, parseJson } from '../../core/json';
+import type { TokenCounts } from '../models/prices';
+
+type Body = Record<string, unknown>;
+
+export interface Route {
+  provider: 'openai' | 'anthropic';
+  /** After the provider's versioned base URL. */
+  path: string;
+  /** The field that limits the reply's length, if the reply has any. */
+  limitField?: string;
+}
+
+export const ROUTES: Route[] = [
+  { provider: 'openai', path: '/chat/completions', limitField: 'max_completion_tokens' },
+  { provider: 'openai', path: '/completions', limitField: 'max_tokens' },
+  { provider: 'openai', path: '/responses', limitField: 'max_output_tokens' },
+  { provider: 'openai', path: '/embeddings' },
+  { provider: 'anthropic', path: '/messages', limitField: 'max_tokens' },
+  { provider: 'anthropic', path: '/messages/count_tokens' },
+];
+
+const DEFAULT_OUTPUT_LIMIT = 16_384;
+
+function numberAt(value: unknown, ...path: string[]): number | undefined {
+  const found = path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+  return typeof found === 'number' && found >= 0 ? found : undefined;
+}
+
+function asksForUsage({ stream_options: options }: Body): boolean {
+  return isRecord(options) && options.include_usage === true;
+}
+
+/** The request as it is sent on: a stream must report its usage, and under a budget a reply must have a limit. */
+export function prepare(
+  { path, limitField }: Route,
+  body: Body,
+  mustBeBounded: boolean,
+): { body: Body; mostOutput: number } {
+  const limits = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'].flatMap(
+    (field) => numberAt(body, field) ?? [],
+  );
+  const limit = limits.length > 0 ? Math.max(...limits) : DEFAULT_OUTPUT_LIMIT;
+  const sent = { ...body };
+  if (limitField !== undefined && limits.length === 0 && mustBeBounded) sent[limitField] = limit;
+  if (body.stream === true && path.endsWith('/completions') && !asksForUsage(body))
+    sent.stream_options = { include_usage: true };
+  return {
+    body: sent,
+    mostOutput: limitField === undefined ? 0 : limit * Math.max(1, numberAt(body, 'n') ?? 1),
+  };
+}
+
+function eventsOf(stream: string): string[] {
+  return stream.split(/(?<=\r?\n\r?\n)/);
+}
+
+function dataOf(event: string): unknown {
+  return parseJson(/^data: ?(.*)$/m.exec(event)?.[1] ?? '');
+}
+
+/** A client that didn't ask for the usage chunk may trip over its empty `choices`. */
+export function asRequested(body: Body, reply: string): string {
+  if (body.stream !== true || asksForUsage(body)) return reply;
+  const isUsageOnly = (data: unknown): boolean =>
+    isRecord(data) && isRecord(data.usage) && Array.isArray(data.choices) && data.choices.length === 0;
+  return eventsOf(reply)
+    .filter((event) => !isUsageOnly(dataOf(event)))
+    .join('');
+}
+
+/** Undefined for a reply that broke off or holds an error. `tokens` is absent if it reports no usage. */
+export function readReply(reply: string): { tokens?: TokenCounts } | undefined {
+  const whole = parseJson(reply);
+  const parts = (whole === undefined ? eventsOf(reply).map(dataOf) : [whole]).filter(isRecord);
+  const ends = ({ type, choices }: Body): boolean =>
+    ['message_stop', 'response.completed', 'response.incomplete'].includes(String(type)) ||
+    (Array.isArray(choices) && choices.some((choice) => isRecord(choice) && choice.finish_reason));
+  const isWhole = isRecord(whole) || parts.some(ends) || /^data: ?\[DONE\]/m.test(reply);
+  if (!isWhole || parts.some(({ error, type }) => Boolean(error) || type === 'error')) return undefined;
+
+  // Streams repeat their running totals, so the largest is the last word.
+  const usages = parts
+    .flatMap((part) =>
+      [part, part.message, part.response].map((holder) => (isRecord(holder) ? holder.usage : undefined)),
+    )
+    .filter(isRecord);
+  const most = (...path: string[]): number =>
+    usages.reduce((found, usage) => Math.max(found, numberAt(usage, ...path) ?? 0), 0);
+  if (usages.length === 0) return {};
+  const [read, cacheWrite] = [most('cache_read_input_tokens'), most('cache_creation_input_tokens')];
+  return {
+    tokens: {
+      input: Math.max(most('prompt_tokens'), most('input_tokens')) + read + cacheWrite,
+      output: Math.max(most('completion_tokens'), most('output_tokens')),
+      cacheRead:
+        read + most('prompt_tokens_details', 'cached_tokens') + most('input_tokens_details', 'cached_tokens'),
+      cacheWrite,
+    },
+  };
+}

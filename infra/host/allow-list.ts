@@ -1,0 +1,46 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import { AccessError, InputError } from '../../core/errors';
+
+/** What a run's config may make a worker call or load. A submitted config must not send the fleet's keys elsewhere. */
+export class AllowList {
+  /** Undefined allows everything. */
+  private readonly origins: string[] | undefined;
+  private readonly folders: string[] | undefined;
+
+  /** An embedded worker runs its own user's config, so it allows all unless told otherwise. */
+  constructor(embedded: boolean) {
+    const read = (name: string): string[] | undefined => {
+      const entries = (process.env[name] ?? '')
+        .split(',')
+        .map((entry) => entry.trim())
+        .filter(Boolean);
+      return embedded && entries.length === 0 ? undefined : entries;
+    };
+    this.origins = read('RATCHET_ALLOW_HTTP')?.map((entry) => {
+      if (/^https?:\/\//.test(entry) && URL.canParse(entry)) return new URL(entry).origin;
+      throw new InputError(
+        `RATCHET_ALLOW_HTTP has "${entry}", which is not an origin such as https://hooks.example.com`,
+      );
+    });
+    this.folders = read('RATCHET_ALLOW_MODULES')?.map((folder) => {
+      if (existsSync(folder)) return realpathSync(folder);
+      throw new InputError(`RATCHET_ALLOW_MODULES has "${folder}", which does not exist`);
+    });
+  }
+
+  assertUrl(url: string): void {
+    const { origin } = new URL(url);
+    if (this.origins?.includes(origin) === false)
+      throw new AccessError(`${origin} is not in this worker's RATCHET_ALLOW_HTTP`);
+  }
+
+  assertModule(path: string): void {
+    const real = existsSync(path) ? realpathSync(path) : resolve(path);
+    if (
+      this.folders?.some((folder) => real.startsWith(folder.endsWith(sep) ? folder : folder + sep)) === false
+    ) {
+      throw new AccessError(`${path} is not in this worker's RATCHET_ALLOW_MODULES`);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { sum } from '../../core/collections';
+import type { SandboxLimits } from '../../core/config/sandbox';
+import { jobScript } from './job-script';
+import { spawnCell, withRelay } from './local-cell';
+import type { Cell, Job, Limit } from './sandbox';
+
+const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+const SYSTEM_SETTINGS = ['alternatives', 'ld.so.cache', 'ssl/certs', 'ssl/openssl.cnf', 'localtime'];
+const NETWORK_SETTINGS = ['resolv.conf', 'hosts', 'nsswitch.conf'];
+/** The kernel doesn't limit root's processes, and root owns the files that are shown. */
+const NOBODY = { uid: 65534, gid: 65534 };
+const WATCH_EVERY_MS = 100;
+
+/** Further installations that the operator shows to sandboxes, such as a virtual environment. */
+function extraFolders(): string[] {
+  return (process.env.RATCHET_SANDBOX_PATHS ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map((folder) => resolve(folder));
+}
+
+function optionsFor({ disk, network }: SandboxLimits): string[] {
+  const system = SYSTEM_FOLDERS.flatMap((folder) =>
+    lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()
+      ? ['--symlink', readlinkSync(folder), folder]
+      : ['--ro-bind-try', folder, folder],
+  );
+  const settings = [...SYSTEM_SETTINGS, ...(network ? NETWORK_SETTINGS : [])].map((name) => `/etc/${name}`);
+  const path = [...extraFolders().map((folder) => join(folder, 'bin')), '/usr/local/bin', '/usr/bin', '/bin'];
+  return [
+    ...['--unshare-all', ...(network ? ['--share-net'] : []), '--hostname', 'sandbox'],
+    ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+    ...system,
+    ...settings.flatMap((file) => ['--ro-bind-try', file, file]),
+    ...['--proc', '/proc', '--dev', '/dev'],
+    ...['/sandbox', '/tmp', '/dev/shm'].flatMap((folder) => ['--size', String(disk), '--tmpfs', folder]),
+    ...extraFolders().flatMap((folder) => ['--ro-bind', folder, folder]),
+    ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', '/sandbox'],
+    ...['--setenv', 'PATH', path.join(':'), '--setenv', 'LANG', 'C.UTF-8'],
+  ];
+}
+
+/** New namespaces for each job, with the machine's programs read-only and nothing else of it. */
+export async function openBubblewrapCell({ limits, doorway }: Job): Promise<Cell> {
+  // This holds a fork bomb until the watch sees it. It is looser than the limit, since it counts threads too.
+  const backstop = ['prlimit', `--nproc=${2 * limits.processes}`, '--core=0', '--'];
+  const script = withRelay(jobScript('bubblewrap'), doorway !== undefined);
+  const cell = await spawnCell(['bwrap', ...optionsFor(limits), ...backstop, '/bin/sh', '-c', script], {
+    ...(process.getuid?.() === 0 && NOBODY),
+    cwd: '/',
+    env: { PATH: process.env.PATH },
+  });
+  let timer: NodeJS.Timeout | undefined;
+  const breach = new Promise<Limit>((found) => {
+    timer = setInterval(() => {
+      const limit = brokenLimit(cell.pid, limits);
+      if (limit) found(limit);
+    }, WATCH_EVERY_MS);
+  });
+  return {
+    ...cell,
+    breach,
+    destroy() {
+      clearInterval(timer);
+      return cell.destroy();
+    },
+  };
+}
+
+/** A process may end at any moment, and then has nothing to report. */
+function orNothing<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+/** There is no cgroup to ask without privileges, so the job's processes are added up. */
+function brokenLimit(root: number, { memory, processes }: SandboxLimits): Limit | undefined {
+  const family = new Set([String(root)]);
+  for (const pid of family) {
+    const threads = orNothing(() => readdirSync(`/proc/${pid}/task`));
+    const children = threads.flatMap((thread) =>
+      orNothing(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').split(' ')),
+    );
+    for (const child of children) if (child !== '') family.add(child);
+    if (family.size > processes) return 'processes';
+  }
+  const kilobytes = [...family].flatMap((pid) =>
+    orNothing(() =>
+      Array.from(
+        readFileSync(`/proc/${pid}/status`, 'utf8').matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm),
+        ([, size]) => Number(size),
+      ),
+    ),
+  );
+  return sum(kilobytes) * 1024 > memory ? 'memory' : undefined;
+}

@@ -1,0 +1,66 @@
+import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, InputError } from '../../core/errors';
+import { cacheFolder } from '../host/cache';
+import { withFolderLock } from '../host/locks';
+import { isAlive, ownMark, type ProcessMark } from '../host/processes';
+
+const POLL_MS = 20;
+
+export function sandboxCeiling(): number {
+  const setting = process.env.RATCHET_SANDBOX_SLOTS;
+  if (!setting) return Math.max(8, 4 * availableParallelism());
+  if (/^[1-9]\d*$/.test(setting)) return Number(setting);
+  throw new InputError(`RATCHET_SANDBOX_SLOTS is "${setting}", but must be a whole number above 0`);
+}
+
+/** One ceiling on running sandboxes for all of a user's processes on this host. A slot is a link that names its holder. */
+export class HostSlots {
+  private readonly folder = join(cacheFolder(), 'sandbox-slots');
+  private readonly mark = JSON.stringify(ownMark());
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** Within a process, in the order of asking. Returns the slot's release. */
+  take(signal: AbortSignal): Promise<() => void> {
+    const taken = this.queue.then(async () => {
+      mkdirSync(this.folder, { recursive: true });
+      while (true) {
+        signal.throwIfAborted();
+        for (let slot = 0; slot < sandboxCeiling(); slot++) {
+          const path = join(this.folder, String(slot));
+          if (await this.tryToTake(path)) return () => rmSync(path, { force: true });
+        }
+        await sleep(POLL_MS);
+      }
+    });
+    this.queue = taken.catch(() => undefined);
+    return taken;
+  }
+
+  private async tryToTake(path: string): Promise<boolean> {
+    if (this.isAbandoned(path)) {
+      // Under the lock, so that two reapers can't remove a slot that one of them has taken meanwhile.
+      await withFolderLock(this.folder, () =>
+        Promise.resolve(this.isAbandoned(path) ? rmSync(path) : undefined),
+      );
+    }
+    try {
+      symlinkSync(this.mark, path);
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      throw error;
+    }
+  }
+
+  private isAbandoned(path: string): boolean {
+    try {
+      const holder = readlinkSync(path);
+      return holder !== this.mark && !isAlive(JSON.parse(holder) as ProcessMark);
+    } catch {
+      return false;
+    }
+  }
+}
