@@ -1,0 +1,1 @@
+SECONDS_IN = {"seconds": 1, "minutes": 60}
