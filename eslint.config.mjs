@@ -74,7 +74,7 @@ export default tseslint.config(
     },
   },
   {
-    files: ['tests/**/*.ts'],
+    files: ['tests/**/*.ts', 'bench/**/*.ts'],
     extends: [tseslint.configs.recommended, jest.configs['flat/recommended']],
   },
 );

@@ -1,14 +1,14 @@
 // Evolves the keyword router, or a model's prompt, on ten intents of Banking77 (PolyAI, CC BY 4.0).
-// Usage: node bench/banking77.mjs TRAIN_CSV [BASE_URL MODEL]
+// Usage: node bench/banking77.mjs TRAIN_CSV [BASE_URL MODEL [CALLS [POOL_SIZE]]]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { prepareCheckout, root } from '../scripts/prepare-checkout.mjs';
 
-const [file, baseUrl, model] = process.argv.slice(2);
+const [file, baseUrl, model, calls = 1200, poolSize = 4] = process.argv.slice(2);
 if (!file || Boolean(baseUrl) !== Boolean(model)) {
-  console.error('Usage: node bench/banking77.mjs TRAIN_CSV [BASE_URL MODEL]');
+  console.error('Usage: node bench/banking77.mjs TRAIN_CSV [BASE_URL MODEL [CALLS [POOL_SIZE]]]');
   process.exit(2);
 }
 prepareCheckout();
@@ -33,7 +33,8 @@ const roles = model
       scorer: 'exact',
       proposer: 'examples',
       concurrency: 2,
-      budget: { calls: 1200 },
+      budget: { calls: Number(calls) },
+      search: { poolSize: Number(poolSize) },
     }
   : {
       artifacts: { router: { strategy: 'append-rules' } },

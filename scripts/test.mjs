@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { prepareCheckout, root } from './prepare-checkout.mjs';
+import { availableSandboxes } from './test-sandboxes.mjs';
 
 prepareCheckout();
 const require = createRequire(import.meta.url);
@@ -13,6 +14,8 @@ try {
   console.error(error.message);
   process.exit(1);
 }
+
+process.env.RATCHET_TEST_SANDBOXES = availableSandboxes().join();
 
 const jest = [require.resolve('jest/bin/jest'), ...process.argv.slice(2)];
 process.exit(spawnSync(process.execPath, jest, { cwd: root, stdio: 'inherit' }).status ?? 1);
