@@ -1,4 +1,5 @@
 import { OutageError } from '../../core/errors';
+import { withoutSessionIds } from '../../infra/gateway/dialects';
 import type { HookSpec } from '../../core/run/spec';
 import {
   gatewayDoorway,
@@ -19,14 +20,6 @@ interface Exchange {
 
 /** A budget of calls alone would not stop an agent that asks for ever. */
 const MOST_REQUESTS = 1000;
-/** Clients put a new session's id in these, and the reply doesn't depend on them. */
-const VOLATILE_FIELDS = {
-  metadata: undefined,
-  user: undefined,
-  prompt_cache_key: undefined,
-  client_metadata: undefined,
-  safety_identifier: undefined,
-};
 
 /**
  * The model requests of one run of a command. They go one at a time, so that a crash loses one at most, and are
@@ -88,7 +81,7 @@ export class MeteredGateway {
 
   private async answer(asked: GatewayRequest, halted: AbortController): Promise<GatewayReply> {
     try {
-      const request = hashValue([asked.route, { ...asked.body, ...VOLATILE_FIELDS }]);
+      const request = hashValue([asked.route, withoutSessionIds(asked.body)]);
       const { forwardingOf } = await import('../../infra/gateway/upstream.js');
       const { most, send } = forwardingOf(asked, this.price, this.meter.terms.metered);
       while (true) {

@@ -1,4 +1,5 @@
 // What the gateway has to know of each API: where it goes, what it may cost, and whether a reply is whole.
+import { filterValues } from '../../core/collections';
 import { isRecord, parseJson } from '../../core/json';
 import type { TokenCounts } from '../models/prices';
 
@@ -50,6 +51,17 @@ export function prepare(
     body: sent,
     mostOutput: limitField === undefined ? 0 : limit * Math.max(1, numberAt(body, 'n') ?? 1),
   };
+}
+
+/** Clients make these up anew each time they start, and the reply doesn't depend on them. */
+export function withoutSessionIds(body: Body): Body {
+  const input = Array.isArray(body.input)
+    ? body.input.map((item: unknown) =>
+        isRecord(item) && item.type !== 'item_reference' ? { ...item, id: undefined } : item,
+      )
+    : body.input;
+  const fields = ['metadata', 'client_metadata', 'user', 'safety_identifier', 'prompt_cache_key'];
+  return filterValues<unknown>({ ...body, input }, (_, field) => !fields.includes(field));
 }
 
 function eventsOf(stream: string): string[] {

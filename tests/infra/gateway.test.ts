@@ -1,0 +1,49 @@
+import { prepare, readReply, ROUTES, withoutSessionIds } from '../../infra/gateway/dialects';
+
+const stream = (...events) => events.map((event) => `event: x\ndata: ${JSON.stringify(event)}\n\n`).join('');
+const START = {
+  type: 'message_start',
+  message: { usage: { input_tokens: 7, cache_read_input_tokens: 3, output_tokens: 1 } },
+};
+
+test.each([
+  [stream(START, { type: 'message_delta', usage: { output_tokens: 5 } }, { type: 'message_stop' })],
+  [
+    stream({
+      type: 'response.completed',
+      response: { usage: { input_tokens: 10, output_tokens: 5, input_tokens_details: { cached_tokens: 3 } } },
+    }),
+  ],
+  [
+    JSON.stringify({
+      usage: { prompt_tokens: 10, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 3 } },
+    }),
+  ],
+])('usage is read from %j', (reply) => {
+  expect(readReply(reply).tokens).toEqual({ input: 10, output: 5, cacheRead: 3, cacheWrite: 0 });
+});
+
+test.each([
+  '',
+  '{"choices": [',
+  stream(START),
+  stream(START, { type: 'error' }, { type: 'message_stop' }),
+  '{"error": {}}',
+])('%j is no reply', (reply) => {
+  expect(readReply(reply)).toBeUndefined();
+});
+
+test('under a budget every reply has a limit', () => {
+  expect(prepare(ROUTES[0], { n: 2 }, true)).toEqual({
+    body: { n: 2, max_completion_tokens: 16_384 },
+    mostOutput: 32_768,
+  });
+  expect(prepare(ROUTES[0], {}, false).body).toEqual({});
+});
+
+test('a restarted client matches its recording despite new session ids, but not with new content', () => {
+  const request = (id, content) =>
+    withoutSessionIds({ prompt_cache_key: id, metadata: { id }, input: [{ id, content }] });
+  expect(request('a', 'Hello')).toEqual(request('b', 'Hello'));
+  expect(request('a', 'Hello')).not.toEqual(request('a', 'Bye'));
+});
