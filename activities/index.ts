@@ -1,7 +1,16 @@
 import { Context } from '@temporalio/activity';
 import { HEARTBEAT_INTERVAL_MS } from '../core/timing';
 import { assemblePool } from './library/assemble-pool';
-import { appendRecord, prepareCommit, questionOf, readLibrary } from './library/ledger-steps';
+import {
+  answerOrder,
+  appendRecord,
+  isAnswered,
+  previousStable,
+  publishRecord,
+  questionOf,
+  recoverLibrary,
+} from './library/ledger-steps';
+import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { planOpening, recordOpening } from './library/opening';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
 import { compose } from './proposals/compose';
@@ -14,9 +23,15 @@ import { deliver } from './runs/deliver';
 import { recordProgress } from './runs/record-progress';
 import type { Services } from './services';
 
-const controlSteps = {
-  readLibrary,
+export const controlSteps = {
+  recoverLibrary,
   appendRecord,
+  publishRecord,
+  rebase,
+  prepareRevert,
+  previousStable,
+  isAnswered,
+  answerOrder,
   planOpening,
   recordOpening,
   assemblePool,
@@ -27,7 +42,10 @@ const controlSteps = {
   recordProgress,
 };
 
-const rolloutSteps = { rollOut, propose, screen, compose, compare, chooseTasks, decideAcceptance };
+/** Shows that a worker serves the queue. */
+const ping = (): Promise<void> => Promise.resolve();
+
+const rolloutSteps = { ping, rollOut, propose, screen, compose, compare, chooseTasks, decideAcceptance };
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };

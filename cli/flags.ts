@@ -54,6 +54,10 @@ export const flags = {
     ]),
   ],
   library: (): Option[] => [new Option('--library <name>', "the library (default: the latest run's)")],
+  order: (): Option[] => [
+    new Option('--reason <text>', 'why, for the ledger'),
+    new Option('--by <name>', 'who, for the ledger (default: your user name)'),
+  ],
   changes: (): Option[] => [
     new Option(
       '--budget <key=n>',

@@ -122,7 +122,24 @@ export function buildProgram(): Command {
     flags.json(),
   )
     .argument('[from]', 'dev, stable or a version (default: the last stable that differs)')
-    .argument('[to]', 'the same (default: dev)');
+    .argument('[to]', 'the same (default: dev)')
+    .option('--pending', 'show the changes that wait for approval');
+  const order = [flags.library(), flags.order(), flags.json()];
+  for (const verb of ['approve', 'reject'] as const) {
+    add(
+      verb,
+      `${verb} an L1 change that waits for a person`,
+      async () => (await libraries())[verb],
+      ...order,
+    ).argument('[change]', 'its id (default: the only one)');
+  }
+  add(
+    'promote',
+    'make a version stable without a test',
+    async () => (await libraries()).promote,
+    ...order,
+  ).argument('[ref]', 'dev, a version or a record', 'dev');
+  add('rollback', 'take the latest promotion back', async () => (await libraries()).rollback, ...order);
   add(
     'verify',
     "check every hash in a library's ledger",

@@ -58,7 +58,8 @@ export async function evolveSkill(
   return { ...result, skill: required(result.artifacts.skill, 'skill').rendered };
 }
 
-export interface FolderConfig extends Shorthand, Pick<ArtifactInput, 'mount' | 'exclude' | 'frozenFiles'> {
+export interface FolderConfig
+  extends Shorthand, Pick<ArtifactInput, 'mount' | 'exclude' | 'frozenFiles' | 'approval'> {
   /** The folder to start from. It is left as it is until you export. */
   path: string;
 }
@@ -78,11 +79,19 @@ const AGENT_BLAST_RADIUS = 0.6;
 
 async function evolveFolder(
   id: string,
-  { path, mount, exclude, frozenFiles, ...rest }: FolderConfig,
+  { path, mount, exclude, frozenFiles, approval, ...rest }: FolderConfig,
   declared: ArtifactInput,
   options?: EvolveOptions,
 ): Promise<FolderResult> {
-  const artifact: ArtifactInput = { strategy: 'file-tree', path, mount, exclude, frozenFiles, ...declared };
+  const artifact: ArtifactInput = {
+    strategy: 'file-tree',
+    path,
+    mount,
+    exclude,
+    frozenFiles,
+    approval,
+    ...declared,
+  };
   const result = await evolve(configOf(rest, { [id]: artifact }), options);
   return {
     ...result,

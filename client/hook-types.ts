@@ -1,6 +1,6 @@
 // The JSON that hooks receive and send, for those who write them in TypeScript.
 import type { Json } from '../core/json';
-import type { Evidence } from '../core/search/proposer-prompts';
+import type { Briefing, Evidence } from '../core/search/proposer-prompts';
 import type { Task } from '../core/tasks/task';
 
 type Reply<T> = (T | { error: string }) & { usage?: { tokens?: number; usd?: number } };
@@ -15,15 +15,15 @@ export interface AgentRequest {
   /** What the last turn replied with; null in the first. */
   state: Json;
 }
-export type AgentReply = Reply<{ output: Json } | { state: Json }>;
+export type AgentReply = Reply<{ output: Json; stages?: Record<string, number> } | { state: Json }>;
 
 export interface ScorerRequest {
   task: Task;
   output: string;
 }
-export type ScorerReply = Reply<{ score: number; feedback?: string }>;
+export type ScorerReply = Reply<{ score: number; feedback?: string; stages?: Record<string, number> }>;
 
-export interface ProposerRequest {
+export interface ProposerRequest extends Briefing {
   artifact: string;
   rendered: string;
   artifacts: Record<string, string>;

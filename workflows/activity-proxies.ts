@@ -11,10 +11,16 @@ export const control = proxyActivities<ControlActivities>({
   retry,
 });
 
-export function rolloutActivities(taskQueue: string, priorityKey: number): RolloutActivities {
+/** With `patienceMs`, a step fails if no worker has taken it by then. */
+export function rolloutActivities(
+  taskQueue: string,
+  priorityKey: number,
+  patienceMs?: number,
+): RolloutActivities {
   return proxyActivities<RolloutActivities>({
     taskQueue,
     priority: { priorityKey },
+    scheduleToStartTimeout: patienceMs,
     // Each call has a deadline of its own; the heartbeat is what notices a dead worker.
     startToCloseTimeout: '30 days',
     heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,

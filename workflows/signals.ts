@@ -4,7 +4,7 @@ import {
   isCancellation,
   type SignalDefinition,
 } from '@temporalio/workflow';
-import type { MergeEnvelope } from '../core/merge/messages';
+import type { MergeMessage } from '../core/merge/messages';
 import {
   INSTRUCTION_SIGNAL,
   MERGE_SIGNAL,
@@ -15,7 +15,7 @@ import {
 
 export const runSignal = defineSignal<[RunMessage]>(RUN_SIGNAL);
 export const instructionSignal = defineSignal<[Instruction]>(INSTRUCTION_SIGNAL);
-export const mergeSignal = defineSignal<[MergeEnvelope]>(MERGE_SIGNAL);
+export const mergeSignal = defineSignal<[MergeMessage]>(MERGE_SIGNAL);
 
 /** By id alone, so that it finds a workflow that has continued as new. False if the workflow is gone. */
 export async function send<T>(

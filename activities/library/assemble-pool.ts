@@ -1,7 +1,15 @@
 import { z } from 'zod';
-import { lagBehind, snapshotOf, type Contents, type Head } from '../../core/artifacts/artifact';
+import {
+  lagBehind,
+  snapshotOf,
+  type Contents,
+  type Declaration,
+  type Head,
+} from '../../core/artifacts/artifact';
 import { applyDiff, currentValue, type Diff } from '../../core/artifacts/diff';
 import { vetResult } from '../../core/artifacts/vetting';
+import { pick } from '../../core/collections';
+import { missingAdapters } from '../../core/governance/layers';
 import { choice } from '../../core/config/building-blocks';
 import { required } from '../../core/errors';
 import { settle, type Card, type Settlement } from '../../core/merge/card';
@@ -30,7 +38,7 @@ interface Entrant extends Contender {
 /** Applies the run's staleness, conflict and fusion policies to a pool. */
 export function assemblePool(
   services: Services,
-  input: { run: RunRef; head: Head; cards: Card[] },
+  input: { run: RunRef; head: Head; cards: Card[]; declarations: Record<string, Declaration> },
 ): Promise<Ruling<Assembly>> {
   return ruling(async () => {
     const context = await openRun(services, input.run);
@@ -39,7 +47,7 @@ export function assemblePool(
 
     const [entrants, dropped]: [Entrant[], Settlement[]] = [[], []];
     for (const card of input.cards) {
-      const sorted = await sortOut(context, input.head, contents, card);
+      const sorted = await sortOut(context, input, contents, card);
       if ('outcome' in sorted) dropped.push(sorted);
       else entrants.push(sorted);
     }
@@ -49,7 +57,10 @@ export function assemblePool(
       typeof policies.conflict === 'string'
         ? rankContenders(policies.conflict, entrants)
         : await select('conflict', policies.conflict, entrants);
-    const { winners, losers } = resolveConflicts(ranked);
+    // The other cards were written for the old contract, so a breaking one is tried alone.
+    const { winners, losers } = resolveConflicts(
+      ranked[0]?.diff.breaking ? ranked.slice(0, 1) : ranked.filter(({ diff }) => !diff.breaking),
+    );
     const wanted =
       typeof policies.fusion === 'string'
         ? winners.slice(0, policies.fusion === 'none' ? 1 : undefined)
@@ -74,7 +85,7 @@ export function assemblePool(
 
 async function sortOut(
   context: RunContext,
-  head: Head,
+  { head, declarations }: { head: Head; declarations: Record<string, Declaration> },
   contents: Contents,
   card: Card,
 ): Promise<Entrant | Settlement> {
@@ -90,7 +101,11 @@ async function sortOut(
   if (relied.some((id) => head[id]?.contract !== card.base[id]?.contract))
     return drop('stale', 'a contract that it relies on has changed');
 
-  const lag = lagBehind(head, card.base);
+  const [unadapted] = missingAdapters(diff, declarations);
+  if (unadapted !== undefined)
+    return drop('no-adapter', `the library's ${unadapted} relies on the contract that it breaks`);
+  // These would never land in a busy library if other artifacts' commits counted against them.
+  const lag = lagBehind(head, diff.breaking || card.unscreened ? pick(card.base, relied) : card.base);
   const overwrites = diff.edits.some((edit) => currentValue(contents, edit, artifacts) !== edit.before);
   const decision = await staleness(context, diff, lag, overwrites);
   if (decision === 'drop') {
@@ -100,7 +115,12 @@ async function sortOut(
   }
   const refusal = vetResult(diff, contents, artifacts);
   if (refusal) return drop(refusal.refused, 'it no longer fits the head');
-  return { id: card.id, diff, gain: card.gain, rescreen: decision === 'rescreen' };
+  return {
+    id: card.id,
+    diff,
+    gain: card.gain,
+    rescreen: decision === 'rescreen' || card.unscreened === true,
+  };
 }
 
 async function staleness(

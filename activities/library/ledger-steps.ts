@@ -1,22 +1,21 @@
 import { snapshotOf, type Head } from '../../core/artifacts/artifact';
-import { applyDiff, currentValue, touchedBy, type Diff } from '../../core/artifacts/diff';
-import { vetResult } from '../../core/artifacts/vetting';
-import { mapValues, pick } from '../../core/collections';
-import { required } from '../../core/errors';
+import { pick } from '../../core/collections';
 import type { LibraryState } from '../../core/ledger/library';
 import type { Draft, LedgerRecord } from '../../core/ledger/records';
-import type { Hash, LibraryRef, RunRef } from '../../core/names';
+import type { Answer } from '../../core/merge/messages';
+import type { Hash, LibraryRef } from '../../core/names';
+import { readAnswer, writeAnswer } from '../../infra/ledger/answers';
 import { Ledger } from '../../infra/ledger/ledger';
+import { Transactions } from '../../infra/ledger/transactions';
 import { hashValue } from '../../infra/store/hashing';
-import { openRun, readContents, storeContents } from '../runs/run-context';
 import type { Services } from '../services';
 
 function ledgerOf(services: Services, { tenant, name }: LibraryRef): Ledger {
   return new Ledger(services.archive(tenant), name);
 }
 
-export function readLibrary(services: Services, library: LibraryRef): Promise<LibraryState> {
-  return ledgerOf(services, library).state();
+export function recoverLibrary(services: Services, library: LibraryRef): Promise<LibraryState> {
+  return new Transactions(ledgerOf(services, library)).recover();
 }
 
 export function appendRecord(
@@ -26,6 +25,13 @@ export function appendRecord(
   return ledgerOf(services, input.library).append(input.draft);
 }
 
+export function publishRecord(
+  services: Services,
+  input: { library: LibraryRef; number: number },
+): Promise<void> {
+  return new Transactions(ledgerOf(services, input.library)).publish(input.number);
+}
+
 export function questionOf(
   _: Services,
   { before, after, testRows }: { before: Head; after: Head; testRows: Hash },
@@ -33,47 +39,32 @@ export function questionOf(
   return Promise.resolve(hashValue([snapshotOf(before), snapshotOf(after), testRows]));
 }
 
-export interface CommitInput {
-  run: RunRef;
-  head: Head;
-  triedOn: Head;
-  diff: Hash;
-  /** Land even on a key that has been rewritten since the trial. */
-  overwrite: boolean;
+export async function isAnswered(
+  services: Services,
+  input: { library: LibraryRef; order: string },
+): Promise<boolean> {
+  return (await readAnswer(ledgerOf(services, input.library), input.order)) !== undefined;
 }
 
-/** Stages the new content of each touched artifact. Nobody sees it until a ledger record names it. */
-export async function prepareCommit(
+export function answerOrder(
   services: Services,
-  input: CommitInput,
-): Promise<{ dev: Head } | { refusal: string }> {
-  const context = await openRun(services, input.run);
-  const { artifacts } = context.spec;
-  const diff = await context.archive.value<Diff>(input.diff);
-  const [contents, tried] = [
-    await readContents(context, snapshotOf(input.head)),
-    await readContents(context, snapshotOf(input.triedOn)),
-  ];
+  input: { library: LibraryRef; order: string; answer: Answer },
+): Promise<void> {
+  return writeAnswer(ledgerOf(services, input.library), input.order, input.answer);
+}
 
-  const changed = applyDiff(contents, diff, artifacts);
-  const touched = touchedBy(diff).filter((id) => changed[id] !== contents[id]);
-  if (touched.length === 0) return { refusal: 'the head already has these edits' };
-  if (
-    !input.overwrite &&
-    diff.edits.some(
-      (edit) => currentValue(contents, edit, artifacts) !== currentValue(tried, edit, artifacts),
-    )
-  ) {
-    return { refusal: 'a key has been rewritten since the trial' };
+/** What the last promotion that has not been rolled back replaced. Empty if there is none. */
+export async function previousStable(services: Services, library: LibraryRef): Promise<Head> {
+  const replaced: Head[] = [];
+  let stable: Head = {};
+  for await (const {
+    record: { entry },
+    state,
+  } of ledgerOf(services, library).history()) {
+    const moved = entry.kind === 'promote' || entry.kind === 'confirmation' ? Object.keys(entry.stable) : [];
+    if (moved.length > 0) replaced.push(pick(stable, moved));
+    if (entry.kind === 'rollback') replaced.pop();
+    ({ stable } = state);
   }
-  const refusal = vetResult(diff, contents, artifacts);
-  if (refusal) return { refusal: refusal.reason };
-
-  const staged = await storeContents(context, pick(changed, touched));
-  return {
-    dev: mapValues(staged, (blob, id) => {
-      const { version, contract } = required(input.head[id], id);
-      return { version: version + 1, blob, contract: contract + Number(diff.breaking) };
-    }),
-  };
+  return replaced.at(-1) ?? {};
 }

@@ -5,6 +5,7 @@ import type { OpenEntry } from '../../core/ledger/records';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { Opening } from '../../core/merge/messages';
 import type { RunRef } from '../../core/names';
+import { clustered } from '../../core/search/clusters';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import { substanceOf } from '../../core/tasks/task';
 import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
@@ -35,6 +36,9 @@ export function planOpening(
     const lists = tasksBySplit(tasks, splits, spec.settings.seed);
     requireSplits(sizesOf(lists), neededSplits(spec.settings));
 
+    const clusters = spec.settings.parallel === 'cluster' ? clustered(lists.train) : undefined;
+    lists.train = clusters?.flat() ?? lists.train;
+
     const starts = startingPoints(library, spec.artifacts, spec.from);
     const head = headOf(starts);
     // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library.
@@ -62,6 +66,7 @@ export function planOpening(
       startedFrom: mapValues(starts, ({ from }) => from),
       pages: await storeTaskPages(archive, lists),
       sizes: sizesOf(lists),
+      clusters: clusters?.map(({ length }) => length),
       testRows: hashValue([spec.evaluator, testRows.sort()]),
       overruled,
     };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { NO_COST, type Cost } from '../../core/budget/usage';
+import { share } from '../../core/config/building-blocks';
 import { InputError } from '../../core/errors';
 import { asText, isRecord, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
@@ -35,6 +36,8 @@ export interface HookRequest {
 
 /** A command agent's reply names the workspace that it left. */
 export type HookReply<Reply> = (Reply & { workspace?: Hash }) | { error: string };
+
+export const stagesSchema = z.record(z.string(), share).optional();
 
 const usageSchema = z.object({
   usage: z.object({ tokens: z.number().min(0).nullish(), usd: z.number().min(0).nullish() }).nullish(),

@@ -20,9 +20,10 @@ export interface Composition {
   /** Absent if no card is left, or the budget ended first. */
   candidate?: Candidate;
   dropped: Settlement[];
+  gains?: Record<Hash, number>;
 }
 
-/** The part of making a candidate that the run pays for: screening stale cards again, and merging rivals. */
+/** The part of making a candidate that the run pays for: screening L1 and stale cards, one at a time, and merging rivals. */
 export function compose(
   services: Services,
   input: PaidInput<{ ticket: Ticket; deterministic: boolean }>,
@@ -35,9 +36,10 @@ export function compose(
     for (const card of ticket.cards) {
       const again =
         ticket.rescreen.includes(card.id) && (await screenCard(step, ticket.head, card, input.deterministic));
-      if (again && !again.passed)
-        composition.dropped.push(...settle([card], 'stale', `on the new head ${again.reason}`));
-      else diffs.set(card.id, await diffOf(step, card));
+      if (again) composition.gains = { ...composition.gains, [card.id]: again.gain };
+      if (!again || again.passed) diffs.set(card.id, await diffOf(step, card));
+      else if (card.unscreened) composition.dropped.push(...settle([card], 'screened-out', again.reason));
+      else composition.dropped.push(...settle([card], 'stale', `on the new head ${again.reason}`));
     }
     for (const group of ticket.rivals) {
       composition.dropped.push(
@@ -70,7 +72,7 @@ async function mergeRivals(
     edits.map((edit) => edit.after ?? ''),
   );
   const call = { id: hashValue([step.meter.terms.payer, group]), part: 'merge', opens: 'merge' as const };
-  const answer = await askForText(step, call, proposer, prompt);
+  const { answer } = await askForText(step, call, proposer, prompt);
   const after = typeof answer === 'string' ? withoutFence(answer) : null;
   const merged: Diff = { edits: [{ ...best, after }], breaking: group.some((id) => diffs.get(id)?.breaking) };
   const whole = fuse([merged, ...diffs.values()]);

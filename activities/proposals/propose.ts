@@ -1,11 +1,13 @@
 import { snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { touchedBy } from '../../core/artifacts/diff';
-import { vetProposal } from '../../core/artifacts/vetting';
+
 import type { Paid } from '../../core/budget/metering';
+import { own } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Card, CardRecord, Settlement } from '../../core/merge/card';
 import { shortHash } from '../../core/names';
-import type { Evidence } from '../../core/search/proposer-prompts';
+import type { Briefing, Evidence } from '../../core/search/proposer-prompts';
+import { sectionOf } from '../../core/search/spreading';
 import { publicTask } from '../../core/tasks/task';
 import { readSummary } from '../../infra/runs/journal';
 import { hashValue } from '../../infra/store/hashing';
@@ -13,12 +15,15 @@ import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import type { TrainingResult } from '../rollouts/roll-out';
 import { readContents } from '../runs/run-context';
 import type { Services } from '../services';
-import { askProposer } from './proposers';
+import { draft } from './draft';
 
 interface Failures {
   head: Head;
   artifact: string;
+  turn: number;
   failures: TrainingResult[];
+  /** Recent cards that came to nothing. */
+  refused: Settlement[];
   /** Other recent failures, which help a model to see what is general. */
   context: TrainingResult[];
 }
@@ -28,21 +33,38 @@ export function propose(
   services: Services,
   input: PaidInput<Failures>,
 ): Promise<Paid<{ cards: Card[]; refusals: Settlement[] }>> {
-  const { head, artifact } = input;
+  const { head } = input;
   const proposed = { cards: [] as Card[], refusals: [] as Settlement[] };
   return paidStep(services, input, proposed, async (step) => {
     const { spec, archive } = step;
     const contents = await readContents(step, snapshotOf(head));
     for (const [index, failure] of input.failures.entries()) {
+      const artifact = failure.blamed ?? input.artifact;
       const context =
-        spec.proposer?.kind === 'model' ? input.context.filter(({ task }) => task !== failure.task) : [];
+        spec.proposer?.kind === 'model'
+          ? input.context.filter(({ task, blamed }) => task !== failure.task && blamed === failure.blamed)
+          : [];
       const evidence = await Promise.all([failure, ...context].map((result) => evidenceOf(step, result)));
+      const { parallel, sections } = spec.settings;
+      const section =
+        parallel === 'section'
+          ? sectionOf(
+              required(spec.artifacts[artifact], artifact),
+              contents[artifact] ?? '',
+              sections,
+              input.turn,
+            )
+          : undefined;
+      const briefing = { tried: await triedFor(step, artifact, input.refused), section };
       const proposalId = hashValue([input.terms.payer, index]);
-      const answer = await askProposer(step, { id: proposalId, artifact, contents, evidence });
+      const { proposal, result } = await draft(step, {
+        id: proposalId,
+        artifact,
+        contents,
+        evidence,
+        briefing,
+      });
 
-      const unquotable = spec.allowExamples ? [] : evidence.map(({ task }) => task.input);
-      const result = 'refused' in answer ? answer : vetProposal(answer, contents, spec.artifacts, unquotable);
-      const proposal = 'refused' in answer ? { texts: {}, breaking: false } : answer;
       const record: CardRecord = {
         run: spec.id,
         proposalId,
@@ -77,4 +99,19 @@ async function evidenceOf({ archive, tasks }: Step, result: TrainingResult): Pro
     `rollout ${result.rollout}`,
   );
   return { task: publicTask(await tasks.task('train', result.task)), output, score, feedback };
+}
+
+async function triedFor(
+  { archive }: Step,
+  artifact: string,
+  refused: readonly Settlement[],
+): Promise<Briefing['tried']> {
+  const tried: Briefing['tried'] = [];
+  for (const { card, outcome, reason } of refused) {
+    const { proposal, result } = await archive.value<CardRecord>(card);
+    const text = own(proposal.texts, artifact);
+    if (text !== undefined)
+      tried.push({ proposal: text, outcome, reason: 'reason' in result ? result.reason : reason });
+  }
+  return tried;
 }

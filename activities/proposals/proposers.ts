@@ -6,12 +6,15 @@ import type { Proposal, Refusal } from '../../core/artifacts/vetting';
 import { NO_COST } from '../../core/budget/usage';
 import { filterValues, mapValues } from '../../core/collections';
 import { required } from '../../core/errors';
+import { dependantsOf } from '../../core/governance/layers';
 import type { Hash } from '../../core/names';
 import type { ModelSpec } from '../../core/run/spec';
 import {
   exampleProposal,
   proposalIn,
   reflectionPrompt,
+  BREAKING_MARK,
+  type Briefing,
   type Evidence,
   type Prompt,
 } from '../../core/search/proposer-prompts';
@@ -25,6 +28,7 @@ export interface ProposalRequest {
   contents: Contents;
   /** The failure to fix comes first. */
   evidence: Evidence[];
+  briefing: Briefing;
 }
 
 const PLAIN_CONTEXT_TOKENS = 16_000;
@@ -52,7 +56,7 @@ export const proposerRole: HookRole<{
 
 export async function askProposer(
   step: Step,
-  { id, artifact, contents, evidence }: ProposalRequest,
+  { id, artifact, contents, evidence, briefing }: ProposalRequest,
 ): Promise<Proposal | Refusal> {
   const { spec } = step;
   const proposer = required(spec.proposer, 'proposer');
@@ -61,9 +65,9 @@ export async function askProposer(
     required(contents[artifact], artifact),
   ];
   const call: Call = { id, part: 'proposal', opens: 'proposal' };
-  const only = (answer: string | null | Refusal): Proposal | Refusal =>
+  const only = ({ answer, breaking = false }: ModelAnswer): Proposal | Refusal =>
     typeof answer === 'string'
-      ? { texts: { [artifact]: answer }, breaking: false }
+      ? { texts: { [artifact]: answer }, breaking }
       : (answer ?? { texts: {}, breaking: false });
   const promptWithin = (contextTokens: number): Prompt => {
     const shown = mapValues(contents, (content, name) =>
@@ -79,15 +83,17 @@ export async function askProposer(
       contextTokens,
       goal: spec.goal,
       allowExamples: spec.allowExamples,
+      dependants: dependantsOf(spec.artifacts, [artifact]),
+      ...briefing,
     });
   };
 
   if (proposer.kind === 'examples') {
     const value = exampleProposal(rules, rendered, required(evidence[0], 'evidence'));
-    return only(
-      (await step.meter.pay({ ...call, most: NO_COST }, () => Promise.resolve({ value, cost: NO_COST })))
-        .value,
+    const paid = await step.meter.pay({ ...call, most: NO_COST }, () =>
+      Promise.resolve({ value, cost: NO_COST }),
     );
+    return only({ answer: paid.value });
   }
   if (proposer.kind === 'model')
     return only(await askForText(step, call, proposer, promptWithin(proposer.contextTokens)));
@@ -96,7 +102,7 @@ export async function askProposer(
   const plain = proposer.kind === 'command' && proposer.io === 'text';
   const prompt = plain ? promptWithin(PLAIN_CONTEXT_TOKENS) : undefined;
   const artifacts = renderAll(contents, spec.artifacts);
-  const json = { artifact, rendered: artifacts[artifact], artifacts, evidence, goal: spec.goal };
+  const json = { artifact, rendered: artifacts[artifact], artifacts, evidence, goal: spec.goal, ...briefing };
   const reply = await askHook(step, call, proposer, proposerRole, {
     json,
     text: prompt ? `${prompt.system}\n\n${prompt.user}\n` : '',
@@ -109,27 +115,33 @@ export async function askProposer(
   };
 }
 
-/** The text that a model proposes; null if it proposes none. */
+interface ModelAnswer {
+  /** Null if it proposes nothing. */
+  answer: string | null | Refusal;
+  breaking?: boolean;
+}
+
 export async function askForText(
   step: Step,
   call: Call,
   model: ModelSpec,
   prompt: Prompt,
-): Promise<string | null | Refusal> {
+): Promise<ModelAnswer> {
   const reply = await askModel(step.meter, call, model, requestOf(prompt));
-  if ('error' in reply) return { refused: 'proposer-error', reason: reply.error };
-  if (reply.truncated)
-    return {
+  if ('error' in reply) return { answer: { refused: 'proposer-error', reason: reply.error } };
+  if (!reply.truncated) return textIn(reply.text);
+  return {
+    answer: {
       refused: 'truncated',
       reason: `the reply was cut off (proposer.maxTokens is ${model.maxTokens})`,
-    };
-  return textIn(reply.text);
+    },
+  };
 }
 
-function textIn(reply: string): string | null | Refusal {
-  const answer = withoutReasoning(reply);
-  const text = answer === null ? undefined : proposalIn(answer);
-  return text === undefined
-    ? { refused: 'truncated', reason: 'the reply ends before its proposal does' }
-    : text;
+function textIn(reply: string): ModelAnswer {
+  const said = withoutReasoning(reply);
+  const answer = said === null ? undefined : proposalIn(said.replace(BREAKING_MARK, ''));
+  if (answer === undefined)
+    return { answer: { refused: 'truncated', reason: 'the reply ends before its proposal does' } };
+  return { answer, breaking: said?.includes(BREAKING_MARK) };
 }

@@ -15,6 +15,7 @@ export interface Output {
   output: string;
   /** The files that the agent left; absent if they are as it found them. */
   workspace?: Hash;
+  stages?: Record<string, number>;
 }
 
 /** `error` is the candidate's own failure, which earns the worst score. */

@@ -21,6 +21,10 @@ export interface ComparisonPlan {
   offset: number;
   before?: Side;
   after: Side;
+  /** Scored by the oracle's scorer, if it has its own. */
+  oracle?: boolean;
+  /** The first `pairs` positions are taken in the order of their expected durations. */
+  longestFirst?: { pairs: number; msPerChar: number };
 }
 
 /** Rolls out both sides on a stretch of a trial's positions, and stores the rows. */
@@ -30,15 +34,29 @@ export function compare(
 ): Promise<Paid<ScorePair[]>> {
   const scores: ScorePair[] = [];
   return paidStep(services, input, scores, async (step) => {
+    const { plan } = input;
+    const spec = plan.oracle && step.spec.oracle ? { ...step.spec, scorer: step.spec.oracle } : step.spec;
+    const order = await orderOf(step, plan);
     const rows: ResultRow[] = [];
     try {
       for (const position of range(input.count, input.from))
-        rows.push(await rowAt(step, input.plan, position));
+        rows.push(await rowAt({ ...step, spec }, plan, order?.[position] ?? position));
     } finally {
       await step.records.recordResults(input.plan.trial, rows);
       scores.push(...rows.map(({ before, after }) => ({ before: before?.score ?? 0, after: after.score })));
     }
   });
+}
+
+async function orderOf(
+  { tasks }: Step,
+  { split, offset, longestFirst }: ComparisonPlan,
+): Promise<number[] | undefined> {
+  if (longestFirst === undefined) return undefined;
+  const lengths = await tasks.lengths(split);
+  const expected = (position: number): number =>
+    longestFirst.msPerChar * (lengths[(offset + position) % lengths.length] ?? 0);
+  return range(longestFirst.pairs).sort((a, b) => expected(b) - expected(a));
 }
 
 async function rowAt(

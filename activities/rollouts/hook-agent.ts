@@ -3,15 +3,15 @@ import { renderAll } from '../../core/artifacts/rendering';
 import { asText, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
 import type { HookSpec } from '../../core/run/spec';
-import { askHook, type HookRole } from '../metering/ask-hook';
+import { askHook, stagesSchema, type HookRole } from '../metering/ask-hook';
 import type { Step } from '../metering/paid-step';
 import { workspaceAt } from '../sandboxes/workspaces';
 import { instructionsOf, outOfTurns, turnOf, type Answer, type Attempt } from './agents';
 
-export const agentRole: HookRole<{ output?: Json; state?: Json }> = {
+export const agentRole: HookRole<{ output?: Json; state?: Json; stages?: Record<string, number> }> = {
   name: 'agent',
   reply: z
-    .object({ output: z.json().optional(), state: z.json().optional() })
+    .object({ output: z.json().optional(), state: z.json().optional(), stages: stagesSchema })
     .refine(
       ({ output, state }) => (output ?? state ?? null) !== null,
       'must have "output", "state" or "error"',
@@ -50,7 +50,7 @@ export async function runHook(step: Step, hook: HookSpec, attempt: Attempt): Pro
     if ('error' in reply) return reply;
     ({ workspace } = reply);
     if (reply.output !== undefined && reply.output !== null)
-      return { output: asText(reply.output), workspace };
+      return { output: asText(reply.output), workspace, stages: reply.stages };
     state = reply.state ?? null;
   }
   return outOfTurns(step);

@@ -6,12 +6,20 @@ import { FIXED_DRAW, freshDraw } from '../../core/trial/draws';
 import { paidStep, type PaidInput } from '../metering/paid-step';
 import type { Services } from '../services';
 import { rollout } from './rollout';
+import { InputError } from '../../core/errors';
+import type { RunSpec } from '../../core/run/spec';
+import { blame, stagesOf } from '../../core/search/spreading';
 
 export interface TrainingResult {
   task: number;
   rollout: Hash;
   score: number;
   agentFailed: boolean;
+  /** With `parallel: pipeline`: the stage at fault. */
+  blamed?: string;
+  /** The length of its input, and how long it took; 0 if it came from the journal. */
+  chars: number;
+  ms: number;
 }
 
 interface Batch {
@@ -32,16 +40,41 @@ export function rollOut(
   return paidStep(services, input, batch, async (step) => {
     for (const [index, position] of input.tasks.entries()) {
       const task = await step.tasks.task('train', position);
-      const { id, score, agentFailed } = await rollout(
+      const [began, requests] = [Date.now(), step.meter.freshRequests];
+      const { id, score, agentFailed, stages } = await rollout(
         step,
         snapshot,
         task,
         input.deterministic ? FIXED_DRAW : freshDraw(payer, index),
       );
-      batch.results.push({ task: position, rollout: id, score, agentFailed });
+      const ms = step.meter.freshRequests > requests ? Date.now() - began : 0;
+      const blamed = agentFailed ? undefined : blameFor(step.spec, score, stages);
+      batch.results.push({
+        task: position,
+        rollout: id,
+        score,
+        agentFailed,
+        blamed,
+        chars: task.input.length,
+        ms,
+      });
       if (!input.spotChecks.includes(index)) continue;
       const again = await rollout(step, snapshot, task, freshDraw(payer, index, 'again'));
       batch.repeats = addRepeats(batch.repeats, repeatsAmong([score, again.score]));
     }
   });
+}
+
+function blameFor(
+  { settings, artifacts }: RunSpec,
+  score: number,
+  stages: Record<string, number> | undefined,
+): string | undefined {
+  if (settings.parallel !== 'pipeline' || score >= settings.solvedAt) return undefined;
+  const order = stagesOf(artifacts);
+  if (stages && Object.keys(stages).every((id) => order.includes(id)))
+    return blame(order, stages, settings.solvedAt);
+  throw new InputError(
+    `"parallel: pipeline" needs the agent or the scorer to reply with "stages": a score for any of ${order.join(', ')}`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { Snapshot } from '../../core/artifacts/artifact';
 import { InputError } from '../../core/errors';
 import type { Hash } from '../../core/names';
+import type { Score } from '../../core/scorers/built-in';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
 import type { Draw } from '../../core/trial/draws';
@@ -62,16 +63,20 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
   const { id, task } = attempt;
   try {
     const answer = await runAgent(step, attempt);
-    const { score, feedback = '' } =
-      'error' in answer
-        ? { score: 0, feedback: `The agent failed: ${answer.error}` }
-        : await scoreOutput(step, attempt, answer);
+    const {
+      score,
+      feedback = '',
+      stages,
+    }: Score = 'error' in answer
+      ? { score: 0, feedback: `The agent failed: ${answer.error}` }
+      : await scoreOutput(step, attempt, answer);
     return await step.archive.createOrAdopt<StoredSummary>(summaryKey(id), {
       task: task.id,
       output: answer.output ?? '',
       score,
       feedback: clipped(feedback, MOST_FEEDBACK_CHARS),
       agentFailed: 'error' in answer,
+      stages: stages ?? ('error' in answer ? undefined : answer.stages),
       bills: step.meter.billsOf(id),
     });
   } catch (error) {

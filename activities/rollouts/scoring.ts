@@ -8,7 +8,7 @@ import { builtInScorers, type Score } from '../../core/scorers/built-in';
 import { judgePrompt, parseJudgement } from '../../core/scorers/judge';
 import { publicTask } from '../../core/tasks/task';
 import { loadFiles, overlay, type FileTree } from '../../infra/sandbox/file-tree';
-import { askHook, type HookRole } from '../metering/ask-hook';
+import { askHook, stagesSchema, type HookRole } from '../metering/ask-hook';
 import { askModel, requestOf } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 import { runInSandbox, type Command } from '../sandboxes/run-in-sandbox';
@@ -18,9 +18,9 @@ import type { Attempt, Output } from './agents';
 
 const JUDGE_ATTEMPTS = 3;
 
-export const scorerRole: HookRole<{ score: number; feedback?: Json }> = {
+export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Record<string, number> }> = {
   name: 'scorer',
-  reply: z.object({ score: share, feedback: z.json().optional() }),
+  reply: z.object({ score: share, feedback: z.json().optional(), stages: stagesSchema }),
   fromText(stdout) {
     const [first = '', ...rest] = stdout.trim().split('\n');
     return { score: first.trim() === '' ? NaN : Number(first), feedback: rest.join('\n') };
@@ -55,7 +55,7 @@ export async function scoreOutput(step: Step, attempt: Attempt, answer: Output):
     workspace,
   });
   if ('error' in reply) throw new InputError(reply.error);
-  return { score: reply.score, feedback: asText(reply.feedback) };
+  return { score: reply.score, feedback: asText(reply.feedback), stages: reply.stages };
 }
 
 /** The tests run the agent's code, so whatever stops them is the candidate's failure. */

@@ -1,8 +1,8 @@
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import type { MergeEnvelope } from '../../core/merge/messages';
-import { CONTROL_QUEUE, mergeWorkflowId, type LibraryRef } from '../../core/names';
-import { INSTRUCTION_SIGNAL, MERGE_SIGNAL, type Instruction } from '../../core/run/messages';
-import { WORKFLOW_TASK_TIMEOUT_MS } from '../../core/timing';
+import type { LibraryRef } from '../../core/names';
+import { INSTRUCTION_SIGNAL, type Instruction } from '../../core/run/messages';
+import { signalMerge } from '../../infra/temporal/merge-signal';
 import type { Services } from '../services';
 
 export interface Mail {
@@ -23,15 +23,7 @@ export async function deliver({ client }: Services, { instructions, merge }: Mai
         (await instruct(client, holder, instruction)) ? [] : [holder],
       ),
     ),
-    merge &&
-      client.workflow.signalWithStart('merge', {
-        workflowId: mergeWorkflowId(merge.library),
-        taskQueue: CONTROL_QUEUE,
-        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-        args: [{ library: merge.library }],
-        signal: MERGE_SIGNAL,
-        signalArgs: [merge.envelope],
-      }),
+    merge && signalMerge(client, merge.library, merge.envelope),
   ]);
   return gone.flat();
 }

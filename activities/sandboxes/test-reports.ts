@@ -10,7 +10,7 @@ export const REPORTING_ENV = { PYTEST_ADDOPTS: '--junitxml=.ratchet-junit.xml -p
 export async function scoreTestRun(
   before: FileTree,
   { files, stdout, stderr }: JobResult,
-): Promise<Required<Score> | undefined> {
+): Promise<Score | undefined> {
   const { scoreReports } = await import('../../core/scorers/junit.js');
   const written = [...(files ?? [])].filter(
     ([path, { content }]) => path.endsWith('.xml') && !before.get(path)?.content.equals(content),

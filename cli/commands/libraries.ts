@@ -1,11 +1,17 @@
-import { Ratchet, type LibraryHandle, type SettledCard } from '../../client';
+import {
+  Ratchet,
+  type LedgerRecord,
+  type LibraryHandle,
+  type OrderOptions,
+  type SettledCard,
+} from '../../client';
 import { InputError } from '../../core/errors';
-import { describeEntry } from '../../core/ledger/describe';
+import { describeEntry, describeTally } from '../../core/ledger/describe';
 import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
 import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
-import { answer, oneLine, table } from '../output/terminal';
+import { answer, oneLine, say, table } from '../output/terminal';
 
 interface LibraryFlags extends JsonFlag {
   library?: string;
@@ -52,7 +58,7 @@ function cardRow({ id, outcome, reason = '', proposal }: SettledCard): string[] 
 
 function cardInFull({ id, run, outcome, reason, tasks, proposal }: SettledCard): string {
   return [
-    `Proposal ${shortHash(id)} of run ${run}: ${outcome}${reason === undefined ? '' : `, because ${reason}`}`,
+    `Proposal ${shortHash(id)} of run ${run}: ${outcome}${reason === undefined ? '' : `; ${reason}`}`,
     `Prompted by: ${tasks.join(', ')}`,
     ...Object.entries(proposal).map(([artifact, text]) => `For ${artifact}:\n${text}`),
   ].join('\n');
@@ -61,13 +67,55 @@ function cardInFull({ id, run, outcome, reason, tasks, proposal }: SettledCard):
 export async function diff(
   from: string | undefined,
   to: string | undefined,
-  flags: LibraryFlags,
+  flags: LibraryFlags & { pending?: boolean },
 ): Promise<number> {
+  if (flags.pending && from !== undefined) throw new InputError('--pending takes no versions');
+  if (flags.pending) return showPending(flags);
   const diffs = await (await open(flags)).diff(from, to);
   answer(flags.json, diffs, () =>
     diffs.length === 0 ? 'No differences.' : diffs.map(({ patch }) => patch.trimEnd()).join('\n'),
   );
   return EXIT.done;
+}
+
+async function showPending(flags: LibraryFlags): Promise<number> {
+  const pending = await (await open(flags)).approvals();
+  const described = pending.flatMap(({ id, run, tally, diffs }) => [
+    `Change ${id} of run ${run}: validation ${describeTally(tally)}`,
+    ...diffs.map(({ patch }) => patch),
+  ]);
+  answer(flags.json, pending, () => described.join('\n') || 'No change waits for approval.');
+  return EXIT.done;
+}
+
+type OrderFlags = LibraryFlags & OrderOptions;
+
+async function order(
+  flags: OrderFlags,
+  give: (library: LibraryHandle) => Promise<LedgerRecord>,
+): Promise<number> {
+  const record = await give(await open(flags));
+  const { entry, number } = record;
+  answer(flags.json, record, () => `#${number} ${describeEntry(entry)}`);
+  if (entry.kind === 'review' && !(await new Ratchet().run(entry.run)).isBeingWorkedOn())
+    say(`Continue the run with: ratchet resume ${entry.run}`);
+  return EXIT.done;
+}
+
+export function approve(id: string | undefined, flags: OrderFlags): Promise<number> {
+  return order(flags, (library) => library.approve(id, flags));
+}
+
+export function reject(id: string | undefined, flags: OrderFlags): Promise<number> {
+  return order(flags, (library) => library.reject(id, flags));
+}
+
+export function promote(ref: string, flags: OrderFlags): Promise<number> {
+  return order(flags, (library) => library.promote(ref, flags));
+}
+
+export function rollback(flags: OrderFlags): Promise<number> {
+  return order(flags, (library) => library.rollback(flags));
 }
 
 export async function verify(flags: LibraryFlags): Promise<number> {

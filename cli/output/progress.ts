@@ -1,5 +1,6 @@
 import type { FollowOptions, RunEvent, RunResult } from '../../client';
 import { describeTally } from '../../core/ledger/describe';
+import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
 import { duration, secondsLeft, spending } from './figures';
 import { say, sayForNow } from './terminal';
@@ -49,7 +50,12 @@ function describeEvent(event: RunEvent): string | undefined {
       return Object.entries(event.from)
         .map(([id, from]) => `${id} starts from ${STARTS[from]} (v${event.versions[id] ?? 1})`)
         .join('\n');
+    case 'awaiting-approval':
+      return `change ${shortHash(event.diff)} to ${event.artifacts.join(', ')} waits for approval; "ratchet diff --pending" shows it`;
+    case 'audited':
+      return `audit     of #${event.commit} ${event.passed ? 'passed' : 'failed'}: ${describeTally(event.tally)}${event.reverted.length > 0 ? ' (reverted)' : ''}`;
     case 'trial':
+      if (event.purpose === 'oracle') return `oracle    ${event.decision}: ${describeTally(event.tally)}`;
       return event.decision === 'accept'
         ? undefined
         : `${event.decision === 'reject' ? 'rejected' : 'unsure  '}  ${counted(event.cards, 'edit')}: ${describeTally(event.tally)}`;

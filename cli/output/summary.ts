@@ -21,6 +21,11 @@ export function summary(result: RunResult): string {
     test && ['Test', describeTest(test)],
     test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
     status === 'running' && ['Progress', statusLine(result)],
+    gateRow(result),
+    ...result.approvals.map(({ id: change, artifacts }) => [
+      'Approval',
+      `change ${change} to ${artifacts.join(', ')} waits; "ratchet diff --pending" shows it`,
+    ]),
     [
       'Cost',
       `${spending(usage, result.budget)} in ${duration(result.elapsedSeconds)} (${counted(usage.rollouts, 'rollout')}, ${counted(usage.proposals, 'proposal')})`,
@@ -34,6 +39,13 @@ export function summary(result: RunResult): string {
     nextStep(result),
   ].filter((row) => Array.isArray(row));
   return `Run ${id} ${headline(result)}\n${table(rows.map((row) => ['', ...row]))}`;
+}
+
+function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {
+  const name = ({ run, artifacts }: (typeof queue)[number]): string => `${run} (${artifacts.join(', ')})`;
+  return holder
+    ? ['L1 gate', `held by ${name(holder)}; waiting: ${queue.map(name).join(', ') || 'nobody'}`]
+    : undefined;
 }
 
 function headline({ status, verdict, pauseReason, error, promoted, test }: RunResult): string {
@@ -57,7 +69,9 @@ function changes({ artifacts, outcomes }: RunResult): string {
   return `${each.join('; ')} (${counted(outcomes.committed ?? 0, 'edit')})`;
 }
 
-function nextStep({ id, status, library, artifacts }: RunResult): string[] | undefined {
+function nextStep({ id, status, library, artifacts, approvals }: RunResult): string[] | undefined {
+  if (status === 'paused' && approvals.length > 0)
+    return ['Next', `ratchet approve --library ${library}; ratchet resume ${id}`];
   if (status === 'paused') return ['Next', `ratchet resume ${id}`];
   if (!Object.values(artifacts).some((artifact) => artifact.changed)) return undefined;
   return ['Next', `ratchet diff --library ${library}; ratchet export ${id} --to FOLDER`];

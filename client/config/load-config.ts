@@ -16,14 +16,16 @@ export interface ConfigSource {
   value: unknown;
   /** What its paths are relative to. */
   folder: string;
+  file?: string;
   locate(path: readonly PropertyKey[]): string;
 }
 
 export interface LoadedConfig {
   config: Config;
   folder: string;
+  file?: string;
   /** An error that names the file, the line and the field. */
-  errorAt(field: string, message: string): InputError;
+  errorAt: (field: string, message: string) => InputError;
 }
 
 export function inlineConfig(value: unknown, folder: string): ConfigSource {
@@ -62,6 +64,7 @@ export async function readConfigFile(path: string): Promise<ConfigSource> {
   return {
     value,
     folder: resolve(dirname(file)),
+    file: resolve(file),
     locate(field) {
       const offset = offsetOf(document, field);
       return offset === undefined ? shown : at(offset);
@@ -80,6 +83,7 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
   return {
     config: parsed.data,
     folder: source.folder,
+    file: source.file,
     errorAt: (field, message) => new InputError(`${source.locate(field.split('.'))}: ${field}: ${message}`),
   };
 }

@@ -1,15 +1,18 @@
 import { createTwoFilesPatch } from 'diff';
 import { sameContent, type Head, type Revision } from '../../core/artifacts/artifact';
-import { own } from '../../core/collections';
+import { mapValues, own } from '../../core/collections';
+import { InputError } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { CardRecord, Outcome } from '../../core/merge/card';
-import type { Hash } from '../../core/names';
+import { shortHash, type Hash } from '../../core/names';
+import type { Tally } from '../../core/statistics/tally';
 import { Ledger } from '../../infra/ledger/ledger';
 import { verifyLedger, type Verification } from '../../infra/ledger/verify';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { FileTree } from '../../infra/sandbox/file-tree';
 import type { Environment } from '../environment';
 import { filesOf } from './artifact-files';
+import { approvalsIn, giveOrder, type OrderOptions } from './orders';
 import { resolveRef } from './refs';
 
 export interface ArtifactDiff {
@@ -28,6 +31,14 @@ export interface SettledCard {
   reason?: string;
   tasks: string[];
   proposal: Record<string, string>;
+}
+
+export interface PendingChange {
+  id: string;
+  run: string;
+  /** Its trial. */
+  tally: Tally;
+  diffs: ArtifactDiff[];
 }
 
 /** A library's ledger. */
@@ -52,13 +63,15 @@ export class LibraryHandle {
   /** Every proposal of the library's runs that has been settled; with `prefix`, those whose id begins so. */
   async *cards(prefix = ''): AsyncGenerator<SettledCard> {
     const { archive } = this.environment;
+    const failedAudits = await this.failedAudits();
     for (const { id: run, settings } of await RunRecords.allSpecs(archive)) {
       if (settings.library !== this.name) continue;
       for await (const { events } of new RunRecords(archive, run).progress.after(0)) {
         for (const event of events) {
           if (event.type !== 'card' || !event.card.startsWith(prefix)) continue;
           const { result, taskIds, proposal } = await archive.value<CardRecord>(event.card);
-          const reason = event.reason ?? ('reason' in result ? result.reason : undefined);
+          const reason =
+            failedAudits.get(event.card) ?? event.reason ?? ('reason' in result ? result.reason : undefined);
           yield {
             id: event.card,
             run,
@@ -77,6 +90,22 @@ export class LibraryHandle {
     const after = await resolveRef(this.ledger, to);
     const before =
       from === undefined ? await this.lastStableUnlike(after) : await resolveRef(this.ledger, from);
+    return this.compare(before, after);
+  }
+
+  private async failedAudits(): Promise<Map<Hash, string>> {
+    const records = await this.log();
+    return new Map(
+      records.flatMap(({ entry, number }) => {
+        const commit = entry.kind === 'audit' && !entry.passed ? records[entry.commit - 1]?.entry : undefined;
+        return commit?.kind === 'commit'
+          ? commit.cards.map((card) => [card, `it then failed the audit in record ${number}`] as const)
+          : [];
+      }),
+    );
+  }
+
+  private async compare(before: Head, after: Head): Promise<ArtifactDiff[]> {
     const { declarations } = await this.ledger.state();
     const diffs: ArtifactDiff[] = [];
     for (const artifact of Object.keys({ ...before, ...after })) {
@@ -103,8 +132,58 @@ export class LibraryHandle {
     return diffs;
   }
 
+  /** The changes that wait for a person, each with its diff. */
+  async approvals(): Promise<PendingChange[]> {
+    const pending: PendingChange[] = [];
+    for (const { diff, run, head, snapshot, tally } of await approvalsIn(this.ledger)) {
+      const candidate = mapValues(head, (revision, id) => ({
+        ...revision,
+        version: revision.version + 1,
+        blob: snapshot[id] ?? revision.blob,
+      }));
+      pending.push({ id: shortHash(diff), run, tally, diffs: await this.compare(head, candidate) });
+    }
+    return pending;
+  }
+
+  /** `id` may be left out if only one change waits. */
+  approve(id?: string, options: OrderOptions = {}): Promise<LedgerRecord> {
+    return this.review('approve', id, options);
+  }
+
+  reject(id?: string, options: OrderOptions = {}): Promise<LedgerRecord> {
+    return this.review('reject', id, options);
+  }
+
+  /** Makes a version stable without a test: all of its artifacts in one record. */
+  async promote(ref = 'dev', options: OrderOptions = {}): Promise<LedgerRecord> {
+    return giveOrder(
+      this.environment,
+      this.ledger,
+      { action: 'promote', head: await resolveRef(this.ledger, ref) },
+      options,
+    );
+  }
+
+  /** Takes the latest promotion back, in `stable` and in `dev`. Called again, it takes back the one before. */
+  rollback(options: OrderOptions = {}): Promise<LedgerRecord> {
+    return giveOrder(this.environment, this.ledger, { action: 'rollback' }, options);
+  }
+
   verify(): Promise<Verification> {
     return verifyLedger(this.ledger);
+  }
+
+  private async review(action: 'approve' | 'reject', id = '', options: OrderOptions): Promise<LedgerRecord> {
+    const waiting = [...new Set((await approvalsIn(this.ledger)).map(({ diff }) => diff))];
+    const [diff, other] = waiting.filter((each) => each.startsWith(id));
+    if (diff !== undefined && other === undefined)
+      return giveOrder(this.environment, this.ledger, { action, diff }, options);
+    throw new InputError(
+      waiting.length === 0
+        ? `no change in library ${this.name} waits for approval`
+        : `name one of the changes that wait: ${waiting.map(shortHash).join(', ')}`,
+    );
   }
 
   private async lastStableUnlike(head: Head): Promise<Head> {

@@ -6,12 +6,12 @@ import type { ArtifactConfig } from '../../core/config/schema';
 import { folderIn } from '../../core/files/folder';
 import { globMatcher, safePath } from '../../core/files/paths';
 import { isSkill } from '../../core/files/skill';
+import { layerOf } from '../../core/governance/layers';
 import type { ArtifactSpec } from '../../core/run/spec';
 import { readTextFile } from '../../infra/data/text-file';
 import type { Archive } from '../../infra/store/archive';
 import { atField, type LoadedConfig } from '../config/load-config';
 import { checkSkill, exclusionsFor, readFolder, requireFolder } from './plan-folder';
-import { InputError } from '../../core/errors';
 
 export const MOST_ARTIFACT_BYTES = 2 * 1024 * 1024;
 const MOST_ARTIFACTS = 50;
@@ -59,7 +59,7 @@ export async function planArtifacts(
     const [path, isFolder] = [pathOf(id), artifact.strategy === 'file-tree'];
     const { content, ...files } = await atField(loaded, `artifacts.${id}.path`, (): Promise<Source> =>
       isFolder
-        ? readFolderSource(loaded, artifact, path, uploads, warnings)
+        ? readFolderSource(artifact, path, uploads, warnings)
         : readTextSource(path, initial, warnings),
     );
     const nameIsShared = ids.some((other) => other !== id && fileNameOf(other) === fileNameOf(id));
@@ -88,7 +88,6 @@ async function readTextSource(
 }
 
 async function readFolderSource(
-  loaded: LoadedConfig,
   artifact: ArtifactConfig,
   path: string | undefined,
   uploads: Archive,
@@ -103,15 +102,7 @@ async function readFolderSource(
   );
   warnings.push(...checkSkill(path, content));
 
-  const { data } = loaded.config;
   const paths = Object.keys(folderIn(content));
-  const leak = [data.path, data.train, data.validation, data.test].find(
-    (file) => file && paths.includes(relative(path, resolve(loaded.folder, file))),
-  );
-  if (leak !== undefined)
-    throw new InputError(
-      `it holds the data file ${leak}, whose answers the agent must not see. Add that to "exclude".`,
-    );
   const idle = artifact.frozenFiles?.find((pattern) => !paths.some(globMatcher([pattern])));
   if (idle !== undefined) warnings.push(`${path}: frozenFiles has "${idle}", which matches no file yet.`);
   return { content, exclude, frozenFiles };
@@ -154,6 +145,8 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
   ) {
     refuse('strategy', 'the "examples" proposer needs append-rules or single-slot');
   }
+  if (artifact.approval && layerOf(artifact) !== 'L1')
+    refuse('approval', 'is for L1 artifacts: those with a blastRadius above 0.3 that are not frozen');
   for (const other of artifact.dependsOn) {
     if (other === id) refuse('dependsOn', "an artifact can't depend on itself");
     if (!own(artifacts, other))

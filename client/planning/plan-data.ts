@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { suggestion } from '../../core/config/building-blocks';
-import type { Json } from '../../core/json';
+import { asText, type Json } from '../../core/json';
+import { folded } from '../../core/text';
 import type { Hash } from '../../core/names';
 import type { SplitRatios } from '../../core/tasks/splits';
 import type { Split, StoredTask } from '../../core/tasks/task';
@@ -72,6 +73,7 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
       template,
       checkExpected: needs.checkExpected,
     });
+    if (loaded.config.parallel === 'cluster') attachClusters(loaded, table, read, columns);
     await attachFiles(
       new TaskFiles(needs.uploads, [...new Set([folder ?? loaded.folder, loaded.folder])]),
       table,
@@ -89,6 +91,22 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     fingerprint: fingerprint.digest('hex'),
     warnings: sources.flatMap(({ table }) => table.warnings),
   };
+}
+
+/** By default a task's cluster is its expected value. */
+function attachClusters(
+  { config, errorAt }: LoadedConfig,
+  table: Table,
+  tasks: StoredTask[],
+  columns: Columns,
+): void {
+  const key =
+    config.data.cluster === undefined
+      ? columns.expected
+      : requireColumn(table, config.data.cluster, 'data.cluster');
+  if (key === undefined) throw errorAt('data.cluster', 'is missing: name the column that groups the tasks');
+  for (const [index, { cells }] of table.rows.entries())
+    required(tasks[index], 'task').cluster = folded(asText(own(cells, key)));
 }
 
 async function attachFiles(

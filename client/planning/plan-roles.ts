@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { mapValuesAsync } from '../../core/collections';
 import type { HookConfig, ModelConfig, PresetConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
+import type { Config } from '../../core/config/schema';
 import type {
   HookSpec,
   ModelSpec,
@@ -36,7 +37,11 @@ export async function planRoles(planning: RolePlanning, evolves: boolean): Promi
     agent: isModel(agent)
       ? await planModel(loaded, 'agent', agent)
       : await planHook(planning, 'agent', agent),
-    scorer: await planScorer(planning),
+    scorer: await planScorer(planning, loaded.config.scorer),
+    oracle:
+      evolves && loaded.config.oracle?.scorer
+        ? await planScorer(planning, loaded.config.oracle.scorer)
+        : undefined,
     proposer,
     policies: await planPolicies(loaded, proposer),
   };
@@ -86,9 +91,9 @@ function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
   return { model, baseUrl, apiKeyEnv, price, timeoutSeconds };
 }
 
-async function planScorer(planning: RolePlanning): Promise<ScorerSpec> {
+async function planScorer(planning: RolePlanning, given: Config['scorer']): Promise<ScorerSpec> {
   const { loaded } = planning;
-  const scorer = loaded.config.scorer === 'judge' ? { judge: {} } : loaded.config.scorer;
+  const scorer = given === 'judge' ? { judge: {} } : given;
   if (typeof scorer === 'string') return { kind: 'built-in', name: scorer };
   if ('number' in scorer) return { kind: 'built-in', name: 'number', tolerance: scorer.number.tolerance };
   if (!('judge' in scorer)) return planHook(planning, 'scorer', scorer);

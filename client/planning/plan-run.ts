@@ -2,7 +2,7 @@ import { basename, parse } from 'node:path';
 import type { Head } from '../../core/artifacts/artifact';
 import { templateColumns } from '../../core/artifacts/template';
 import { mapValues, own } from '../../core/collections';
-import { FEWEST_CALLS } from '../../core/config/schema';
+
 import { disagreement, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/run/spec';
@@ -23,6 +23,8 @@ import { planArtifacts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
 import { planRoles } from './plan-roles';
 import { planSandbox } from './plan-sandbox';
+import { settingsOf } from './plan-settings';
+import { requireLayerZero } from './layer-zero';
 import type { Roles } from '../../core/run/roles';
 
 export interface PlanOptions {
@@ -42,8 +44,6 @@ export interface Plan {
   sample: { tasks: StoredTask[]; artifactChars: number };
 }
 
-const DEFAULT_LAG = 3;
-
 export async function planRun(
   environment: Environment,
   loaded: LoadedConfig,
@@ -57,9 +57,10 @@ export async function planRun(
 
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
+  requireLayerZero(loaded, artifacts);
   const roles = await planRoles({ loaded, uploads: staging, artifacts }, options.evaluation === undefined);
   const sandbox = planSandbox(loaded, roles, artifacts);
-  const settings = settingsOf(loaded, config.library ?? name, roles, options);
+  const settings = settingsOf(loaded, config.library ?? name, roles, options.evaluation);
 
   const ledger = new Ledger(archive, settings.library);
   const library = await ledger.state();
@@ -139,58 +140,12 @@ function defaultName({ config: { data }, folder }: LoadedConfig): string {
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
 }
 
-function settingsOf(
-  loaded: LoadedConfig,
-  library: string,
-  roles: Roles,
-  { evaluation }: PlanOptions,
-): RunSettings {
-  const { artifacts, mode, concurrency, budget, stop, confirm, seed, search, retry } = loaded.config;
-  const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
-  if (evaluation === undefined) {
-    if (editable.length === 0)
-      throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
-    if ((budget.calls ?? Infinity) < FEWEST_CALLS) {
-      throw loaded.errorAt(
-        'budget.calls',
-        `a run can't try and test even one change with fewer than ${FEWEST_CALLS} calls`,
-      );
-    }
-  }
-  const asyncOnly = (['lag', 'backlog'] as const).find(
-    (key) => mode === 'rounds' && search[key] !== undefined,
+function expectedCheck({ scorer, oracle, proposer }: Roles): DataNeeds['checkExpected'] {
+  const builtIn = [scorer, oracle].flatMap((each) =>
+    each?.kind === 'built-in' ? [builtInScorers[each.name]] : [],
   );
-  if (asyncOnly)
-    throw loaded.errorAt(
-      `search.${asyncOnly}`,
-      'has no meaning with "mode: rounds", whose barrier keeps every lane on the head',
-    );
-
-  return {
-    library,
-    editable,
-    mode,
-    concurrency,
-    budget,
-    ...stop,
-    confirm: confirm && evaluation === undefined,
-    seed,
-    poolSize: search.poolSize,
-    backlog: search.backlog ?? 4 * search.poolSize,
-    lag: search.lag ?? DEFAULT_LAG,
-    solvedAt: search.solvedAt,
-    trialTasks: search.trialTasks,
-    policies: mapValues(roles.policies, (policy) =>
-      typeof policy === 'string' ? policy : 'module',
-    ) as RunSettings['policies'],
-    pauseAfterMs: retry.pauseAfterSeconds * 1000,
-    evaluation: evaluation && { split: evaluation.split, limit: evaluation.limit },
-  };
-}
-
-function expectedCheck({ scorer, proposer }: Roles): DataNeeds['checkExpected'] {
-  if (scorer.kind === 'built-in') return (expected) => builtInScorers[scorer.name].problemWith(expected);
-  return proposer?.kind === 'examples' ? () => undefined : undefined;
+  if (builtIn.length === 0 && proposer?.kind !== 'examples') return undefined;
+  return (expected) => builtIn.map((each) => each.problemWith(expected)).find(Boolean);
 }
 
 async function placeholdersOf(
@@ -213,17 +168,19 @@ async function placeholdersOf(
 function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
   const contentOf = (role: unknown): unknown =>
     JSON.parse(JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)));
-  const { input, expected, meta, split, files, scorerFiles } = config.data;
+  const { input, expected, meta, split, files, scorerFiles, cluster } = config.data;
   // Optional keys are always present, so that adding one counts as a change.
   const settings: Record<string, unknown> = {
     name: null,
     library: null,
     goal: null,
     sandbox: null,
+    oracle: null,
     ...config,
-    data: { input, expected, meta, split, files, scorerFiles },
+    data: { input, expected, meta, split, files, scorerFiles, cluster },
   };
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);
+  settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
   return { ...mapValues(settings, (value) => hashValue(value ?? null)), "the data's rows": data };
 }

@@ -18,7 +18,7 @@ export function planSandbox(
       'data.files',
       'needs an agent with a workspace: a command, a preset, or a model with "tools"',
     );
-  if (data.scorerFiles !== undefined && scorer.kind !== 'command')
+  if (data.scorerFiles !== undefined && scorer.kind !== 'command' && roles.oracle?.kind !== 'command')
     throw loaded.errorAt('data.scorerFiles', 'needs a scorer that is a command');
 
   const programs = [

@@ -18,6 +18,9 @@ import type { SplitSizes } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
 import { readSummary } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
+import type { GateView } from '../../core/merge/gate';
+import { shortHash } from '../../core/names';
+import type { Tally } from '../../core/statistics/tally';
 
 /** A run as it stands: what `run --json` and `status --json` print. */
 export interface RunResult {
@@ -47,6 +50,11 @@ export interface RunResult {
   /** Pauses excluded. */
   elapsedSeconds: number;
   outcomes: Partial<Record<Outcome, number>>;
+  /** The library's L1 gate: whose candidate is being evaluated, and who waits. */
+  gate: GateView;
+  /** This run's changes that wait for `approve` or `reject`. */
+  approvals: { id: string; artifacts: string[]; tally: Tally }[];
+  oracle: { calls: number; budget: number };
   warnings: string[];
 }
 
@@ -86,6 +94,13 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     concurrency: stored.concurrency,
     elapsedSeconds: Math.round(stored.activeMs / 100) / 10,
     outcomes: stored.outcomes,
+    gate: stored.gate,
+    approvals: stored.approvals.map(({ diff, artifacts, tally }) => ({
+      id: shortHash(diff),
+      artifacts,
+      tally,
+    })),
+    oracle: { calls: stored.oracle.calls, budget: stored.oracle.budget },
     warnings: [...spec.warnings, ...(await warningsOf(archive, spec, stored))],
   };
 }
@@ -116,6 +131,10 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
     );
   }
+  if (stored.oracle.spent)
+    warnings.push(
+      `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
+    );
   if (stored.untested && spec.settings.evaluation === undefined)
     warnings.push('No sealed test was run, so nothing is confirmed.');
   return warnings;

@@ -24,10 +24,11 @@ export function isEmbedded(): boolean {
  */
 export type SessionRole = 'host' | 'caretaker' | 'client';
 
+/** With no run, it only reaches libraries. */
 export async function openSession(
   environment: Environment,
-  spec: RunSpec,
-  role: SessionRole,
+  spec?: RunSpec,
+  role: SessionRole = 'client',
 ): Promise<Session> {
   if (!isEmbedded()) {
     const { clusterTarget, connectClient } = await import('../../infra/temporal/connection.js');
@@ -39,14 +40,17 @@ export async function openSession(
   const pays = role === 'host';
   // The SDK loads while the server starts.
   const [server, { connectClient }, { startWorkers }] = await Promise.all([
-    EmbeddedServer.join(environment.home, pays ? spec.id : undefined, environment.say),
+    EmbeddedServer.join(environment.home, pays ? spec?.id : undefined, environment.say),
     afterSpawn(() => import('../../infra/temporal/connection.js')),
     afterSpawn(() => import('../../workers/start-workers.js')),
   ]);
   try {
     const target = { address: server.address, namespace: 'default' };
     const client = await connectClient(target);
-    const rollouts = role === 'client' ? undefined : { queue: spec.rolloutQueue, slots: MAX_CONCURRENCY };
+    const rollouts =
+      role === 'client' || spec === undefined
+        ? undefined
+        : { queue: spec.rolloutQueue, slots: MAX_CONCURRENCY };
     const workers = await startWorkers({
       target,
       client,

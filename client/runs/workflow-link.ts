@@ -30,6 +30,7 @@ export async function ensureWorkflow(
         progress: last.number,
         usage: last.value.status.usage,
         activeMs: last.value.status.activeMs,
+        oracleCalls: last.value.status.oracle.calls,
       },
     };
     try {

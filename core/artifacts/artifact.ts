@@ -8,6 +8,8 @@ export interface Declaration {
   strategy: StrategyName;
   blastRadius: number;
   frozen: boolean;
+  /** A person has to approve each change. */
+  approval: boolean;
   /** The artifacts whose contract this one relies on. */
   dependsOn: string[];
 }

@@ -16,6 +16,8 @@ export type RefusalKind =
   | 'frozen'
   | 'placeholders'
   | 'memorised'
+  | 'no-adapter'
+  | 'section-violation'
   | 'proposer-error';
 
 export interface Refusal {

@@ -54,6 +54,9 @@ export class LeaseAccount {
   private readonly waiting: Waiting[] = [];
   private readonly inFlight = new Map<Claim, Resources>();
 
+  /** Steps that wait for a worker to appear. */
+  stranded = 0;
+
   constructor(readonly state: AccountState) {}
 
   get ended(): boolean {
@@ -110,9 +113,9 @@ export class LeaseAccount {
     const now = this.draftReport();
     if (last === undefined || !isNothing(now.returned) || now.ask.slots > last.ask.slots) return true;
     if (trouble?.reason !== last.trouble?.reason || trouble?.resumes !== last.trouble?.resumes) return true;
-    if (now.starved !== last.starved) return true;
+    if (now.starved !== last.starved || now.stranded !== last.stranded) return true;
     // Pausing, stopping and flushing all wait for a holder to have seen every grant and come to rest.
-    const atRest = now.idle && (now.starved || now.ask.slots === 0);
+    const atRest = now.idle && (now.stranded || now.starved || now.ask.slots === 0);
     if (atRest && (!last.idle || now.grantsSeen !== last.grantsSeen || last.ask.slots > now.ask.slots))
       return true;
     const soon = plus(this.spent(), times(this.demand(), 1.4));
@@ -142,7 +145,17 @@ export class LeaseAccount {
       next !== undefined &&
       this.mayRun(next) &&
       !covers({ ...this.free(), slots: 1 }, this.minimum(next));
-    return { grantsSeen, usage, returned: minus(granted, keep), ask, idle, starved, costs, trouble };
+    return {
+      grantsSeen,
+      usage,
+      returned: minus(granted, keep),
+      ask,
+      idle,
+      starved,
+      stranded: this.stranded > 0,
+      costs,
+      trouble,
+    };
   }
 
   private mayRun(claim: Claim): boolean {

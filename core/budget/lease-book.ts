@@ -34,6 +34,8 @@ export interface LeaseReport {
   idle: boolean;
   /** Idle, with a step waiting for budget. */
   starved: boolean;
+  /** No worker takes its steps. */
+  stranded: boolean;
   costs: CostModel;
   trouble?: Trouble;
 }
@@ -46,6 +48,7 @@ export interface LeaseEntry {
   grantsSeen: number;
   idle: boolean;
   starved: boolean;
+  stranded?: boolean;
   lastGrant?: Grant;
 }
 
@@ -54,7 +57,7 @@ export function openLease(ask: Resources): LeaseEntry {
 }
 
 export function recordReport(entry: LeaseEntry, report: LeaseReport): void {
-  const { usage, ask, grantsSeen, idle, starved } = report;
+  const { usage, ask, grantsSeen, idle, starved, stranded } = report;
   Object.assign(entry, {
     granted: minus(entry.granted, report.returned),
     usage,
@@ -62,6 +65,7 @@ export function recordReport(entry: LeaseEntry, report: LeaseReport): void {
     grantsSeen,
     idle,
     starved,
+    stranded,
   });
 }
 
@@ -70,6 +74,7 @@ export interface Claimant {
   directive: Directive;
   /** Budget that this holder must leave for later work. */
   holdBack: Resources;
+  mostSlots?: number;
 }
 
 /**
@@ -87,9 +92,10 @@ export function divide(
   let ungranted = minus(available, ...claimants.map((each) => most(each.entry.granted, spentBy(each))));
 
   return claimants.map((claimant) => {
-    const { entry, directive, holdBack } = claimant;
+    const { entry, directive, holdBack, mostSlots = Infinity } = claimant;
+    const ask = { ...entry.ask, slots: Math.min(entry.ask.slots, mostSlots) };
     const spent = spentBy(claimant);
-    const share = least(minus(entry.ask, spent), minus(unpromised, holdBack));
+    const share = least(minus(ask, spent), minus(unpromised, holdBack));
     const target = plus(spent, share);
     unpromised = minus(unpromised, share);
 

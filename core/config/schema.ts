@@ -26,6 +26,7 @@ const dataSchema = section({
   meta: oneOrMore.default([]),
   files: text.optional(),
   scorerFiles: text.optional(),
+  cluster: text.optional(),
   split: section({ train: share.default(0), validation: share.default(0), test: share.default(0) })
     .refine(
       ({ train, validation, test }) => Math.abs(train + validation + test - 1) < 0.011,
@@ -46,6 +47,7 @@ const artifactSchema = section({
   maxChars: count.optional(),
   blastRadius: share.default(0.2),
   frozen: z.boolean().default(false),
+  approval: z.boolean().default(false),
   dependsOn: z.array(name).default([]),
 });
 
@@ -66,6 +68,16 @@ function policy<const Names extends readonly [string, ...string[]]>(names: Names
 
 const HOOKS = '{http: URL}, {command: [...]} or {module: ./file.js#export}';
 
+const scorerSchema = z.union(
+  [
+    choice(['exact', 'contains', 'number', 'regex', 'json', 'judge']),
+    section({ number: section({ tolerance: z.number().min(0) }) }),
+    section({ judge: modelSchema.extend({ model: text.optional(), rubric: text.optional() }) }),
+    ...hookSchemas,
+  ],
+  { error: `must be exact, contains, number, regex, json, judge, {judge: {...}}, ${HOOKS}` },
+);
+
 export const configSchema = section({
   name: name.optional(),
   method: choice(['descent']).default('descent'),
@@ -76,17 +88,14 @@ export const configSchema = section({
   agent: z.union([presetSchema, agentModelSchema, ...hookSchemas], {
     error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
   }),
-  scorer: z
-    .union(
-      [
-        choice(['exact', 'contains', 'number', 'regex', 'json', 'judge']),
-        section({ number: section({ tolerance: z.number().min(0) }) }),
-        section({ judge: modelSchema.extend({ model: text.optional(), rubric: text.optional() }) }),
-        ...hookSchemas,
-      ],
-      { error: `must be exact, contains, number, regex, json, judge, {judge: {...}}, ${HOOKS}` },
-    )
-    .default('exact'),
+  scorer: scorerSchema.default('exact'),
+  oracle: section({
+    scorer: scorerSchema.optional(),
+    tasks: count.max(1000).optional(),
+    budget: count.optional(),
+    concurrency: concurrencySchema.optional(),
+    audits: z.boolean().default(true),
+  }).optional(),
   proposer: z
     .union(
       [
@@ -102,6 +111,7 @@ export const configSchema = section({
     .optional(),
   sandbox: sandboxSchema.optional(),
   mode: choice(['async', 'rounds']).default('async'),
+  parallel: choice(['data', 'section', 'pipeline', 'cluster']).default('data'),
   concurrency: concurrencySchema.default(8),
   budget: budgetSchema
     .default({})
@@ -113,13 +123,15 @@ export const configSchema = section({
     poolSize: count.max(64).default(4),
     backlog: count.max(256).optional(),
     lag: z.int().min(0).optional(),
+    sections: count.optional(),
     solvedAt: share.default(0.999),
     trialTasks: count.optional(),
     maxTurns: count.default(50),
+    dispatch: choice(['in-order', 'longest-first']).default('in-order'),
     allowExamples: z.boolean().default(false),
   }).prefault({}),
   policies: section({
-    sampling: policy(['round-robin', 'random']).default('round-robin'),
+    sampling: policy(['round-robin', 'random', 'difficulty']).default('round-robin'),
     staleness: policy(['guarded', 'full', 'reflective']).default('guarded'),
     conflict: policy(['score', 'newest']).default('score'),
     fusion: policy(['union', 'model', 'none']).optional(),

@@ -1,4 +1,5 @@
 import type { Head } from '../artifacts/artifact';
+import { shortHash } from '../names';
 import { isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import { counted } from '../text';
@@ -26,6 +27,10 @@ function describeHead(head: Head): string {
     .join(', ');
 }
 
+function signature({ by, reason }: { by: string; reason?: string }): string {
+  return `(by ${by}${reason === undefined ? '' : `: ${reason}`})`;
+}
+
 export function describeEntry(entry: Entry): string {
   switch (entry.kind) {
     case 'open':
@@ -34,6 +39,23 @@ export function describeEntry(entry: Entry): string {
         : `Record the splits and files of run ${entry.run}`;
     case 'commit':
       return `Commit ${describeHead(entry.dev)}: ${counted(entry.cards.length, 'edit')}, validation ${describeTally(entry.tally)}`;
+    case 'abort':
+      return `Abort ${entry.aborted}: ${entry.reason}`;
+    case 'oracle':
+      return `The oracle ${entry.passed ? 'passes' : 'refuses'} change ${shortHash(entry.diff)} to ${entry.artifacts.join(', ')}: ${describeTally(entry.tally)}`;
+    case 'audit': {
+      const revert =
+        Object.keys(entry.dev).length > 0
+          ? `reverted in ${describeHead(entry.dev)}`
+          : 'rewritten since, so not reverted';
+      return `Audit of #${entry.commit}: ${describeTally(entry.tally)}; ${entry.passed ? 'passed' : `failed, ${revert}`}`;
+    }
+    case 'review':
+      return `${entry.approved ? 'Approve' : 'Reject'} change ${shortHash(entry.diff)} to ${entry.artifacts.join(', ')} ${signature(entry)}`;
+    case 'promote':
+      return `Promote ${describeHead(entry.stable)} ${signature(entry)}`;
+    case 'rollback':
+      return `Roll back to ${describeHead(entry.stable)} ${signature(entry)}`;
     case 'look':
       return `Take look ${entry.look} at the test split: ${describeHead(entry.before)} against ${describeHead(entry.after)}`;
     case 'confirmation': {

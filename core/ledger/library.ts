@@ -4,6 +4,8 @@ import { canonicalJson } from '../json';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
 import type { Draft, Entry, LedgerRecord } from './records';
+import { dependantsOf } from '../governance/layers';
+import { INITIAL_TRUST, trustAfter, type OracleSample } from '../governance/verifier';
 
 export interface KnownLook {
   look: number;
@@ -23,6 +25,10 @@ export interface LibraryState {
   stable: Head;
   looks: number;
   recentLooks: KnownLook[];
+  /** By artifact; how its trials have agreed with the oracle. */
+  trust: Record<string, number>;
+  /** The latest verdicts, to which the learned verifier is fitted. */
+  oracleSamples: OracleSample[];
 }
 
 export const EMPTY_LIBRARY: LibraryState = {
@@ -36,10 +42,13 @@ export const EMPTY_LIBRARY: LibraryState = {
   stable: {},
   looks: 0,
   recentLooks: [],
+  trust: {},
+  oracleSamples: [],
 };
 
 /** A question older than this many looks is asked again, at the price of a new look. */
 const LOOKS_REMEMBERED = 100;
+const SAMPLES_REMEMBERED = 100;
 
 export function draftOf(library: LibraryState, operation: string, entry: Entry): Draft {
   return { number: library.records + 1, parent: library.lastHash, operation, entry };
@@ -78,9 +87,30 @@ export function applyRecord(library: LibraryState, record: LedgerRecord): Librar
           known.look === entry.test.look ? { ...known, test: entry.test } : known,
         ),
       };
+    case 'oracle':
+    case 'audit': {
+      const { artifacts, features, passed } = entry;
+      const trust = artifacts.map((id) => [id, trustAfter(trustIn(library, [id]), passed)] as const);
+      return {
+        ...next,
+        trust: { ...library.trust, ...Object.fromEntries(trust) },
+        oracleSamples: [...library.oracleSamples, { features, passed }].slice(-SAMPLES_REMEMBERED),
+      };
+    }
     default:
       return next;
   }
+}
+
+/** That of the least trusted. */
+export function trustIn({ trust }: LibraryState, artifacts: readonly string[]): number {
+  return Math.min(...artifacts.map((id) => own(trust, id) ?? INITIAL_TRUST));
+}
+
+/** Whether making `head` stable would change a contract and leave behind an artifact that relies on it. */
+export function splitsContract({ stable, declarations }: LibraryState, head: Head): boolean {
+  const broken = Object.keys(head).filter((id) => head[id]?.contract !== own(stable, id)?.contract);
+  return dependantsOf(declarations, broken).some((id) => own(head, id) === undefined);
 }
 
 /** How a run's declarations differ from the library's, if they do. */

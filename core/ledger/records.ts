@@ -2,6 +2,7 @@ import type { Declaration, Head } from '../artifacts/artifact';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
+import type { OracleSample } from '../governance/verifier';
 
 /** A run joined, bringing new artifacts, edited files or rows that the library hadn't seen. */
 export interface OpenEntry {
@@ -50,8 +51,68 @@ export interface ConfirmationEntry {
   stable: Head;
 }
 
+/** A prepared commit was given up. */
+export interface AbortEntry {
+  kind: 'abort';
+  aborted: string;
+  reason: string;
+}
+
+interface OracleRuling extends OracleSample {
+  run: string;
+  artifacts: string[];
+  diff: Hash;
+  tally: Tally;
+}
+
+/** The oracle has ruled on a winner that waits to be committed. */
+export interface OracleEntry extends OracleRuling {
+  kind: 'oracle';
+}
+
+export interface AuditEntry extends OracleRuling {
+  kind: 'audit';
+  commit: number;
+  /** The revert, if the audit failed and the commit could be told apart from later ones. */
+  dev: Head;
+}
+
+interface Ordered {
+  by: string;
+  reason?: string;
+}
+
+export interface ReviewEntry extends Ordered {
+  kind: 'review';
+  run: string;
+  artifacts: string[];
+  diff: Hash;
+  approved: boolean;
+}
+
+export interface PromoteEntry extends Ordered {
+  kind: 'promote';
+  stable: Head;
+}
+
+export interface RollbackEntry extends Ordered {
+  kind: 'rollback';
+  stable: Head;
+  dev: Head;
+}
+
 /** `dev` and `stable`, where present, hold only the artifacts that moved. */
-export type Entry = OpenEntry | CommitEntry | LookEntry | ConfirmationEntry;
+export type Entry =
+  | OpenEntry
+  | CommitEntry
+  | LookEntry
+  | ConfirmationEntry
+  | AbortEntry
+  | OracleEntry
+  | AuditEntry
+  | ReviewEntry
+  | PromoteEntry
+  | RollbackEntry;
 
 /** What the workflow fixes before a write, so that every attempt competes for the same place. */
 export interface Draft {

@@ -8,8 +8,14 @@ export interface Start {
   revision: Revision;
 }
 
-export function declarationOf({ strategy, blastRadius, frozen, dependsOn }: Declaration): Declaration {
-  return { strategy, blastRadius, frozen, dependsOn: [...dependsOn].sort() };
+export function declarationOf({
+  strategy,
+  blastRadius,
+  frozen,
+  approval,
+  dependsOn,
+}: Declaration): Declaration {
+  return { strategy, blastRadius, frozen, approval, dependsOn: [...dependsOn].sort() };
 }
 
 /** Where each artifact starts: its file if that changed since the library last read it, and otherwise `dev`. */

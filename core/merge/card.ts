@@ -18,6 +18,8 @@ export interface Card {
   gain: number;
   /** The trials that ended unsure with this card in the pool. */
   tries: number;
+  /** An L1 card is screened in its trial, behind the gate. */
+  unscreened?: boolean;
 }
 
 /** The stored side of a card, refused or not. */
@@ -38,6 +40,9 @@ export type Outcome =
   | 'stale'
   | 'conflict'
   | 'rejected'
+  | 'vetoed'
+  | 'oracle-rejected'
+  | 'declined'
   | 'unsure'
   | 'committed'
   /** The run ended before the card could be tried. */
@@ -52,4 +57,8 @@ export interface Settlement {
 
 export function settle(cards: readonly Pick<Card, 'id'>[], outcome: Outcome, reason?: string): Settlement[] {
   return cards.map((card) => ({ card: card.id, outcome, reason }));
+}
+
+export function touchesAny(cards: readonly Card[], artifacts: readonly string[]): boolean {
+  return cards.some((card) => card.artifacts.some((id) => artifacts.includes(id)));
 }

@@ -8,6 +8,7 @@ import type { Tally } from '../statistics/tally';
 import type { SplitSizes } from '../tasks/task';
 import type { Decision } from '../trial/acceptance';
 import type { Card, Settlement } from './card';
+import type { GateView } from './gate';
 
 /** What a run learns on joining its library. */
 export interface Opening {
@@ -16,6 +17,8 @@ export interface Opening {
   /** A blob that lists the pages of each split. */
   pages: Hash;
   sizes: SplitSizes;
+  /** With `parallel: cluster`: how many training tasks each cluster has. They are stored in this order. */
+  clusters?: number[];
   /** The hash of the test rows and the evaluator. */
   testRows: Hash;
   /** Rows that stay in another split than the user's files say. */
@@ -31,6 +34,8 @@ export interface Candidate {
 /** Leave to try some cards against a head. The run that owns the cards pays for the trial. */
 export interface Ticket {
   epoch: number;
+  /** A `rebase` is a winner whose head has moved, and only has to show that it does no harm. */
+  purpose: 'trial' | 'oracle' | 'rebase';
   head: Head;
   cards: Card[];
   /** Cards that must pass their screen on this head first. */
@@ -39,15 +44,39 @@ export interface Ticket {
   rivals: Hash[][];
   /** Absent while there is screening or merging to pay for. */
   candidate?: Candidate;
-  /** A winner whose head has moved. It only has to show that it does no harm. */
-  rebased?: boolean;
+}
+
+/** Leave to check a commit: the heads on either side of it. */
+export interface AuditTicket {
+  epoch: number;
+  before: Head;
+  after: Head;
+}
+
+/** A change that has passed its trial and the oracle, and waits for a person. */
+export interface Approval {
+  diff: Hash;
+  artifacts: string[];
+  head: Head;
+  snapshot: Snapshot;
+  tally: Tally;
+}
+
+export interface Pace {
+  /** Try part-filled pools too. */
+  flush: boolean;
+  paused: boolean;
+  /** The run has asked for audits, and its oracle can still pay for them. */
+  auditsCommits: boolean;
 }
 
 export interface Verdict {
   epoch: number;
   decision: Decision;
-  /** The fused diff that was tried; absent if no card was left to try. */
-  diff?: Hash;
+  /** Absent if no card was left to try. */
+  candidate?: Candidate;
+  /** The mean gain of each card that was screened in the trial. */
+  gains?: Record<Hash, number>;
   tally: Tally;
   /** Cards that fell out before the comparison. */
   dropped: Settlement[];
@@ -56,7 +85,9 @@ export interface Verdict {
 export type MergeRequest =
   | { type: 'join'; settings: Pick<RunSettings, 'poolSize'> & { landsUntried: boolean } }
   | { type: 'cards'; cards: Card[] }
-  | { type: 'pace'; flush: boolean; paused: boolean }
+  | { type: 'pace'; pace: Pace }
+  /** A ticket has nothing in flight and gives up the gate, or asks for it again. */
+  | { type: 'yield' | 'reclaim'; epoch: number }
   | { type: 'verdict'; verdict: Verdict }
   /** Ends the run's search: its cards are withdrawn. */
   | { type: 'withdraw' }
@@ -71,12 +102,25 @@ export interface MergeEnvelope {
   requests: MergeRequest[];
 }
 
+export type Action =
+  { action: 'promote'; head: Head } | { action: 'rollback' } | { action: 'approve' | 'reject'; diff: Hash };
+
+export type Order = Action & { id: string; by: string; reason?: string };
+
+/** The number of the order's ledger record, or why there is none. */
+export type Answer = { record: number } | { refusal: string };
+
+export type MergeMessage = MergeEnvelope | { order: Order };
+
 export type MergeEvent =
   | { type: 'joined'; opening: Opening }
   | { type: 'refused'; reason: string }
   /** The merge workflow has started afresh and doesn't know the run. */
   | { type: 'unknown' }
   | { type: 'ticket'; ticket: Ticket }
+  | { type: 'proceed'; epoch: number }
+  | { type: 'audit'; audit: AuditTicket }
+  | { type: 'audited'; commit: number; passed: boolean; reverted: string[]; tally: Tally }
   | { type: 'settled'; settlements: Settlement[] }
   | { type: 'committed'; head: Head; cards: number; tally: Tally }
   /** `tested` is absent when `dev` and `stable` are equal; `test` is the recorded answer, if there is one. */
@@ -89,5 +133,8 @@ export interface MergeNotice {
   head?: Head;
   /** The run has a trial under way or due. */
   working: boolean;
+  auditing?: boolean;
+  approvals?: Approval[];
+  gate?: GateView;
   events: MergeEvent[];
 }

@@ -51,6 +51,17 @@ export function splitRejected(pool: Pool, cards: readonly Card[]): Settlement[] 
   return [];
 }
 
+/** Winners that no longer fit the head as one pool. It counts as a try, so that they can't go round for ever. */
+export function refileOvertaken(pool: Pool, cards: readonly Card[], reason: string): Settlement[] {
+  const tried = cards.map((card) => ({ ...card, tries: card.tries + 1 }));
+  pool.fresh.unshift(...tried.filter((card) => card.tries < MOST_TRIES));
+  return settle(
+    tried.filter((card) => card.tries >= MOST_TRIES),
+    'conflict',
+    reason,
+  );
+}
+
 export function refileUnsure(pool: Pool, cards: readonly Card[]): Settlement[] {
   const tried = cards.map((card) => ({ ...card, tries: card.tries + 1 }));
   pool.unsure.push(...tried.filter((card) => card.tries < MOST_TRIES));

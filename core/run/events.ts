@@ -1,4 +1,5 @@
 import type { Settlement } from '../merge/card';
+import type { MergeEvent, Ticket } from '../merge/messages';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import type { Decision } from '../trial/acceptance';
@@ -9,8 +10,17 @@ export type StopReason = 'budget' | 'target' | 'patience' | 'cancelled' | 'error
 export type RunEventBody =
   | { type: 'started'; from: Record<string, StartPoint>; versions: Record<string, number> }
   | ({ type: 'card' } & Settlement)
-  | { type: 'trial'; trial: string; cards: number; decision: Decision; tally: Tally }
+  | {
+      type: 'trial';
+      trial: string;
+      purpose: Ticket['purpose'];
+      cards: number;
+      decision: Decision;
+      tally: Tally;
+    }
   | { type: 'commit'; versions: Record<string, number>; cards: number; tally: Tally }
+  | { type: 'awaiting-approval'; diff: string; artifacts: string[] }
+  | Extract<MergeEvent, { type: 'audited' }>
   | { type: 'lanes-retired'; lanes: number }
   | { type: 'paused'; reason: string }
   | { type: 'resumed' }

@@ -1,26 +1,28 @@
 // How each message changes a run's state.
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
-import { trialPairCount } from '../budget/reserves';
+
 import { plus } from '../budget/usage';
 import { mapValues } from '../collections';
 import { settle, type Settlement } from '../merge/card';
-import type { MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
-import type { Findings } from '../search/exploration';
+import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
+import { REFUSALS_REMEMBERED, type Findings } from '../search/exploration';
 import type { TrialResult } from '../trial/assignment';
-import { isDeterministic } from '../trial/determinism';
+
 import type { ChildReport, Control, RunMessage } from './messages';
 import {
-  addHolder,
+  asksOracle,
   fail,
   note,
-  openingOf,
+  pause,
+  resume,
   stop,
   tellMerge,
   trialsOf,
   type Holder,
   type RunState,
 } from './state';
+import { takeAudit, takeTicket, unpark } from './tickets';
 
 const CLOSED_EDITS_REMEMBERED = 200;
 const CONTROLS_REMEMBERED = 8;
@@ -40,23 +42,15 @@ export function joinRequest({ settings }: RunState): MergeRequest {
 function obey(state: RunState, control: Control): void {
   state.controls = [...state.controls, control.id].slice(-CONTROLS_REMEMBERED);
   if (control.type === 'cancel') return stop(state, 'cancelled');
-  if (control.type === 'pause') return pause(state, control.reason);
+  if (control.type === 'pause') {
+    delete state.awaitsApproval;
+    return pause(state, control.reason);
+  }
 
   const { settings } = state;
   settings.budget = { ...settings.budget, ...control.budget };
   settings.concurrency = control.concurrency ?? settings.concurrency;
-  if (control.type === 'resume' && state.pauseReason !== undefined) {
-    delete state.pauseReason;
-    delete state.rested;
-    state.resumes++;
-    note(state, { type: 'resumed' });
-  }
-}
-
-function pause(state: RunState, reason: string): void {
-  if (state.pauseReason !== undefined) return;
-  state.pauseReason = reason;
-  note(state, { type: 'paused', reason });
+  if (control.type === 'resume') resume(state);
 }
 
 function receiveReport(state: RunState, { holder: id, lease, findings, closing }: ChildReport): void {
@@ -78,12 +72,17 @@ function receiveReport(state: RunState, { holder: id, lease, findings, closing }
 export function closeHolder(state: RunState, holder: Holder): void {
   state.holders = state.holders.filter((each) => each !== holder);
   state.settledUsage = plus(state.settledUsage, holder.lease.usage);
+  if (asksOracle(holder)) state.oracleCalls += holder.lease.usage.calls;
 }
 
 function receiveFindings(state: RunState, findings: Findings): void {
   const { search, faults } = state;
   const { cards, explored, training } = findings;
-  search.memory = { ...search.memory, repeats: findings.repeats };
+  search.memory = {
+    ...search.memory,
+    repeats: findings.repeats,
+    durations: findings.durations ?? search.memory.durations,
+  };
   search.episodes = findings.episodes;
   search.exploredSinceCard = cards.length > 0 ? 0 : search.exploredSinceCard + explored;
   search.exploredSinceNewEdit = findings.newEdits > 0 ? 0 : search.exploredSinceNewEdit + explored;
@@ -101,6 +100,7 @@ function receiveFindings(state: RunState, findings: Findings): void {
     settle(
       cards.filter((card) => !fresh.includes(card)),
       'duplicate',
+      'the same edit was already in the pool',
     ),
   );
   search.pending.push(...fresh);
@@ -119,7 +119,9 @@ function recordSettlements(state: RunState, settlements: readonly Settlement[]):
     const edit = search.pending.find((each) => each.id === card)?.edit;
     if (edit === undefined) continue;
     search.pending = search.pending.filter((each) => each.id !== card);
-    if (outcome === 'committed' || outcome === 'rejected') {
+    if (!['committed', 'untried', 'duplicate', 'stale', 'conflict'].includes(outcome))
+      search.refused = [...search.refused, settlement].slice(-REFUSALS_REMEMBERED);
+    if (['committed', 'rejected', 'oracle-rejected', 'declined', 'no-adapter'].includes(outcome)) {
       search.closedEdits = [...search.closedEdits, edit].slice(-CLOSED_EDITS_REMEMBERED);
     }
   }
@@ -130,10 +132,18 @@ function recordSettlements(state: RunState, settlements: readonly Settlement[]):
 }
 
 function receiveResult(state: RunState, { id, assignment }: Holder, { tally, verdict }: TrialResult): void {
+  if (verdict) tellMerge(state, { type: 'verdict', verdict });
   if (assignment?.purpose === 'pool' && verdict) {
-    tellMerge(state, { type: 'verdict', verdict });
     const cards = assignment.ticket.cards.length - verdict.dropped.length;
-    if (tally.pairs > 0) note(state, { type: 'trial', trial: id, cards, decision: verdict.decision, tally });
+    if (tally.pairs > 0)
+      note(state, {
+        type: 'trial',
+        trial: id,
+        purpose: assignment.ticket.purpose,
+        cards,
+        decision: verdict.decision,
+        tally,
+      });
   }
   if (assignment?.purpose === 'measure' && ageOf(assignment.head) === ageOf(state.head)) {
     state.search.validation = {
@@ -148,7 +158,13 @@ function receiveResult(state: RunState, { id, assignment }: Holder, { tally, ver
 
 function receiveNotice(state: RunState, notice: MergeNotice): void {
   state.merge.acknowledged = Math.max(state.merge.acknowledged, notice.sequence);
-  state.merge.working = notice.working;
+  const { working, auditing = false, approvals = [], gate = state.merge.gate } = notice;
+  const isNew = ({ diff }: Approval, others: Approval[]): boolean =>
+    !others.some((other) => other.diff === diff);
+  if (state.awaitsApproval && state.merge.approvals.some((known) => isNew(known, approvals))) resume(state);
+  for (const { diff, artifacts } of approvals.filter((each) => isNew(each, state.merge.approvals)))
+    note(state, { type: 'awaiting-approval', diff, artifacts });
+  Object.assign(state.merge, { working, auditing, approvals, gate });
   // From the look on, the run reports the snapshot that it tests, whatever others commit.
   if (notice.head && state.look === undefined && state.phase !== 'leaving') state.head = notice.head;
   for (const event of notice.events) receiveEvent(state, event);
@@ -172,13 +188,14 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
       return fail(state, event.reason);
     case 'unknown':
       return rejoin(state);
-    case 'ticket': {
-      if (state.phase !== 'searching') return;
-      const deterministic = isDeterministic(state.search.memory.repeats);
-      const pairs = trialPairCount(state.settings, openingOf(state).sizes, deterministic);
-      addHolder(state, { purpose: 'pool', ticket: event.ticket, pairs, deterministic });
-      return;
-    }
+    case 'ticket':
+      return takeTicket(state, event.ticket);
+    case 'proceed':
+      return unpark(state, event.epoch);
+    case 'audit':
+      return takeAudit(state, event.audit);
+    case 'audited':
+      return note(state, event);
     case 'settled':
       return recordSettlements(state, event.settlements);
     case 'committed': {
@@ -209,8 +226,9 @@ function rejoin(state: RunState): void {
   const { merge, search, phase } = state;
   if (state.opening === undefined || phase === 'leaving' || merge.outbox.some(({ type }) => type === 'join'))
     return;
-  for (const trial of trialsOf(state)) trial.stopped ||= trial.assignment?.purpose === 'pool';
-  merge.outbox = [joinRequest(state), { type: 'pace', ...merge.pace }];
+  for (const trial of trialsOf(state))
+    trial.stopped ||= ['pool', 'audit'].includes(trial.assignment?.purpose ?? '');
+  merge.outbox = [joinRequest(state), { type: 'pace', pace: merge.pace }];
   if (phase === 'searching') tellMerge(state, { type: 'cards', cards: search.pending });
   else recordSettlements(state, settle(search.pending, 'untried', 'the run ended first'));
   if (phase === 'looking') tellMerge(state, { type: 'look' });

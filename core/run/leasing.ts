@@ -4,14 +4,15 @@ import { meteredBy, NOTHING, resourcesOf, UNLIMITED } from '../budget/resources'
 import { minus, plus } from '../budget/usage';
 import { required } from '../errors';
 import { isDeterministic } from '../trial/determinism';
-import { explorerOf, isAborted, openingOf, trialsOf, type Holder, type RunState } from './state';
+import { asksOracle, explorerOf, isAborted, openingOf, trialsOf, type Holder, type RunState } from './state';
 
 const MOST_FOR_TEST = 0.5;
 const MOST_FOR_LAST_TRIAL = 0.2;
+const MOST_FOR_LAST_ORACLE = 0.15;
 /** A step that is stopped still finishes its call and reports. */
 const WIND_DOWN_MS = 500;
 
-/** What a holder must leave untouched: the sealed test's cost, and for the explorer one more trial's too. */
+/** What a holder must leave untouched: the cost of the sealed test, of an L1 winner's oracle, and for the explorer of one more trial. */
 function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Reserve {
   const { settings, costs } = state;
   const purpose = holder.assignment?.purpose;
@@ -19,15 +20,23 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
 
   const { sizes } = openingOf(state);
   const test = reserveFor(2 * testTaskCount(settings, sizes), MOST_FOR_TEST, settings, costs);
-  if (purpose !== undefined) return test;
+  if (asksOracle(holder) && purpose !== 'audit') return test;
+  const oracleCalls =
+    settings.gated.length > 0 ? 2 * Math.min(settings.oracle.tasks, 3 * sizes.validation) : 0;
+  const landing = plus(test, reserveFor(oracleCalls, MOST_FOR_LAST_ORACLE, settings, costs));
+  if (purpose !== undefined) return landing;
   const pairs = trialPairCount(settings, sizes, isDeterministic(state.search.memory.repeats));
-  return plus(test, reserveFor(2 * pairs, MOST_FOR_LAST_TRIAL, settings, costs));
+  return plus(landing, reserveFor(2 * pairs, MOST_FOR_LAST_TRIAL, settings, costs));
 }
 
 export function isOutOfTime(state: RunState, holder: Pick<Holder, 'assignment'>): boolean {
   const limit = (state.settings.budget.minutes ?? UNLIMITED) * 60_000;
   const lastCall = Math.min(limit / 10, (state.costs.rollout?.mean?.ms ?? 0) + WIND_DOWN_MS);
   return state.activeMs + lastCall + reserveAgainst(state, holder).ms >= limit;
+}
+
+function isParked({ parking }: Holder): boolean {
+  return parking === 'parked' || parking === 'reclaiming';
 }
 
 /** Trials outrank exploration, and earlier trials later ones. */
@@ -38,16 +47,17 @@ function byRank(state: RunState): Holder[] {
 
 /** A trial that can't go on decides on the pairs that it has, so that they aren't wasted. */
 export function stopSpentTrials(state: RunState): void {
-  for (const [rank, trial] of trialsOf(state).entries()) {
+  const first = trialsOf(state).find((trial) => !isParked(trial));
+  for (const trial of trialsOf(state)) {
     // A later trial may only be waiting for what an earlier one holds.
-    trial.stopped ||= isOutOfTime(state, trial) || (rank === 0 && isOutOfBudget(trial.lease));
+    trial.stopped ||= isOutOfTime(state, trial) || (trial === first && isOutOfBudget(trial.lease));
   }
 }
 
 function directiveFor(state: RunState, holder: Holder): Directive {
   if (isAborted(state)) return 'cancel';
   if (holder.stopped) return 'stop';
-  return state.pauseReason === undefined ? 'run' : 'pause';
+  return state.pauseReason === undefined && holder.parking === undefined ? 'run' : 'pause';
 }
 
 /** Divides the budget and slots again, and returns the holders that must be told. */
@@ -55,10 +65,13 @@ export function grantLeases(state: RunState): { holder: Holder; grant: Grant }[]
   const { budget, concurrency } = state.settings;
   const metered = meteredBy(budget);
   const holders = byRank(state);
+  // The oracle has its own limit, and serves one holder at a time.
+  const atOracle = holders.find((holder) => asksOracle(holder) && !isParked(holder));
   const claimants = holders.map((holder): Claimant => ({
     entry: holder.lease,
     directive: directiveFor(state, holder),
     holdBack: reserveAgainst(state, holder),
+    mostSlots: !asksOracle(holder) ? undefined : holder === atOracle ? state.settings.oracle.concurrency : 0,
   }));
   const available = minus(limitsOf(budget, concurrency), resourcesOf(state.settledUsage, metered));
   return divide(claimants, available, { resumes: state.resumes, metered }).flatMap((grant, index) =>

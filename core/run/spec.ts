@@ -4,7 +4,7 @@ import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '.
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
 import type { ModelName } from '../config/model-names';
-import type { Budget, Policies } from '../config/schema';
+import type { Budget, Config, Policies } from '../config/schema';
 import type { Hash } from '../names';
 import type { BuiltInScorerName } from '../scorers/built-in';
 import type { SplitRatios } from '../tasks/splits';
@@ -58,7 +58,14 @@ export interface RunSettings {
   library: string;
   /** The artifacts that proposals may change. */
   editable: string[];
+  /** Those of them that are L1. */
+  gated: string[];
+  /** `budget` is in calls, and comes out of the run's own. */
+  oracle: { tasks: number; budget: number; concurrency: number; audits: boolean };
   mode: 'async' | 'rounds';
+  parallel: Config['parallel'];
+  sections: number;
+  dispatch: Config['search']['dispatch'];
   concurrency: number;
   budget: Budget;
   target: number;
@@ -101,6 +108,8 @@ export interface RunSpec {
   artifacts: Record<string, ArtifactSpec>;
   agent: AgentSpec;
   scorer: ScorerSpec;
+  /** The oracle's own scorer, if it has one. */
+  oracle?: ScorerSpec;
   proposer?: ProposerSpec;
   policies: PolicySpecs;
   /** Present if the run has commands. `programs` must be in the image. */

@@ -5,8 +5,9 @@ import { NOTHING } from '../budget/resources';
 import { NO_USAGE, plus, type Usage } from '../budget/usage';
 import { required } from '../errors';
 import type { Look } from '../ledger/records';
-import type { Card, Outcome } from '../merge/card';
-import type { MergeRequest, Opening } from '../merge/messages';
+import type { Card, Outcome, Settlement } from '../merge/card';
+import type { GateView } from '../merge/gate';
+import type { Approval, MergeRequest, Opening, Pace } from '../merge/messages';
 import { runWorkflowId, type Hash, type RunRef } from '../names';
 import { FRESH_MEMORY, type Guidance, type SearchMemory, type TrainingScore } from '../search/exploration';
 import type { TestResult } from '../statistics/confirmation';
@@ -19,7 +20,7 @@ export interface RunStart {
   settings: RunSettings;
   rolloutQueue: string;
   /** What the store already holds of this run. Not empty only if Temporal has lost its workflow. */
-  prior?: { progress: number; usage: Usage; activeMs: number };
+  prior?: { progress: number; usage: Usage; activeMs: number; oracleCalls: number };
 }
 
 /** A child workflow that holds part of the run's budget and slots. */
@@ -29,6 +30,8 @@ export interface Holder {
   assignment?: Assignment;
   lease: LeaseEntry;
   stopped: boolean;
+  /** See `parkIdleTickets`. */
+  parking?: 'stopping' | 'parked' | 'reclaiming';
   guidance?: Guidance;
   guidanceChanged?: boolean;
 }
@@ -38,7 +41,10 @@ export interface MergeLink {
   sent: number;
   acknowledged: number;
   working: boolean;
-  pace: { flush: boolean; paused: boolean };
+  auditing: boolean;
+  approvals: Approval[];
+  gate: GateView;
+  pace: Pace;
   /** `activeMs` when it last sent anything. */
   sentAt: number;
 }
@@ -49,6 +55,7 @@ export interface SearchProgress {
   pending: Card[];
   /** Recent edits that were committed or rejected. */
   closedEdits: string[];
+  refused: Settlement[];
   episodes: number;
   exploredSinceCard: number;
   exploredSinceNewEdit: number;
@@ -70,6 +77,7 @@ export interface RunState extends RunStart {
   children: number;
   /** Of holders that have closed. */
   settledUsage: Usage;
+  oracleCalls: number;
   costs: CostModel;
   merge: MergeLink;
   search: SearchProgress;
@@ -78,6 +86,8 @@ export interface RunState extends RunStart {
   pauseReason?: string;
   /** The pause has taken effect. Later messages, such as a new budget, don't undo that. */
   rested?: boolean;
+  /** The run paused itself, and goes on by itself once a person has decided. */
+  awaitsApproval?: boolean;
   resumes: number;
   /** The ids of the latest control messages, so that a sender can tell when its own has taken effect. */
   controls: string[];
@@ -102,19 +112,24 @@ export function initialState(start: RunStart): RunState {
     holders: [],
     children: 0,
     settledUsage: start.prior?.usage ?? NO_USAGE,
+    oracleCalls: start.prior?.oracleCalls ?? 0,
     costs: {},
     merge: {
       outbox: [],
       sent: 0,
       acknowledged: 0,
       working: false,
-      pace: { flush: false, paused: false },
+      auditing: false,
+      approvals: [],
+      gate: { holder: null, queue: [] },
+      pace: { flush: false, paused: false, auditsCommits: false },
       sentAt: 0,
     },
     search: {
       memory: FRESH_MEMORY,
       pending: [],
       closedEdits: [],
+      refused: [],
       episodes: 0,
       exploredSinceCard: 0,
       exploredSinceNewEdit: 0,
@@ -159,6 +174,13 @@ export function trialsOf(state: RunState): Holder[] {
   return state.holders.filter((holder) => holder.assignment !== undefined);
 }
 
+export function asksOracle({ assignment }: Pick<Holder, 'assignment'>): boolean {
+  return (
+    assignment?.purpose === 'audit' ||
+    (assignment?.purpose === 'pool' && assignment.ticket.purpose === 'oracle')
+  );
+}
+
 /** The child is started when leases are next handed out. */
 export function addHolder(state: RunState, assignment?: Assignment): Holder {
   const kind = assignment ? 'trial' : state.settings.mode === 'rounds' ? 'round' : 'loop';
@@ -177,6 +199,21 @@ export function addHolder(state: RunState, assignment?: Assignment): Holder {
   };
   state.holders.push(holder);
   return holder;
+}
+
+export function pause(state: RunState, reason: string): void {
+  if (state.pauseReason !== undefined) return;
+  state.pauseReason = reason;
+  note(state, { type: 'paused', reason });
+}
+
+export function resume(state: RunState): void {
+  if (state.pauseReason === undefined) return;
+  delete state.pauseReason;
+  delete state.rested;
+  delete state.awaitsApproval;
+  state.resumes++;
+  note(state, { type: 'resumed' });
 }
 
 export function stop(state: RunState, reason: StopReason): void {

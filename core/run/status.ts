@@ -8,6 +8,9 @@ import type { SplitSizes } from '../tasks/task';
 import type { RunEvent, StopReason } from './events';
 import type { StartPoint } from './spec';
 import { totalUsage, type Phase, type RunState } from './state';
+import { oracleIsSpent } from './tickets';
+import type { GateView } from '../merge/gate';
+import type { Approval } from '../merge/messages';
 
 export type RunPhase = 'starting' | 'searching' | 'testing' | 'finished';
 export type Status = 'running' | 'paused' | 'completed' | 'cancelled' | 'failed';
@@ -34,6 +37,9 @@ export interface StoredStatus {
   activeMs: number;
   outcomes: Partial<Record<Outcome, number>>;
   faults: RunState['faults'];
+  gate: GateView;
+  approvals: Approval[];
+  oracle: { calls: number; budget: number; spent: boolean };
   finalTrial?: string;
   controls: string[];
 }
@@ -95,6 +101,13 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
     activeMs: state.activeMs,
     outcomes: state.outcomes,
     faults: state.faults,
+    gate: finished ? { holder: null, queue: [] } : state.merge.gate,
+    approvals: finished ? [] : state.merge.approvals,
+    oracle: {
+      calls: state.oracleCalls,
+      budget: settings.oracle.budget,
+      spent: opening !== undefined && oracleIsSpent(state),
+    },
     finalTrial: state.finalTrial,
     controls: state.controls,
   };

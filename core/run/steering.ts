@@ -4,6 +4,7 @@ import { isAtRest, isOutOfBudget } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
 import { UNLIMITED } from '../budget/resources';
 import { canonicalJson } from '../json';
+import { shortHash } from '../names';
 import type { Guidance } from '../search/exploration';
 import { isDeterministic } from '../trial/determinism';
 import type { StopReason } from './events';
@@ -13,11 +14,13 @@ import {
   explorerOf,
   mergeHasAnswered,
   openingOf,
+  pause,
   stop,
   tellMerge,
   trialsOf,
   type RunState,
 } from './state';
+import { oracleIsSpent } from './tickets';
 
 const FEWEST_PROPOSALS_IN_ROUND = 8;
 /** With this many passes over the training tasks and no new edit, there is nothing left to propose. */
@@ -26,26 +29,33 @@ const FEWEST_BARREN_ROLLOUTS = 60;
 const TRAINING_ROLLOUTS_TO_SUSPECT_TARGET = 24;
 
 export function steerSearch(state: RunState): void {
-  if (reachedTarget(state)) return stop(state, 'target');
+  const { merge, settings } = state;
+  const audited = mergeHasAnswered(state) && !merge.auditing;
+  if (reachedTarget(state) && (audited || !merge.pace.auditsCommits)) return stop(state, 'target');
   measureIfPromising(state);
 
-  const ending = reasonToEnd(state);
+  const [ending, wanted] = [reasonToEnd(state), wantedArtifacts(state)];
   const explorer = explorerOf(state);
   const exploring =
     explorer !== undefined &&
     !(isAtRest(explorer.lease) && state.search.episodes === 0 && explorer.guidance?.hold) &&
     !isOutOfBudget(explorer.lease);
-  const outOfTime = isOutOfTime(state, {});
-  setPace(state, (ending !== undefined && !exploring) || outOfTime || littleMoreIsComing(state));
+  const [outOfTime, hold] = [isOutOfTime(state, {}), ending !== undefined || wanted.length === 0];
+  setPace(state, (hold && !exploring) || outOfTime || littleMoreIsComing(state));
 
   // Whatever is in the pool gets its trial first, and a commit may give the search new life.
-  const settled = mergeHasAnswered(state) && !state.merge.working && trialsOf(state).length === 0;
-  if (ending !== undefined && settled && (!exploring || outOfTime)) return stop(state, ending);
+  const settled =
+    mergeHasAnswered(state) &&
+    !merge.working &&
+    trialsOf(state).every(({ assignment }) => assignment?.purpose === 'audit');
+  if (hold && settled && audited && (!exploring || outOfTime)) {
+    if (merge.approvals.length > 0) awaitApproval(state);
+    else if (ending !== undefined) return stop(state, ending);
+  }
 
   // In rounds, `settled` is the barrier.
-  const mayBegin = ending === undefined && (settled || state.settings.mode === 'async');
-  const guided = explorer ?? (mayBegin ? addHolder(state) : undefined);
-  const guidance = guidanceFor(state, ending !== undefined);
+  const guided = explorer ?? (!hold && (settled || settings.mode === 'async') ? addHolder(state) : undefined);
+  const guidance = guidanceFor(state, hold, wanted);
   if (guided && canonicalJson(guidance) !== canonicalJson(guided.guidance ?? null)) {
     guided.guidance = guidance;
     guided.guidanceChanged = true;
@@ -54,9 +64,31 @@ export function steerSearch(state: RunState): void {
   }
 }
 
+function awaitApproval(state: RunState): void {
+  if (state.pauseReason !== undefined) return;
+  const ids = state.merge.approvals.map(({ diff }) => shortHash(diff));
+  pause(state, `change ${ids.join(', ')} waits for "ratchet approve" or "ratchet reject"`);
+  state.awaitsApproval = true;
+}
+
+/** An artifact whose cards are backed up, or can't land, gets no more proposals. The others go on. */
+function wantedArtifacts(state: RunState): string[] {
+  const { settings, merge, search } = state;
+  const isBackedUp = (id: string): boolean =>
+    merge.working && search.pending.filter((card) => card.artifacts.includes(id)).length >= settings.backlog;
+  const isStuck = (id: string): boolean =>
+    merge.approvals.some(({ artifacts }) => artifacts.includes(id)) ||
+    (settings.gated.includes(id) && oracleIsSpent(state));
+  // A proposer may answer for another artifact than it was asked about.
+  if (merge.working && search.pending.length >= settings.backlog * settings.editable.length) return [];
+  return settings.editable.filter((id) => !isBackedUp(id) && !isStuck(id));
+}
+
 function reasonToEnd(state: RunState): StopReason | undefined {
   const { settings, search } = state;
   const explorer = explorerOf(state);
+  if (reachedTarget(state)) return 'target';
+  if (settings.gated.length === settings.editable.length && oracleIsSpent(state)) return 'budget';
   if (isOutOfTime(state, {}) || (explorer && isOutOfBudget(explorer.lease))) return 'budget';
   const round = Math.max(FEWEST_PROPOSALS_IN_ROUND, settings.concurrency);
   if (search.settledSinceCommit >= (settings.patience ?? Infinity) * round) return 'patience';
@@ -76,21 +108,24 @@ function littleMoreIsComing(state: RunState): boolean {
 }
 
 export function setPace(state: RunState, flush = state.merge.pace.flush): void {
-  const paused = state.pauseReason !== undefined;
-  if (state.merge.pace.flush === flush && state.merge.pace.paused === paused) return;
-  state.merge.pace = { flush, paused };
-  tellMerge(state, { type: 'pace', flush, paused });
+  const auditsCommits = state.settings.oracle.audits && !oracleIsSpent(state);
+  const pace = { flush, paused: state.pauseReason !== undefined, auditsCommits };
+  if (canonicalJson(pace) === canonicalJson(state.merge.pace)) return;
+  state.merge.pace = pace;
+  tellMerge(state, { type: 'pace', pace });
 }
 
-function guidanceFor(state: RunState, ending: boolean): Guidance {
+function guidanceFor(state: RunState, hold: boolean, editable: string[]): Guidance {
   const { settings, search } = state;
-  const { concurrency, budget, backlog } = settings;
+  const { concurrency, budget } = settings;
   // All lanes' episodes together stay a small part of the budget and of the training split.
   const episodeTasks =
     Math.min((budget.calls ?? UNLIMITED) / 100, openingOf(state).sizes.train) / concurrency;
   return {
     head: state.head,
-    hold: ending || (state.merge.working && search.pending.length >= backlog),
+    hold,
+    editable,
+    refused: search.refused,
     concurrency,
     episodeTasks: Math.max(1, Math.floor(episodeTasks)),
     blocked: [...search.closedEdits, ...search.pending.map((card) => card.edit)],

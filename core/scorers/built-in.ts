@@ -6,6 +6,8 @@ import { lastNumber } from './numbers';
 export interface Score {
   score: number;
   feedback?: string;
+  /** A pipeline's score at each stage, by artifact. */
+  stages?: Record<string, number>;
 }
 
 export type BuiltInScorerName = 'exact' | 'contains' | 'number' | 'regex' | 'json';

@@ -11,7 +11,6 @@ const parser = new XMLParser({
   attributeNamePrefix: '@',
   alwaysCreateTextNode: true,
   parseTagValue: false,
-  htmlEntities: true,
 });
 
 type Element = Record<string, unknown>;
@@ -40,13 +39,16 @@ function faultOf(testCase: Element): string[] {
     parts.filter((part) => typeof part === 'string' && part !== '').join(': ');
   return NOT_PASSED.flatMap((tag) =>
     children(testCase, tag).map((fault) =>
-      clipped(words(testCase['@name'], tag, fault['@message'], fault['#text']), 1500),
+      clipped(
+        words(testCase['@name'], tag, fault['@message'], fault['#text']).replaceAll('&#10;', '\n'),
+        1500,
+      ),
     ),
   ).slice(0, 1);
 }
 
 /** The share of tests that passed. A skipped test has not. Undefined if the reports hold no test. */
-export function scoreReports(reports: readonly string[]): Required<Score> | undefined {
+export function scoreReports(reports: readonly string[]): Score | undefined {
   const cases = reports.flatMap(casesInText);
   if (cases.length === 0) return undefined;
   const faults = cases.flatMap(faultOf);

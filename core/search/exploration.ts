@@ -3,6 +3,11 @@ import type { Head } from '../artifacts/artifact';
 import type { Card, Settlement } from '../merge/card';
 import type { Hash } from '../names';
 import { NO_REPEATS, type Repeats } from '../trial/determinism';
+import type { Arms } from './bandit';
+import { NO_DURATIONS, type Durations } from './durations';
+
+/** How many settled cards of each kind are kept for proposers to see. */
+export const REFUSALS_REMEMBERED = 8;
 
 export interface Guidance {
   head: Head;
@@ -13,6 +18,10 @@ export interface Guidance {
   episodeTasks: number;
   /** Edits that are in the pool, or were committed or rejected. */
   blocked: string[];
+  /** The artifacts that want proposals now. */
+  editable: string[];
+  /** The latest cards that trials, the oracle or people turned down. */
+  refused: Settlement[];
 }
 
 /** Training scores on one head. */
@@ -35,6 +44,7 @@ export interface Findings {
   lastAgentError?: Hash;
   /** All repeats so far, not only new ones. */
   repeats: Repeats;
+  durations?: Durations;
   /** Episodes that have begun and not ended. */
   episodes: number;
   retiredLanes: number;
@@ -64,6 +74,10 @@ export interface SearchMemory {
   screened: [edit: string, times: number][];
   training?: TrainingScore;
   repeats: Repeats;
+  /** The latest cards that failed their screen, or were refused before it. */
+  refused: Settlement[];
+  arms: Arms;
+  durations: Durations;
 }
 
 export const FRESH_MEMORY: SearchMemory = {
@@ -72,4 +86,7 @@ export const FRESH_MEMORY: SearchMemory = {
   recent: [],
   screened: [],
   repeats: NO_REPEATS,
+  refused: [],
+  arms: {},
+  durations: NO_DURATIONS,
 };

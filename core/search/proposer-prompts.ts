@@ -17,7 +17,19 @@ export interface Prompt {
   user: string;
 }
 
-export interface ReflectionRequest {
+/** What else a proposer is told. Hooks get these fields as they are. */
+export interface Briefing {
+  /** Recent proposals for this artifact that came to nothing. */
+  tried: { proposal: string; outcome: string; reason?: string }[];
+  /** With `parallel: section`: the only keys or files that it may change. */
+  section?: string[];
+  /** Asks for an adapter: these artifacts break their contract. Each one's old text; the new one is among the others. */
+  adaptTo?: Record<string, string>;
+}
+
+export interface ReflectionRequest extends Briefing {
+  /** The artifacts that rely on this one's contract. */
+  dependants: string[];
   artifact: string;
   rules: ArtifactRules;
   rendered: string;
@@ -35,6 +47,8 @@ const CHARS_PER_TOKEN = 3;
 const FEWEST_CHARS_PER_FAILURE = 600;
 const REPLY_FORMAT =
   'Think briefly if you need to, then put your answer alone between <proposal> and </proposal>.';
+
+export const BREAKING_MARK = '<breaking/>';
 
 function tagged(tag: string, body: string): string {
   return `<${tag}>\n${body}\n</${tag}>`;
@@ -63,14 +77,20 @@ function describeFailure({ task, output, score, feedback }: Evidence, chars: num
 
 /** The artifact is always whole, since a model can't rewrite what it can't see. The rest shares what is left. */
 export function reflectionPrompt(request: ReflectionRequest): Prompt {
-  const { artifact, rules, rendered, goal, allowExamples } = request;
+  const { artifact, rules, rendered, goal, allowExamples, tried, section, adaptTo, dependants } = request;
   const placeholders = (rules.strategy === 'file-tree' ? [] : templateColumns(rendered)).map(
     (column) => `{{${column}}}`,
   );
   const system = [
     `You improve "${artifact}", the instructions that an AI agent follows. You are shown tasks that it got wrong.`,
     goal && `The agent's purpose: ${goal}`,
-    'Find the general cause of the first failure, and fix it in a way that also helps on tasks you have not seen.',
+    adaptTo
+      ? `It relies on ${Object.keys(adaptTo).join(', ')}, whose format is changing. Adapt it to the new format, and change nothing else.`
+      : 'Find the general cause of the first failure, and fix it in a way that also helps on tasks you have not seen.',
+    section && `Change only these: ${section.join(', ')}.`,
+    !adaptTo &&
+      dependants.length > 0 &&
+      `If your change alters a format that ${dependants.join(', ')} relies on, write ${BREAKING_MARK} before your answer.`,
     !allowExamples && 'Do not copy a task or its answer into the instructions.',
     placeholders.length > 0 && `The text must keep ${placeholders.join(', ')} and gain no other placeholder.`,
     strategies[rules.strategy].instructions(rules),
@@ -84,10 +104,18 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
     FEWEST_CHARS_PER_FAILURE,
     request.contextTokens * CHARS_PER_TOKEN - system.length - rendered.length - 400,
   );
-  const others = Object.entries(request.others);
+  const others = [
+    ...Object.entries(request.others),
+    ...Object.entries(adaptTo ?? {}).map(([id, text]) => [`${id}, before its change`, text] as const),
+  ];
   const context = others.map(([id, text]) =>
     tagged('other-instructions', `${id}:\n${clipped(text, Math.floor(room / 4 / others.length))}`),
   );
+  const attempts = tried.map(
+    ({ proposal, outcome, reason = '' }) => `${outcome} (${reason}): ${clipped(proposal, 300)}`,
+  );
+  if (attempts.length > 0)
+    context.push(tagged('already-tried', clipped(attempts.join('\n'), Math.floor(room / 5))));
   const left = room - context.join('').length;
   const shown = request.evidence.slice(0, Math.max(1, Math.floor(left / FEWEST_CHARS_PER_FAILURE)));
   const failures = shown.map((each) => describeFailure(each, Math.floor(left / shown.length) - 120));

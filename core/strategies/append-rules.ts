@@ -14,7 +14,22 @@ function contains(content: string, key: string): boolean {
   return `\n${keyOf(content)}\n`.includes(`\n${key}\n`);
 }
 
-/** A list that only grows. A rule's key is its own folded text, so rules never conflict and never repeat. */
+/** Only a revert takes a rule out. */
+function without(content: string, key: string): string {
+  const [lines, first] = [content.split('\n'), key.split('\n')[0]];
+  for (const [start, line] of lines.entries()) {
+    const length =
+      keyOf(line) === first
+        ? lines
+            .slice(start)
+            .findIndex((_, last) => keyOf(lines.slice(start, start + last + 1).join('\n')) === key) + 1
+        : 0;
+    if (length > 0) return [...lines.slice(0, start), ...lines.slice(start + length)].join('\n');
+  }
+  return content;
+}
+
+/** A list that proposals add to. A rule's key is its own folded text, so rules never conflict and never repeat. */
 export const appendRules: Strategy = {
   instructions: () => 'Write one new general rule, in a sentence or two. It is added to the list.',
 
@@ -29,7 +44,8 @@ export const appendRules: Strategy = {
 
   apply: (content, changes) =>
     changes.reduce(
-      (text, { key, after }) => (after === null || contains(text, key) ? text : withLine(text, `- ${after}`)),
+      (text, { key, after }) =>
+        after === null ? without(text, key) : contains(text, key) ? text : withLine(text, `- ${after}`),
       content,
     ),
 };

@@ -22,6 +22,8 @@ export interface StoredTask extends Task {
   /** The manifests of its fixtures, and of the files that only the scorer gets. */
   files?: Hash;
   scorerFiles?: Hash;
+  /** With `parallel: cluster`. */
+  cluster?: string;
   /** Set when the user's own files decide the split. */
   split?: Split;
 }

@@ -1,4 +1,4 @@
-import { chanceOfGain, type Tally } from '../statistics/tally';
+import { chanceOfGain, meanGain, type Tally } from '../statistics/tally';
 
 export type Decision = 'accept' | 'reject' | 'unsure';
 
@@ -11,11 +11,14 @@ export interface AcceptanceRequest {
   delta: number;
 }
 
+/** A trial that the budget cut shorter than this accepts nothing. */
+export const FEWEST_PAIRS_TO_ACCEPT = 8;
 const FEWEST_PAIRS_TO_STOP_EARLY = 12;
 /** Looking after every batch gives chance many tries, so an early stop needs much stronger evidence. */
 const EARLY_STRICTNESS = 0.05;
 const EARLY_REJECTION = 0.04;
 const FINAL_REJECTION = 0.2;
+const AUDIT_FAILURE = 0.1;
 
 /** δ falls from 0.3 to 0.1 as the head matures: early gains are large, and later ones are mostly noise. */
 export function annealedDelta(headAge: number): number {
@@ -36,4 +39,14 @@ export function decideNoHarm({ tally, last }: AcceptanceRequest): Decision | 'co
   if (last) return chance < FINAL_REJECTION ? 'reject' : 'accept';
   if (tally.pairs < FEWEST_PAIRS_TO_STOP_EARLY) return 'continue';
   return chance < EARLY_REJECTION ? 'reject' : chance > 0.9 ? 'accept' : 'continue';
+}
+
+/** The trial chose the winner and so flatters it. On fresh rollouts it must still be ahead. */
+export function decideAsOracle(tally: Tally): Decision {
+  return meanGain(tally) > 1e-9 ? 'accept' : 'reject';
+}
+
+/** A revert throws paid work away, so it takes clear signs of harm. */
+export function decideAudit(tally: Tally): Decision {
+  return chanceOfGain(tally) < AUDIT_FAILURE ? 'reject' : 'accept';
 }

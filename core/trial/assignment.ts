@@ -1,6 +1,6 @@
 import type { Head, Snapshot } from '../artifacts/artifact';
 import type { Look } from '../ledger/records';
-import type { Ticket, Verdict } from '../merge/messages';
+import type { AuditTicket, Ticket, Verdict } from '../merge/messages';
 import type { Tally } from '../statistics/tally';
 import type { Split } from '../tasks/task';
 
@@ -9,13 +9,14 @@ export type Assignment = { pairs: number } & (
   | { purpose: 'pool'; ticket: Ticket; deterministic: boolean }
   /** Has this head reached the run's target on the validation split? */
   | { purpose: 'measure'; head: Head; deterministic: boolean }
+  | { purpose: 'audit'; audit: AuditTicket }
   | { purpose: 'confirm'; tested: Look }
   | { purpose: 'evaluate'; snapshot: Snapshot; split: Split }
 );
 
 export interface TrialResult {
   tally: Tally;
-  /** Only a pool's trial has one. */
+  /** Only a pool's trial and an audit have one. */
   verdict?: Verdict;
 }
 

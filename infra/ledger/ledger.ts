@@ -52,6 +52,17 @@ export class Ledger {
     return state;
   }
 
+  /** The state after that many records. */
+  async stateAt(records: number): Promise<LibraryState> {
+    let state =
+      (await this.snapshots.read(Math.floor(records / RECORDS_PER_SNAPSHOT)))?.state ?? EMPTY_LIBRARY;
+    for await (const next of this.statesAfter(state)) {
+      if (next.records > records) break;
+      state = next;
+    }
+    return state;
+  }
+
   /** Each record with the state that it led to, oldest first. */
   async *history(from = EMPTY_LIBRARY): AsyncGenerator<{ record: LedgerRecord; state: LibraryState }> {
     let state = from;

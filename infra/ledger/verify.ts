@@ -4,12 +4,15 @@ import type { Hash } from '../../core/names';
 import { unpackFolder } from '../sandbox/host-files';
 import { hashValue } from '../store/hashing';
 import { RECORDS_PER_SNAPSHOT, type Ledger } from './ledger';
+import { Transactions } from './transactions';
 
 export interface Verification {
   library: string;
   ok: boolean;
   records: number;
   blobs: number;
+  /** Artifacts staged for a commit that is under way, or that the next writer will clear. */
+  prepared: number;
   problems: string[];
 }
 
@@ -22,7 +25,8 @@ function blobsOf(entry: Entry): Hash[] {
   return [
     ...heads.flatMap((head) => Object.values(head).map(({ blob }) => blob)),
     ...(entry.kind === 'open' ? [entry.splits, ...Object.values(entry.sources)] : []),
-    ...(entry.kind === 'commit' ? [entry.diff, ...entry.cards] : []),
+    ...('diff' in entry ? [entry.diff] : []),
+    ...(entry.kind === 'commit' ? entry.cards : []),
   ];
 }
 
@@ -64,5 +68,6 @@ export async function verifyLedger(ledger: Ledger): Promise<Verification> {
     const expected = Math.max(numbers.at(-1) ?? 0, (snapshots.at(-1) ?? 0) * RECORDS_PER_SNAPSHOT);
     if (records < expected) problems.push(`record ${records + 1} of library ${ledger.name} is missing`);
   });
-  return { library: ledger.name, ok: problems.length === 0, records, blobs: blobs.size, problems };
+  const prepared = (await new Transactions(ledger).intents()).length;
+  return { library: ledger.name, prepared, ok: problems.length === 0, records, blobs: blobs.size, problems };
 }

@@ -26,6 +26,7 @@ export interface RolloutSummary {
   feedback: string;
   /** The agent itself failed, and `feedback` says how. */
   agentFailed: boolean;
+  stages?: Record<string, number>;
 }
 
 /** `id` is a rollout's or a proposal's; `part` names one of its replies. */

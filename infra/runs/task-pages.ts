@@ -27,6 +27,8 @@ type ListName = Split | 'all';
 export class TaskPages {
   private readonly parsed = new LRUCache<Hash, StoredTask[]>({ max: 16 });
 
+  private readonly measured: Partial<Record<Split, Promise<number[]>>> = {};
+
   private constructor(
     private readonly archive: Archive,
     private readonly index: Index,
@@ -45,6 +47,17 @@ export class TaskPages {
     const page = this.parsed.get(hash) ?? (await this.archive.value<StoredTask[]>(hash));
     this.parsed.set(hash, page);
     return required(page[position % TASKS_PER_PAGE], `task ${position} of ${list}`);
+  }
+
+  /** The length of each task's input. */
+  lengths(list: Split): Promise<number[]> {
+    return (this.measured[list] ??= this.tasks(list).then(
+      (tasks) => tasks.map(({ input }) => input.length),
+      (error: unknown) => {
+        this.measured[list] = undefined;
+        throw error;
+      },
+    ));
   }
 
   async tasks(list: ListName): Promise<StoredTask[]> {

@@ -101,7 +101,7 @@ export async function openDockerCell(engine: Docker, image: string, limits: Sand
 
   try {
     const attachment = { stream: true, hijack: true, stdin: true, stdout: true, stderr: true };
-    const keeper = open((await askEngine(() => container.attach(attachment))) as Duplex);
+    const keeper = open((await askEngine<unknown>(() => container.attach(attachment))) as Duplex);
     keeper.stderr.resume();
     // dockerode sends the options as the request's body too, which reaches the container. It skips this first line.
     keeper.stdin.write('\n');

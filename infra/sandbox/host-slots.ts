@@ -1,4 +1,5 @@
 import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -42,9 +43,9 @@ export class HostSlots {
   private async tryToTake(path: string): Promise<boolean> {
     if (this.isAbandoned(path)) {
       // Under the lock, so that two reapers can't remove a slot that one of them has taken meanwhile.
-      await withFolderLock(this.folder, () =>
-        Promise.resolve(this.isAbandoned(path) ? rmSync(path) : undefined),
-      );
+      await withFolderLock(this.folder, async () => {
+        if (this.isAbandoned(path)) await rm(path);
+      });
     }
     try {
       symlinkSync(this.mark, path);

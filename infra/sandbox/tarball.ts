@@ -20,19 +20,20 @@ export function packTar(tree: FileTree): Promise<Buffer> {
 
 /** The archive comes from inside a sandbox, so no name or link in it is trusted. Undefined past `mostEntries`. */
 export async function unpackTar(archive: Buffer, mostEntries: number): Promise<FileTree | undefined> {
-  const [tar, tree]: [ReturnType<typeof extract>, FileTree] = [extract(), new Map()];
+  const tar = extract();
+  const tree: FileTree = new Map();
   const pathOf = (name: string): string => name.replace(/^\.\/|\/$/g, '');
   tar.end(archive);
   for await (const entry of tar) {
-    const { name, type, mode = 0o644, linkname } = entry.header;
-    const [path, content, kind] = [pathOf(name), await buffer(entry), TYPES[type ?? '']];
+    const { name, type, mode, linkname } = entry.header;
+    const [path, content, kind] = [pathOf(name), await buffer(entry), TYPES[type]];
     if (path.includes('\0') || path.split('/').some((part) => ['', '.', '..'].includes(part))) continue;
-    const twin = type === 'link' ? tree.get(pathOf(linkname ?? '')) : undefined;
+    const twin = type === 'link' ? tree.get(pathOf(linkname)) : undefined;
     if (twin) tree.set(path, twin);
     else if (kind !== undefined)
       tree.set(path, {
         mode: kind | (mode & 0o777),
-        content: kind === LINK ? Buffer.from(linkname ?? '') : content,
+        content: kind === LINK ? Buffer.from(linkname) : content,
       });
     if (tree.size > mostEntries) return undefined;
   }

@@ -72,11 +72,17 @@ def proposer(function: Callable[[ProposerRequest], Proposal | Failure | str | No
             Evidence(_task(each), each["output"], each["score"], each["feedback"])
             for each in _take(fields, "evidence", list)
         ]
-        artifact, rendered = _take(fields, "artifact", str), _take(fields, "rendered", str)
-        goal = cast("str | None", fields.get("goal"))
-        reply = function(
-            ProposerRequest(artifact, rendered, _take(fields, "artifacts", dict), evidence, goal)
+        request = ProposerRequest(
+            _take(fields, "artifact", str),
+            _take(fields, "rendered", str),
+            _take(fields, "artifacts", dict),
+            evidence,
+            goal=cast("str | None", fields.get("goal")),
+            tried=cast("list[dict[str, str]]", fields.get("tried", [])),
+            section=cast("list[str] | None", fields.get("section")),
+            adapt_to=cast("dict[str, str] | None", fields.get("adaptTo")),
         )
+        reply = function(request)
         return reply if isinstance(reply, (Proposal, Failure)) else Proposal(reply)
 
     return _hook(answer)

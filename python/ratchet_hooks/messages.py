@@ -52,11 +52,22 @@ class ProposerRequest:
     artifacts: dict[str, str]
     evidence: list[Evidence]
     goal: str | None = None
+    tried: list[dict[str, str]] = field(default_factory=list)
+    """Recent proposals that came to nothing, each with its `proposal`, `outcome` and `reason`."""
+    section: list[str] | None = None
+    """The only keys or files that this proposal may change."""
+    adapt_to: dict[str, str] | None = None
+    """Asks for an adapter to these artifacts. It holds their old texts, and `artifacts` the new ones."""
 
 
 def _require_number(name: str, value: object, most: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= most:
         raise ValueError(f"{name} must be a number from 0 to {most}, but is {value!r}")
+
+
+def _require_stages(stages: dict[str, float] | None) -> None:
+    for name, score in (stages or {}).items():
+        _require_number(f"the score of stage {name}", score, 1)
 
 
 @dataclass(frozen=True)
@@ -76,10 +87,12 @@ class Output:
 
     output: Json
     usage: Usage | None = None
+    stages: dict[str, float] | None = None
 
     def __post_init__(self) -> None:
         if self.output is None:
             raise ValueError("an output must not be None")
+        _require_stages(self.stages)
 
 
 @dataclass(frozen=True)
@@ -99,9 +112,11 @@ class Score:
     score: float
     feedback: str | None = None
     usage: Usage | None = None
+    stages: dict[str, float] | None = None
 
     def __post_init__(self) -> None:
         _require_number("score", self.score, 1)
+        _require_stages(self.stages)
 
 
 @dataclass(frozen=True)

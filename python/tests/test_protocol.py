@@ -29,6 +29,8 @@ def test_a_request_arrives_whole(role):
     if role == "agent":
         seen[0]["rolloutId"] = seen[0].pop("rollout_id")
         assert seen[0]["task"].pop("expected") is None
+    if role == "proposer":
+        assert [seen[0].pop("section"), seen[0].pop("adapt_to")] == [None, None]
     assert seen == [VECTORS["requests"][role]]
 
 

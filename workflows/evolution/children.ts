@@ -3,6 +3,7 @@ import { openAccount } from '../../core/budget/lease-account';
 import type { Grant } from '../../core/budget/lease-book';
 import { required } from '../../core/errors';
 import { openingOf, type Holder, type RunState } from '../../core/run/state';
+import { msPerChar } from '../../core/search/durations';
 import type { ChildInput } from '../child-input';
 import { asyncLoop } from '../exploration/async-loop';
 import { round } from '../exploration/round';
@@ -10,7 +11,7 @@ import { trial } from '../trial/trial';
 
 export async function startHolder(state: RunState, holder: Holder, grant: Grant): Promise<void> {
   const { run, settings, rolloutQueue, costs } = state;
-  const { pages, sizes } = openingOf(state);
+  const { pages, sizes, clusters } = openingOf(state);
   const input: ChildInput = {
     scope: { run, pages },
     settings,
@@ -25,12 +26,18 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
     parentClosePolicy: ParentClosePolicy.ABANDON,
   };
   if (holder.assignment) {
-    await startChild(trial, { ...options, args: [{ ...input, assignment: holder.assignment }] });
+    await startChild(trial, {
+      ...options,
+      args: [
+        { ...input, assignment: holder.assignment, msPerChar: msPerChar(state.search.memory.durations) },
+      ],
+    });
   } else {
     const explorer = {
       ...input,
       guidance: required(holder.guidance, 'guidance'),
       memory: state.search.memory,
+      clusters,
     };
     await startChild(settings.mode === 'rounds' ? round : asyncLoop, { ...options, args: [explorer] });
   }

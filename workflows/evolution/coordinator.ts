@@ -7,6 +7,7 @@ import type { RunMessage } from '../../core/run/messages';
 import { fail, tellMerge, type Holder, type Phase, type RunState } from '../../core/run/state';
 import { isResting, statusOf } from '../../core/run/status';
 import { setPace } from '../../core/run/steering';
+import { parkIdleTickets } from '../../core/run/tickets';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
 import { runSignal } from '../signals';
@@ -86,8 +87,9 @@ export class Coordinator {
     const { state, ticked } = this;
     this.ticked = false;
     const status = statusOf(state, finished);
-    const headline = JSON.stringify([status.status, status.phase, status.controls]);
-    if (!ticked && headline === this.publishedHeadline) return;
+    const headline = JSON.stringify([status.status, status.phase, status.controls, status.approvals]);
+    // A run that rests has no ticks, yet the gate moves on.
+    if (!ticked && status.status !== 'paused' && headline === this.publishedHeadline) return;
     const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / 30_000) });
     if (content === this.published && state.events.length === 0) return;
 
@@ -125,11 +127,12 @@ export class Coordinator {
     }
     if (state.phase === 'searching') setPace(state);
     if (state.activeMs - state.merge.sentAt > MERGE_KEEPALIVE_MS)
-      tellMerge(state, { type: 'pace', ...state.merge.pace });
+      tellMerge(state, { type: 'pace', pace: state.merge.pace });
   }
 
   private async sendMessages(): Promise<void> {
     const { state } = this;
+    parkIdleTickets(state);
     const grants = grantLeases(state);
     const starts = grants
       .filter(({ grant }) => grant.number === 1)

@@ -3,7 +3,9 @@ import { lagBehind, type Head } from '../../core/artifacts/artifact';
 import { callsPerBatch } from '../../core/budget/cost-model';
 import { range } from '../../core/collections';
 import { required } from '../../core/errors';
-import { settle, type Card } from '../../core/merge/card';
+import { settle, touchesAny, type Card } from '../../core/merge/card';
+import { pullArm, rewardArm } from '../../core/search/bandit';
+import { positionsIn } from '../../core/search/clusters';
 import { sampleTasks, type SamplingRequest } from '../../core/search/sampling';
 import { isDeterministic } from '../../core/trial/determinism';
 import { screenCalls } from '../../core/trial/screen';
@@ -18,27 +20,59 @@ interface Episode {
   explorer: Explorer;
   head: Head;
   artifact: string;
+  /** With `parallel: section`: the episode owns section `turn` mod S. */
+  turn: number;
+  /** With `parallel: cluster`. */
+  choice?: ReturnType<typeof pullArm>;
   mayGiveUp?: () => boolean;
 }
 
 /** rollout → score → propose → screen → evidence cards, for a batch of training tasks. */
 export async function runEpisode(explorer: Explorer, mayGiveUp?: () => boolean): Promise<void> {
-  const { editable, solvedAt, lag } = explorer.input.settings;
-  const artifact = required(editable[explorer.memory.episodes++ % editable.length], 'editable artifact');
-  const episode: Episode = { explorer, head: explorer.guidance.head, artifact, mayGiveUp };
+  const {
+    guidance: { head, editable },
+    memory,
+    input: { settings, clusters },
+  } = explorer;
+  const number = memory.episodes++;
+  const choice = clusters && pullArm(memory.arms, clusters.length, editable);
+  const artifact = choice?.artifact ?? required(editable[number % editable.length], 'editable artifact');
+  const episode: Episode = {
+    explorer,
+    head,
+    artifact,
+    turn: Math.floor(number / editable.length),
+    choice,
+    mayGiveUp,
+  };
   explorer.episodes++;
 
   const results = await rollOut(episode);
-  const failures = results.filter((result) => result.score < solvedAt);
+  // In a pipeline each failure names its own stage, which may be frozen or have cards enough.
+  const failures = results.filter(
+    ({ score, blamed = artifact }) => score < settings.solvedAt && editable.includes(blamed),
+  );
   // The lag budget: failures of a head that is long gone aren't worth a proposal.
-  if (failures.length > 0 && lagBehind(explorer.guidance.head, episode.head) <= lag) {
-    const cards = await propose(episode, failures);
-    if (cards.length > 0) await screen(episode, cards);
-  }
+  const isCurrent = lagBehind(explorer.guidance.head, head) <= settings.lag;
+  const filed = failures.length > 0 && isCurrent ? await file(episode, await propose(episode, failures)) : 0;
+
+  if (choice && results.length > 0) rewardArm(choice.arm, Math.min(1, filed));
   explorer.episodes--;
 }
 
-async function rollOut({ explorer, head, mayGiveUp }: Episode): Promise<TrainingResult[]> {
+/** An L1 card goes to the pool unscreened, since no rollout of it may run outside the gate. */
+async function file(episode: Episode, cards: Card[]): Promise<number> {
+  const { edits, input } = episode.explorer;
+  const gated = cards.filter((card) => touchesAny([card], input.settings.gated));
+  for (const card of gated) {
+    edits.release(card.edit, true);
+    episode.explorer.findings.cards.push({ ...card, unscreened: true });
+  }
+  const others = cards.filter((card) => !gated.includes(card));
+  return gated.length + (others.length > 0 ? await screen(episode, others) : 0);
+}
+
+async function rollOut({ explorer, head, choice, mayGiveUp }: Episode): Promise<TrainingResult[]> {
   const { lease, memory, input } = explorer;
   const count = Math.min(callsPerBatch(lease.costs, 'rollout'), explorer.guidance.episodeTasks);
   const request = {
@@ -49,7 +83,10 @@ async function rollOut({ explorer, head, mayGiveUp }: Episode): Promise<Training
     recent: memory.recent,
   };
   memory.cursor += count;
-  const tasks = await chooseTasks(explorer, request);
+  const tasks = choice
+    ? positionsIn(input.clusters ?? [], choice.cluster, choice.arm.cursor, count)
+    : await chooseTasks(explorer, request);
+  if (choice) choice.arm.cursor += tasks.length;
   if (tasks.length === 0) return [];
 
   const deterministic = isDeterministic(memory.repeats);
@@ -80,27 +117,41 @@ async function chooseTasks(explorer: Explorer, request: SamplingRequest): Promis
 }
 
 async function propose(
-  { explorer, head, artifact, mayGiveUp }: Episode,
+  { explorer, head, artifact, turn, mayGiveUp }: Episode,
   failures: TrainingResult[],
 ): Promise<Card[]> {
   const context = explorer.shareFailures(head, failures);
+  const refused = [...explorer.memory.refused, ...explorer.guidance.refused];
   const proposed = await explorer.lease.spend({
     kind: 'proposal',
     calls: failures.length,
     rank: RANK.propose,
     mayGiveUp,
     run: (terms) =>
-      explorer.activities.propose({ ...explorer.input.scope, terms, head, artifact, failures, context }),
+      explorer.activities.propose({
+        ...explorer.input.scope,
+        terms,
+        head,
+        artifact,
+        turn,
+        failures,
+        context,
+        refused,
+      }),
   });
   const cards = proposed?.cards ?? [];
   const admitted = cards.filter((card) => explorer.edits.admit(card.edit));
   const duplicates = cards.filter((card) => !admitted.includes(card));
-  explorer.findings.settlements.push(...(proposed?.refusals ?? []), ...settle(duplicates, 'duplicate'));
+  explorer.recordRefusals(proposed?.refusals ?? []);
+  explorer.findings.settlements.push(
+    ...settle(duplicates, 'duplicate', 'the same edit was being tried, or had been'),
+  );
   explorer.findings.newEdits += admitted.length;
   return admitted;
 }
 
-async function screen({ explorer, head, mayGiveUp }: Episode, cards: Card[]): Promise<void> {
+/** Returns how many passed. */
+async function screen({ explorer, head, mayGiveUp }: Episode, cards: Card[]): Promise<number> {
   const deterministic = isDeterministic(explorer.memory.repeats);
   const screened = await explorer.lease.spend({
     kind: 'rollout',
@@ -116,7 +167,8 @@ async function screen({ explorer, head, mayGiveUp }: Episode, cards: Card[]): Pr
     explorer.edits.release(card.edit, result?.passed ?? false);
     if (result) explorer.recordRepeats(result.repeats);
     if (result?.passed) explorer.findings.cards.push({ ...card, gain: result.gain });
-    else if (result) explorer.findings.settlements.push(...settle([card], 'screened-out', result.reason));
+    else if (result) explorer.recordRefusals(settle([card], 'screened-out', result.reason));
     else explorer.findings.settlements.push(...settle([card], 'untried', 'its screen was cut short'));
   }
+  return (screened ?? []).filter(({ passed }) => passed).length;
 }

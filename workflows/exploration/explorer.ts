@@ -2,9 +2,12 @@ import type { RolloutActivities } from '../../activities';
 import type { TrainingResult } from '../../activities/rollouts/roll-out';
 import { ageOf, type Head } from '../../core/artifacts/artifact';
 import { sum } from '../../core/collections';
+import type { Settlement } from '../../core/merge/card';
+import { learnDuration } from '../../core/search/durations';
 import { EditFilter } from '../../core/search/edit-filter';
 import {
   noFindings,
+  REFUSALS_REMEMBERED,
   type Findings,
   type Guidance,
   type SearchMemory,
@@ -18,6 +21,7 @@ import { Lease } from '../leasing/lease';
 export interface ExplorerInput extends ChildInput {
   guidance: Guidance;
   memory: SearchMemory;
+  clusters?: number[];
 }
 
 const EXPLORATION_PRIORITY = 4;
@@ -46,8 +50,8 @@ export class Explorer {
       // Cached rollouts spend nothing, so they would prompt no report by themselves.
       hasNews: () => this.findings.cards.length > 0 || this.findings.explored >= 2 * input.sizes.train,
       takeNews: () => {
-        const { repeats, training } = this.memory;
-        const findings = { ...this.findings, repeats, training, episodes: this.episodes };
+        const { repeats, training, durations } = this.memory;
+        const findings = { ...this.findings, repeats, training, durations, episodes: this.episodes };
         this.findings = noFindings();
         return { findings };
       },
@@ -68,6 +72,9 @@ export class Explorer {
       -RECENT_SCORES,
     );
 
+    for (const { chars, ms } of results)
+      if (ms > 0) memory.durations = learnDuration(memory.durations, chars, ms);
+
     const headAge = ageOf(head);
     if (results.length === 0 || headAge < (memory.training?.headAge ?? 0)) return;
     const known: TrainingScore =
@@ -82,6 +89,14 @@ export class Explorer {
     const distinct = new Map([...earlier, ...failures].map((failure) => [failure.task, failure]));
     this.failures = { headAge: ageOf(head), latest: [...distinct.values()].slice(-FAILURES_SHARED) };
     return this.failures.latest;
+  }
+
+  recordRefusals(settlements: readonly Settlement[]): void {
+    this.findings.settlements.push(...settlements);
+    const telling = settlements.filter(
+      ({ outcome }) => !['empty', 'unchanged', 'proposer-error'].includes(outcome),
+    );
+    this.memory.refused = [...this.memory.refused, ...telling].slice(-REFUSALS_REMEMBERED);
   }
 
   recordRepeats(repeats: Repeats): void {

@@ -1,4 +1,12 @@
-import { CancellationScope, condition, isCancellation, setHandler, workflowInfo } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  TimeoutFailure,
+  CancellationScope,
+  condition,
+  isCancellation,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { Ruling } from '../../activities/policies/ruling';
 import type { CallKind, CostModel } from '../../core/budget/cost-model';
 import { LeaseAccount, type AccountState, type Claim, type Waiting } from '../../core/budget/lease-account';
@@ -28,6 +36,8 @@ export interface Step<T> {
   run: (terms: Terms) => Promise<Paid<T>>;
   /** Asked when the step has failed for too long while others succeed. True abandons it; false pauses the run. */
   mayGiveUp?: () => boolean;
+  /** For a step that times out in the queue: resolves once a worker is there to take it. */
+  awaitWorker?: () => Promise<unknown>;
 }
 
 /** What a child adds to its reports. */
@@ -37,6 +47,7 @@ export interface Correspondent {
   onGuidance(guidance: Guidance): void;
 }
 
+const STRANDED = Symbol('no worker took the step');
 const REPORT_EVERY_MS = 700;
 const LONGEST_BACKOFF_MS = 30_000;
 
@@ -97,6 +108,10 @@ export class Lease {
       if (held === undefined) return value;
 
       const paid = await this.dispatch(step, this.termsFor(payer, step.kind, spent, held.reserved));
+      if (paid === STRANDED) {
+        await this.strand(held.claim, step);
+        continue;
+      }
       const before = spent;
       spent = most(spent, paid?.usage ?? spent);
       this.release(
@@ -174,17 +189,26 @@ export class Lease {
     };
   }
 
-  private async dispatch<T>(step: Step<T>, terms: Terms): Promise<Paid<T> | undefined> {
+  private async dispatch<T>(step: Step<T>, terms: Terms): Promise<Paid<T> | typeof STRANDED | undefined> {
     const scope = new CancellationScope();
     this.scopes.add(scope);
     try {
       return await scope.run(() => step.run(terms));
     } catch (error) {
+      if (step.awaitWorker && error instanceof ActivityFailure && error.cause instanceof TimeoutFailure)
+        return STRANDED;
       if (!isCancellation(error) && !scope.consideredCancelled) this.account.raise('fail', messageOf(error));
       return undefined;
     } finally {
       this.scopes.delete(scope);
     }
+  }
+
+  private async strand<T>(claim: Claim, step: Step<T>): Promise<void> {
+    this.release(claim, NO_USAGE, undefined);
+    this.account.stranded++;
+    await Promise.race([step.awaitWorker?.(), condition(() => this.ended)]);
+    this.account.stranded--;
   }
 
   private cancelSteps(): void {

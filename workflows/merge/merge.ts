@@ -1,16 +1,17 @@
 import { condition, continueAsNew, setHandler } from '@temporalio/workflow';
-import type { MergeEnvelope } from '../../core/merge/messages';
-import type { MergeState } from '../../core/merge/state';
+import type { MergeMessage } from '../../core/merge/messages';
+import { freshMergeState, type MergeState } from '../../core/merge/state';
 import { runWorkflowId, type LibraryRef } from '../../core/names';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
 import { mergeSignal, runSignal, send } from '../signals';
-import { MergeDesk } from './desk';
+import { callRoll, handle } from './desk';
+import type { Desk } from './effects';
 
 export interface MergeInput {
   library: LibraryRef;
   /** Present after continue-as-new. */
-  carried?: { state: MergeState; inbox: MergeEnvelope[] };
+  carried?: { state: MergeState; inbox: MergeMessage[] };
 }
 
 /** How long members may be silent before they are asked whether they still exist. */
@@ -19,29 +20,25 @@ const ROLL_CALL_MS = 60_000;
 /** A library's only writer. It is started by its first message, and ends when its last run has left. */
 export async function merge({ library, carried }: MergeInput): Promise<void> {
   const inbox = carried?.inbox ?? [];
-  setHandler(mergeSignal, (envelope) => void inbox.push(envelope));
-
-  const state = carried?.state ?? {
-    library: await control.readLibrary(library),
-    members: [],
-    winners: [],
-    // Above any epoch that an earlier execution can have reached, so that its late verdicts are refused.
-    epoch: Date.now(),
-  };
-  const desk = new MergeDesk(library, state, {
+  setHandler(mergeSignal, (message) => void inbox.push(message));
+  // Epochs begin above any that an earlier execution can have reached, so that its late verdicts are refused.
+  const state = carried?.state ?? freshMergeState(await control.recoverLibrary(library), Date.now());
+  const desk: Desk = {
+    library,
+    state,
     activities: control,
     notify: (run, notice) => send(runWorkflowId({ tenant: library.tenant, id: run }), runSignal, { notice }),
-  });
+  };
 
   let rollCallAt = Date.now() + ROLL_CALL_MS;
   while (inbox.length > 0 || state.members.length > 0) {
     await condition(() => inbox.length > 0, Math.max(1, rollCallAt - Date.now()));
     if (Date.now() >= rollCallAt) {
-      desk.callRoll();
+      callRoll(state);
       rollCallAt = Date.now() + ROLL_CALL_MS;
     }
     // A bounded helping, so that a flood of messages can't keep the history from rolling over.
-    await desk.handle(inbox.splice(0, 32));
+    await handle(desk, inbox.splice(0, 32));
     if (historyIsLong()) await continueAsNew<typeof merge>({ library, carried: { state, inbox } });
   }
 }

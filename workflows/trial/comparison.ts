@@ -18,7 +18,8 @@ export interface Comparison {
 export interface Bench {
   input: ChildInput;
   lease: Lease;
-  activities: RolloutActivities;
+  activities: () => RolloutActivities;
+  awaitWorker?: () => Promise<unknown>;
 }
 
 /** A sequential trial runs this far ahead of its evidence, or half of what it has, so that an early stop saves calls. */
@@ -29,14 +30,14 @@ const FEWEST_PAIRS_AHEAD = 16;
  * It returns with nothing in flight: a decision never rests on the quick rollouts alone, and none is wasted.
  */
 export async function comparePairs(
-  { input, lease, activities }: Bench,
+  { input, lease, activities, awaitWorker }: Bench,
   comparison: Comparison,
   pairs: number,
   isDecided?: (tally: Tally) => Promise<boolean>,
 ): Promise<void> {
   const { plan } = comparison;
   const sides = plan.before ? 2 : 1;
-  const { concurrency } = input.settings;
+  const { concurrency } = plan.oracle ? input.settings.oracle : input.settings;
   let [steps, pairsInFlight, decided] = [0, 0, false];
 
   const ahead = (): number => (isDecided ? Math.max(FEWEST_PAIRS_AHEAD, comparison.tally.pairs / 2) : pairs);
@@ -47,7 +48,8 @@ export async function comparePairs(
       kind: 'rollout',
       calls: count * sides,
       rank: from,
-      run: (terms) => activities.compare({ ...input.scope, terms, plan, from, count }),
+      awaitWorker,
+      run: (terms) => activities().compare({ ...input.scope, terms, plan, from, count }),
     });
     for (const { before, after } of scores ?? []) comparison.tally = addPair(comparison.tally, before, after);
     if (isDecided && !isOver() && (await isDecided(comparison.tally))) decided = true;

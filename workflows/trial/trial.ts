@@ -1,10 +1,22 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import type { RolloutActivities } from '../../activities';
 import type { Composition } from '../../activities/proposals/compose';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
-import { ageOf, snapshotOf } from '../../core/artifacts/artifact';
+import { ageOf, snapshotOf, type Snapshot } from '../../core/artifacts/artifact';
 import { sum } from '../../core/collections';
+import { required } from '../../core/errors';
+import { touchesAny } from '../../core/merge/card';
+import type { Candidate } from '../../core/merge/messages';
 import { EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
-import { annealedDelta, decideNoHarm, decideSequentially, type Decision } from '../../core/trial/acceptance';
+import {
+  annealedDelta,
+  decideAsOracle,
+  decideAudit,
+  decideNoHarm,
+  decideSequentially,
+  FEWEST_PAIRS_TO_ACCEPT,
+  type Decision,
+} from '../../core/trial/acceptance';
 import type { Assignment, TrialResult } from '../../core/trial/assignment';
 import { FIXED_DRAW, freshDraw, HEAD_DRAW, lookDraw } from '../../core/trial/draws';
 import { screenCalls } from '../../core/trial/screen';
@@ -16,6 +28,8 @@ import { comparePairs, type Bench, type Comparison } from './comparison';
 
 export interface TrialInput extends ChildInput {
   assignment: Assignment;
+  /** What the run has learned of its rollouts' durations. */
+  msPerChar: number;
   /** What was done before continue-as-new. */
   composition?: Composition;
   comparison?: Comparison;
@@ -26,20 +40,49 @@ type For<Purpose> = Extract<Assignment, { purpose: Purpose }>;
 
 const TRIAL_PRIORITY = 2;
 const NO_HARM_PAIRS = 32;
-/** A trial that the budget cut shorter than this accepts nothing. */
-const FEWEST_PAIRS_TO_ACCEPT = 8;
+/** How long a ticket's step may wait for a worker before the ticket is parked. It grows, for a fleet that is only busy. */
+const FIRST_PATIENCE_MS = 10_000;
 
 /** Compares two snapshots on the same tasks, or scores one. The run that started it pays. */
 export async function trial(input: TrialInput): Promise<void> {
   const lease = new Lease(input.lease);
-  const bench: Trial = { input, lease, activities: rolloutActivities(input.rolloutQueue, TRIAL_PRIORITY) };
-  await lease.close({ result: await carryOut(bench, input.assignment) });
+  const { assignment, settings } = input;
+  const holdsOthersUp =
+    assignment.purpose === 'pool' &&
+    (assignment.ticket.purpose === 'rebase' || touchesAny(assignment.ticket.cards, settings.gated));
+  let patienceMs = holdsOthersUp ? FIRST_PATIENCE_MS : undefined;
+  const bench: Trial = {
+    input,
+    lease,
+    activities: () => rolloutActivities(input.rolloutQueue, TRIAL_PRIORITY, patienceMs),
+    async awaitWorker() {
+      const began = Date.now();
+      await patientActivities(input).ping(undefined);
+      patienceMs &&= Math.max(patienceMs, 2 * (Date.now() - began));
+    },
+  };
+  await lease.close({ result: await carryOut(bench, assignment) });
+}
+
+function patientActivities({ rolloutQueue }: TrialInput): RolloutActivities {
+  return rolloutActivities(rolloutQueue, TRIAL_PRIORITY);
 }
 
 async function carryOut(bench: Trial, assignment: Assignment): Promise<TrialResult> {
   switch (assignment.purpose) {
-    case 'pool':
-      return tryPool(bench, assignment);
+    case 'pool': {
+      const { purpose, epoch, head, candidate } = assignment.ticket;
+      if (purpose !== 'oracle') return tryPool(bench, assignment);
+      return askOracle(
+        bench,
+        { epoch, before: snapshotOf(head), after: required(candidate, 'candidate').snapshot, candidate },
+        decideAsOracle,
+      );
+    }
+    case 'audit': {
+      const { epoch, before, after } = assignment.audit;
+      return askOracle(bench, { epoch, before: snapshotOf(before), after: snapshotOf(after) }, decideAudit);
+    }
     case 'measure':
       return measureHead(bench, assignment);
     case 'confirm': {
@@ -61,15 +104,16 @@ async function carryOut(bench: Trial, assignment: Assignment): Promise<TrialResu
 }
 
 async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool'>): Promise<TrialResult> {
-  const { input, lease, activities } = bench;
+  const { input, lease, activities, awaitWorker } = bench;
   const { epoch, head } = ticket;
   if (ticket.candidate) input.composition = { candidate: ticket.candidate, dropped: [] };
   input.composition ??= await lease.spend({
     kind: ticket.rivals.length > 0 ? 'proposal' : 'rollout',
     calls: ticket.rivals.length + ticket.rescreen.length * screenCalls(deterministic),
-    run: (terms) => activities.compose({ ...input.scope, terms, ticket, deterministic }),
+    awaitWorker,
+    run: (terms) => activities().compose({ ...input.scope, terms, ticket, deterministic }),
   });
-  const { candidate, dropped = [] } = input.composition ?? {};
+  const { candidate, gains, dropped = [] } = input.composition ?? {};
   if (candidate === undefined) {
     return { tally: EMPTY_TALLY, verdict: { epoch, decision: 'unsure', tally: EMPTY_TALLY, dropped } };
   }
@@ -82,14 +126,17 @@ async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool
     before: { snapshot: snapshotOf(head), draw: deterministic ? FIXED_DRAW : HEAD_DRAW },
     after: { snapshot: candidate.snapshot, draw: deterministic ? FIXED_DRAW : candidateDraw },
   };
-  const most = ticket.rebased ? Math.min(pairs, NO_HARM_PAIRS) : pairs;
+  const most = ticket.purpose === 'rebase' ? Math.min(pairs, NO_HARM_PAIRS) : pairs;
 
   const decide = async (tally: Tally, last: boolean): Promise<Decision | 'continue'> => {
     const request = { tally, last, delta: annealedDelta(ageOf(head)) };
     const policy = input.settings.policies.acceptance;
-    if (ticket.rebased) return decideNoHarm(request);
+    if (ticket.purpose === 'rebase') return decideNoHarm(request);
     if (policy !== 'module') return policy === 'fixed' && !last ? 'continue' : decideSequentially(request);
-    return (await lease.consult(() => activities.decideAcceptance({ ...input.scope, request }))) ?? 'unsure';
+    return (
+      (await lease.consult(() => patientActivities(input).decideAcceptance({ ...input.scope, request }))) ??
+      'unsure'
+    );
   };
   const tally = await compare(
     bench,
@@ -103,11 +150,40 @@ async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool
   const verdict = {
     epoch,
     decision: decision === 'continue' ? 'unsure' : decision,
-    diff: candidate.diff,
+    candidate,
+    gains,
     tally,
     dropped,
   };
   return { tally, verdict };
+}
+
+/** Both sides on fresh draws, to the last pair, with the oracle's scorer. */
+async function askOracle(
+  bench: Trial,
+  {
+    epoch,
+    before,
+    after,
+    candidate,
+  }: { epoch: number; before: Snapshot; after: Snapshot; candidate?: Candidate },
+  decide: (tally: Tally) => Decision,
+): Promise<TrialResult> {
+  const {
+    sizes,
+    assignment: { pairs },
+  } = bench.input;
+  const draw = freshDraw('oracle', workflowInfo().workflowId);
+  const plan: Plan = {
+    split: 'validation',
+    offset: validationOffset(epoch % 9973, sizes.validation),
+    oracle: true,
+    before: { snapshot: before, draw },
+    after: { snapshot: after, draw },
+  };
+  const tally = await compare(bench, plan, pairs);
+  const decision = tally.pairs < Math.min(pairs, FEWEST_PAIRS_TO_ACCEPT) ? 'unsure' : decide(tally);
+  return { tally, verdict: { epoch, decision, candidate, tally, dropped: [] } };
 }
 
 async function measureHead(
@@ -140,8 +216,13 @@ async function compare(
   isDecided?: (tally: Tally) => Promise<boolean>,
 ): Promise<Tally> {
   const { input, lease } = bench;
+  // A comparison that runs to its end waits for its slowest pair, so that one had better begin first.
+  const longestFirst =
+    input.settings.dispatch === 'longest-first' && !isDecided
+      ? { pairs, msPerChar: input.msPerChar }
+      : undefined;
   const comparison = (input.comparison ??= {
-    plan: { ...plan, trial: workflowInfo().workflowId },
+    plan: { ...plan, longestFirst, trial: workflowInfo().workflowId },
     tally: EMPTY_TALLY,
     next: 0,
   });

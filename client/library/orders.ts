@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { userInfo } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, OperationError, required } from '../../core/errors';
+import type { LedgerRecord } from '../../core/ledger/records';
+import type { Action, Approval } from '../../core/merge/messages';
+import { isFinished } from '../../core/run/status';
+import { readAnswer } from '../../infra/ledger/answers';
+import type { Ledger } from '../../infra/ledger/ledger';
+import { RunRecords } from '../../infra/runs/run-records';
+import { signalMerge } from '../../infra/temporal/merge-signal';
+import type { Environment } from '../environment';
+import { openSession } from '../runs/session';
+
+export interface OrderOptions {
+  /** Who gives the order, for the ledger. Default: the operating system's user. */
+  by?: string;
+  reason?: string;
+}
+
+const MOST_TEXT_CHARS = 1000;
+const ANSWER_TIMEOUT_MS = 60_000;
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'unknown';
+  }
+}
+
+/** Has the library's merge workflow carry an order out, and returns its record. */
+export async function giveOrder(
+  environment: Environment,
+  ledger: Ledger,
+  action: Action,
+  { by = userName(), reason }: OrderOptions,
+): Promise<LedgerRecord> {
+  if (Math.max(by.length, reason?.length ?? 0) > MOST_TEXT_CHARS)
+    throw new InputError(`a name or a reason may have ${MOST_TEXT_CHARS} characters`);
+  const order = { ...action, id: randomUUID(), by, reason };
+  const session = await openSession(environment);
+  try {
+    await signalMerge(session.client, { tenant: ledger.archive.tenant, name: ledger.name }, { order });
+    for (const deadline = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < deadline; await sleep(50)) {
+      session.workers?.assertHealthy();
+      const answer = await readAnswer(ledger, order.id);
+      if (answer && 'refusal' in answer) throw new InputError(`library ${ledger.name}: ${answer.refusal}`);
+      if (answer) return required(await ledger.records.read(answer.record), 'record');
+    }
+    throw new OperationError(
+      'no control worker has answered. The order stays queued; "ratchet log" shows when it has been carried out.',
+    );
+  } finally {
+    await session.close();
+  }
+}
+
+/** The changes that wait for a person, in all of a library's runs. */
+export async function approvalsIn({ archive, name }: Ledger): Promise<(Approval & { run: string })[]> {
+  const approvals: (Approval & { run: string })[] = [];
+  for (const { id, settings } of await RunRecords.allSpecs(archive)) {
+    const status =
+      settings.library === name
+        ? (await new RunRecords(archive, id).progress.last())?.value.status
+        : undefined;
+    if (status && !isFinished(status.status))
+      approvals.push(...status.approvals.map((approval) => ({ ...approval, run: id })));
+  }
+  return approvals;
+}

@@ -1,0 +1,58 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { globMatcher } from '../../core/files/paths';
+import { isRecord } from '../../core/json';
+import type { ArtifactSpec } from '../../core/run/spec';
+import type { LoadedConfig } from '../config/load-config';
+
+/** The words of a hook's config that may name its files. */
+function filesOf(hook: unknown): string[] {
+  if (!isRecord(hook)) return [];
+  return [hook.module, hook.command, hook.files]
+    .flat()
+    .filter((word) => typeof word === 'string')
+    .map((word) => word.replace(/#[\w$]+$/, ''));
+}
+
+/** Whatever judges a change is L0, so none of it may lie where a proposal can reach it. */
+export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string, ArtifactSpec>): void {
+  const { scorer, oracle, policies, data } = loaded.config;
+  const judges: [string, (string | undefined)[]][] = [
+    ['the scorer', filesOf(scorer)],
+    ["the oracle's scorer", filesOf(oracle?.scorer)],
+    ['a policy', Object.values(policies).flatMap(filesOf)],
+    ['the data', [data.path, data.train, data.validation, data.test]],
+    ['the config', [loaded.file]],
+  ];
+  const files = judges.flatMap(([what, given]) =>
+    given.flatMap((name) =>
+      name && existsSync(resolve(loaded.folder, name))
+        ? [{ what, name, path: realpathSync(resolve(loaded.folder, name)) }]
+        : [],
+    ),
+  );
+  for (const [id, { path, frozen, exclude = [], frozenFiles = [] }] of Object.entries(artifacts)) {
+    for (const file of path === undefined ? [] : files) {
+      const inside = relative(realpathSync(path ?? ''), file.path);
+      // The data holds the answers, so freezing it is not enough.
+      const isData = file.what === 'the data';
+      const isSafe =
+        /^\.\.(\/|$)/.test(inside) ||
+        (frozen && !isData) ||
+        (inside !== '' && globMatcher([...exclude, ...(isData ? [] : frozenFiles)])(inside));
+      // A command that is pointed at the artifact, as a linter would be, only reads it.
+      const isSubject =
+        inside === '' && file.what.includes('scorer') && !isProgram(file.name, [scorer, oracle?.scorer]);
+      if (!isSafe && !isSubject) {
+        throw loaded.errorAt(
+          `artifacts.${id}.path`,
+          `${file.name} is part of ${file.what}, which no proposal may change. Move it out of the artifact, or add it to "exclude".`,
+        );
+      }
+    }
+  }
+}
+
+function isProgram(name: string, hooks: unknown[]): boolean {
+  return hooks.some((hook) => filesOf(hook).slice(0, 2).includes(name));
+}

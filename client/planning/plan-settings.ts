@@ -1,0 +1,124 @@
+import { mapValues } from '../../core/collections';
+import { FEWEST_CALLS } from '../../core/config/schema';
+import { isGated } from '../../core/governance/layers';
+import type { Roles } from '../../core/run/roles';
+import type { RunSettings } from '../../core/run/spec';
+import { FEWEST_PAIRS_TO_ACCEPT } from '../../core/trial/acceptance';
+import type { LoadedConfig } from '../config/load-config';
+
+const DEFAULT_LAG = 3;
+const DEFAULT_ORACLE_TASKS = 32;
+/** The oracle's share of a run's calls, and what those are taken to be if there is no limit on them. */
+const ORACLE_SHARE = 0.25;
+const NOMINAL_CALLS = 8000;
+
+export function settingsOf(
+  loaded: LoadedConfig,
+  library: string,
+  roles: Roles,
+  evaluation: RunSettings['evaluation'],
+): RunSettings {
+  const { artifacts, mode, concurrency, budget, stop, confirm, seed, search, retry, parallel } =
+    loaded.config;
+  const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
+  if (evaluation === undefined) {
+    if (editable.length === 0)
+      throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
+    if ((budget.calls ?? Infinity) < FEWEST_CALLS) {
+      throw loaded.errorAt(
+        'budget.calls',
+        `a run can't try and test even one change with fewer than ${FEWEST_CALLS} calls`,
+      );
+    }
+  }
+  const asyncOnly = (['lag', 'backlog'] as const).find(
+    (key) => mode === 'rounds' && search[key] !== undefined,
+  );
+  if (asyncOnly)
+    throw loaded.errorAt(
+      `search.${asyncOnly}`,
+      'has no meaning with "mode: rounds", whose barrier keeps every lane on the head',
+    );
+
+  checkSpreading(loaded, roles, editable);
+  const gated = editable.filter((id) => isGated(artifacts, [id]));
+
+  return {
+    library,
+    editable,
+    gated,
+    oracle: oracleOf(loaded, gated),
+    parallel,
+    sections: search.sections ?? concurrency,
+    dispatch: search.dispatch,
+    mode,
+    concurrency,
+    budget,
+    ...stop,
+    confirm: confirm && evaluation === undefined,
+    seed,
+    poolSize: search.poolSize,
+    backlog: search.backlog ?? 4 * search.poolSize,
+    lag: search.lag ?? DEFAULT_LAG,
+    solvedAt: search.solvedAt,
+    trialTasks: search.trialTasks,
+    policies: mapValues(roles.policies, (policy) =>
+      typeof policy === 'string' ? policy : 'module',
+    ) as RunSettings['policies'],
+    pauseAfterMs: retry.pauseAfterSeconds * 1000,
+    evaluation: evaluation && { split: evaluation.split, limit: evaluation.limit },
+  };
+}
+
+function oracleOf(
+  { config: { oracle, budget, concurrency }, errorAt }: LoadedConfig,
+  gated: string[],
+): RunSettings['oracle'] {
+  const { tasks = DEFAULT_ORACLE_TASKS, audits = false } = oracle ?? {};
+  if (oracle && !audits && gated.length === 0)
+    throw errorAt('oracle', 'has no effect with no audits and no L1 artifact');
+  const fewest = 2 * Math.min(tasks, FEWEST_PAIRS_TO_ACCEPT);
+  if ((oracle?.budget ?? fewest) < fewest)
+    throw errorAt('oracle.budget', `one verdict takes at least ${fewest} calls`);
+  const share = Math.max(2 * tasks, Math.floor(ORACLE_SHARE * (budget.calls ?? NOMINAL_CALLS)));
+  return {
+    tasks,
+    audits,
+    budget: oracle?.budget ?? share,
+    concurrency: oracle?.concurrency ?? Math.ceil(concurrency / 2),
+  };
+}
+
+function checkSpreading(
+  { config, errorAt }: LoadedConfig,
+  { agent, scorer }: Roles,
+  editable: string[],
+): void {
+  const { parallel, artifacts, search, data, policies } = config;
+  if (search.sections !== undefined && parallel !== 'section')
+    throw errorAt('search.sections', 'needs "parallel: section"');
+  if (data.cluster !== undefined && parallel !== 'cluster')
+    throw errorAt('data.cluster', 'needs "parallel: cluster"');
+  if (parallel === 'cluster' && policies.sampling !== 'round-robin')
+    throw errorAt('policies.sampling', 'has no effect with "parallel: cluster", which chooses the tasks');
+  for (const id of parallel === 'section' ? editable : []) {
+    const { keys, strategy, path } = artifacts[id] ?? {};
+    if (!keys && !(strategy === 'file-tree' && path))
+      throw errorAt(
+        `artifacts.${id}`,
+        '"parallel: section" needs keyed-rules with keys, or a folder with files',
+      );
+    if (keys && keys.length < (search.sections ?? 0))
+      throw errorAt('search.sections', `${id} has only ${keys.length} keys`);
+  }
+  const canReportStages = [agent, scorer].some(
+    (role) =>
+      role.kind === 'http' || role.kind === 'module' || (role.kind === 'command' && role.io === 'json'),
+  );
+  if (parallel === 'pipeline' && (Object.keys(artifacts).length < 2 || !canReportStages)) {
+    throw errorAt(
+      'parallel',
+      '"pipeline" needs an artifact for each of two or more stages, and a hook as agent or scorer to say which one failed',
+    );
+  }
+}

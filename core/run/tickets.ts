@@ -1,0 +1,89 @@
+// A run's side of its tickets: taking them up, the oracle's budget, and handing the gate back while it can't work.
+import { isAtRest } from '../budget/lease-book';
+import { trialPairCount } from '../budget/reserves';
+import { sum } from '../collections';
+import { settle, touchesAny } from '../merge/card';
+import type { AuditTicket, Ticket } from '../merge/messages';
+import { EMPTY_TALLY } from '../statistics/tally';
+import { FEWEST_PAIRS_TO_ACCEPT } from '../trial/acceptance';
+import { isDeterministic } from '../trial/determinism';
+import { addHolder, asksOracle, openingOf, tellMerge, type RunState } from './state';
+
+/** How many pairs the oracle can take next; 0 once its budget is spent. */
+export function oraclePairs(state: RunState): number {
+  const { tasks, budget } = state.settings.oracle;
+  const promised = sum(
+    state.holders.filter(asksOracle).map(({ assignment }) => 2 * (assignment?.pairs ?? 0)),
+  );
+  const wanted = Math.min(tasks, 3 * openingOf(state).sizes.validation);
+  const pairs = Math.min(wanted, Math.floor((budget - state.oracleCalls - promised) / 2));
+  return pairs >= Math.min(wanted, FEWEST_PAIRS_TO_ACCEPT) ? pairs : 0;
+}
+
+/** An L1 candidate can't land without the oracle, so nothing is spent on one that it could never see. */
+export function oracleIsSpent(state: RunState): boolean {
+  return oraclePairs(state) === 0 && !state.holders.some(asksOracle);
+}
+
+/** Every ticket gets a verdict, since that is what frees the gate. */
+function decline(state: RunState, { epoch, cards = [] }: Partial<Ticket> & Pick<Ticket, 'epoch'>): void {
+  const dropped = settle(
+    cards,
+    'untried',
+    state.phase === 'searching' ? "the oracle's budget is spent" : 'the run ended first',
+  );
+  tellMerge(state, { type: 'verdict', verdict: { epoch, decision: 'unsure', tally: EMPTY_TALLY, dropped } });
+}
+
+export function takeTicket(state: RunState, ticket: Ticket): void {
+  const isGated = touchesAny(ticket.cards, state.settings.gated);
+  const cannotLand =
+    ticket.purpose === 'oracle'
+      ? oraclePairs(state) === 0
+      : ticket.purpose === 'trial' && isGated && oracleIsSpent(state);
+  if (state.phase !== 'searching' || cannotLand) return decline(state, ticket);
+  const deterministic = isDeterministic(state.search.memory.repeats);
+  const pairs =
+    ticket.purpose === 'oracle'
+      ? oraclePairs(state)
+      : trialPairCount(state.settings, openingOf(state).sizes, deterministic);
+  addHolder(state, { purpose: 'pool', ticket, pairs, deterministic });
+}
+
+export function takeAudit(state: RunState, audit: AuditTicket): void {
+  if (state.phase !== 'searching' || oraclePairs(state) === 0) return decline(state, audit);
+  addHolder(state, { purpose: 'audit', audit, pairs: oraclePairs(state) });
+}
+
+/**
+ * A trial that is paused, or whose steps no worker takes, must not hold other runs up. It is stopped, yields its
+ * ticket once nothing is in flight, and goes on only when the merge workflow says so.
+ */
+export function parkIdleTickets(state: RunState): void {
+  for (const holder of state.holders) {
+    const { assignment, lease, parking } = holder;
+    if (assignment?.purpose !== 'pool' || holder.stopped) continue;
+    const [{ epoch }, isIdle] = [
+      assignment.ticket,
+      state.pauseReason !== undefined || lease.stranded === true,
+    ];
+    if (parking === undefined || parking === 'stopping') holder.parking = isIdle ? 'stopping' : undefined;
+    if (holder.parking === 'stopping' && isAtRest(lease) && lease.lastGrant?.directive === 'pause') {
+      holder.parking = 'parked';
+      tellMerge(state, { type: 'yield', epoch });
+    } else if (parking === 'parked' && !isIdle) {
+      holder.parking = 'reclaiming';
+      tellMerge(state, { type: 'reclaim', epoch });
+    }
+  }
+}
+
+export function unpark(state: RunState, epoch: number): void {
+  const holder = state.holders.find(
+    ({ assignment }) => assignment?.purpose === 'pool' && assignment.ticket.epoch === epoch,
+  );
+  if (holder === undefined) return;
+  delete holder.parking;
+  // It ranks behind whatever began meanwhile, which may be using the oracle's slots.
+  state.holders = [...state.holders.filter((other) => other !== holder), holder];
+}

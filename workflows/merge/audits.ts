@@ -1,0 +1,50 @@
+import { byUrgency } from '../../core/merge/audits';
+import type { Verdict } from '../../core/merge/messages';
+import { headFor, type Member, type MergeState } from '../../core/merge/state';
+import { refOf, type Desk } from './effects';
+import { append } from './records';
+
+/** One at a time for each run, which pays for auditing its own commits. */
+export function grantAudit(state: MergeState, member: Member): void {
+  if (member.auditing || member.paused || !member.auditsCommits || member.audits.length === 0) return;
+  const [next, ...rest] = byUrgency(state.library, member.audits);
+  if (next === undefined) return;
+  [member.auditing, member.audits] = [{ ...next, epoch: ++state.epoch }, rest];
+  member.events.push({
+    type: 'audit',
+    audit: { epoch: state.epoch, before: next.before, after: next.after },
+  });
+}
+
+/** A failed audit's record is also its revert, so that both happen or neither. */
+export async function concludeAudit(desk: Desk, member: Member, { decision, tally }: Verdict): Promise<void> {
+  const { auditing: audit, run } = member;
+  delete member.auditing;
+  if (audit === undefined || decision === 'unsure') return;
+  const [{ commit, artifacts, diff, features }, passed] = [audit, decision === 'accept'];
+  while (true) {
+    const dev = passed
+      ? {}
+      : await desk.activities.prepareRevert({
+          run: refOf(desk, member),
+          head: headFor(desk.state, member),
+          audit,
+        });
+    if (
+      await append(desk, `audit/${commit}`, {
+        kind: 'audit',
+        run,
+        commit,
+        artifacts,
+        diff,
+        features,
+        passed,
+        tally,
+        dev,
+      })
+    ) {
+      member.events.push({ type: 'audited', commit, passed, reverted: Object.keys(dev), tally });
+      return;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// What people ask of a library. Each order is one ledger record, which says who gave it and why.
+import { filterValues, mapValues, own, pick } from '../../core/collections';
+import { required } from '../../core/errors';
+import { boundTogether } from '../../core/governance/layers';
+import { splitsContract, type LibraryState } from '../../core/ledger/library';
+import type { Entry } from '../../core/ledger/records';
+import { settle } from '../../core/merge/card';
+import type { Answer, Order } from '../../core/merge/messages';
+import { announce, artifactsOf, dropWinner, memberOf, stageOf } from '../../core/merge/state';
+import type { Desk } from './effects';
+import { append, record } from './records';
+
+export async function obey(desk: Desk, order: Order): Promise<void> {
+  const { library, activities } = desk;
+  if (await activities.isAnswered({ library, order: order.id })) return;
+  const answer = await ('diff' in order ? review(desk, order) : moveStable(desk, order));
+  await activities.answerOrder({ library, order: order.id, answer });
+}
+
+async function review(
+  desk: Desk,
+  { id, action, diff, by, reason }: Extract<Order, { diff: string }>,
+): Promise<Answer> {
+  const { state } = desk;
+  for (const winner of state.winners) {
+    const member = required(memberOf(state, winner.run), 'member');
+    if (winner.diff !== diff || stageOf(state, member, winner) !== 'approval') continue;
+    const approved = action === 'approve';
+    await record(desk, `order/${id}`, {
+      kind: 'review',
+      run: winner.run,
+      artifacts: artifactsOf(winner.pool),
+      diff,
+      approved,
+      by,
+      reason,
+    });
+    winner.approved = approved;
+    if (!approved) {
+      dropWinner(state, winner);
+      announce(
+        member,
+        settle(winner.cards, 'declined', `a person rejected it; see record ${state.library.records}`),
+      );
+    }
+    return { record: state.library.records };
+  }
+  return { refusal: 'that change no longer waits for approval' };
+}
+
+async function moveStable(desk: Desk, order: Exclude<Order, { diff: string }>): Promise<Answer> {
+  while (true) {
+    const { library } = desk.state;
+    const entry =
+      order.action === 'promote'
+        ? promotion(library, order)
+        : rollback(library, await desk.activities.previousStable(desk.library), order);
+    if (typeof entry === 'string') return { refusal: entry };
+    if (await append(desk, `order/${order.id}`, entry)) return { record: desk.state.library.records };
+  }
+}
+
+function promotion(
+  library: LibraryState,
+  { head, by, reason }: Extract<Order, { action: 'promote' }>,
+): Entry | string {
+  const stable = filterValues(head, ({ blob }, id) => blob !== own(library.stable, id)?.blob);
+  if (Object.keys(stable).length === 0) return 'stable already has that content';
+  return splitsContract(library, head)
+    ? 'it would part a contract from an artifact that relies on it'
+    : { kind: 'promote', stable, by, reason };
+}
+
+/** `dev` goes back too, or the next run would promote the same thing again. */
+function rollback(
+  library: LibraryState,
+  stable: LibraryState['stable'],
+  { by, reason }: Order,
+): Entry | string {
+  if (Object.keys(stable).length === 0) return 'stable has no promotion left to take back';
+  const restored = pick(
+    { ...library.stable, ...stable },
+    boundTogether(library.declarations, Object.keys(stable)),
+  );
+  const differing = filterValues(restored, ({ blob }, id) => blob !== own(library.dev, id)?.blob);
+  const dev = mapValues(differing, ({ blob, contract }, id) => ({
+    version: required(own(library.dev, id), id).version + 1,
+    blob,
+    contract,
+  }));
+  return { kind: 'rollback', stable, dev, by, reason };
+}

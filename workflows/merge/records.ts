@@ -1,0 +1,83 @@
+// Each write is decided on the library as it stands, and decided again if another writer, perhaps a zombie of an
+// earlier execution, turns out to have taken the record's number.
+import { sameContent } from '../../core/artifacts/artifact';
+import { pick } from '../../core/collections';
+import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
+import type { Entry } from '../../core/ledger/records';
+import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
+import { headFor, type Member } from '../../core/merge/state';
+import { isConfirmed } from '../../core/statistics/confirmation';
+import { refOf, type Desk } from './effects';
+
+/** False if the place went to another operation. Either way, the state now includes what is stored there. */
+export async function append(
+  { library, state, activities }: Desk,
+  operation: string,
+  entry: Entry,
+): Promise<boolean> {
+  const stored = await activities.appendRecord({ library, draft: draftOf(state.library, operation, entry) });
+  state.library = applyRecord(state.library, stored);
+  return stored.operation === operation;
+}
+
+/** For an entry that holds whatever comes before it. */
+export async function record(desk: Desk, operation: string, entry: Entry): Promise<void> {
+  while (!(await append(desk, operation, entry)));
+}
+
+/** Registers a run's artifacts, takes in its edited files, and places its new rows. */
+export async function recordOpening(desk: Desk, id: string): Promise<Opening | { failure: string }> {
+  const run = refOf(desk, { run: id });
+  while (true) {
+    const plan = await desk.activities.planOpening({ run, library: desk.state.library });
+    if ('failure' in plan) return plan;
+    const { entry, opening } = plan.value;
+    if (entry && !(await append(desk, `open/${id}`, entry))) continue;
+    await desk.activities.recordOpening({ run, opening });
+    return opening;
+  }
+}
+
+/** Pins `dev` and `stable` and records the look, unless the same question has been asked before. */
+export async function recordLook(desk: Desk, member: Member): Promise<MergeEvent> {
+  while (true) {
+    const { library } = desk.state;
+    const after = headFor(desk.state, member);
+    const before = pick(library.stable, Object.keys(after));
+    if (sameContent(before, after)) return { type: 'look' };
+    const question = await desk.activities.questionOf({ before, after, testRows: member.opening.testRows });
+    const known = library.recentLooks.find((each) => each.question === question);
+    const tested = { look: known?.look ?? library.looks + 1, question, before, after };
+    if (
+      known ||
+      (await append(desk, `look/${member.run}/${tested.look}`, { kind: 'look', run: member.run, ...tested }))
+    ) {
+      return { type: 'look', tested, test: known?.test };
+    }
+  }
+}
+
+/** A look has one answer: the first that is recorded. */
+export async function recordConfirmation(
+  desk: Desk,
+  member: Member,
+  request: Extract<MergeRequest, { type: 'confirm' }>,
+): Promise<MergeEvent> {
+  const { tested, promote } = request;
+  while (true) {
+    const { library } = desk.state;
+    const recorded = library.recentLooks.find((each) => each.look === tested.look)?.test;
+    const test = recorded ?? request.test;
+    const stable = pick(library.stable, Object.keys(tested.after));
+    // The gain was shown over that `stable`, and says nothing about one that has replaced it since.
+    const moves =
+      promote &&
+      isConfirmed(test) &&
+      sameContent(stable, tested.before) &&
+      !splitsContract(library, tested.after);
+    if (recorded && !moves) return { type: 'confirmed', test, promoted: sameContent(stable, tested.after) };
+    const entry = { kind: 'confirmation' as const, run: member.run, test, stable: moves ? tested.after : {} };
+    if (await append(desk, `confirm/${member.run}/${tested.look}`, entry))
+      return { type: 'confirmed', test, promoted: moves };
+  }
+}

@@ -1,0 +1,178 @@
+// From a trial that was won to a commit: learned verifier → oracle → approval → rebase → prepare → decide → publish.
+import type { Objection, Rebase } from '../../activities/library/prepare';
+import { featuresOf, isVetoed } from '../../core/governance/verifier';
+import { blastRadiusOf, byUrgency } from '../../core/merge/audits';
+import { settle } from '../../core/merge/card';
+import type { Ticket, Verdict } from '../../core/merge/messages';
+import { refileOvertaken } from '../../core/merge/pool';
+import {
+  announce,
+  artifactsOf,
+  dropWinner,
+  headFor,
+  issueTicket,
+  mayEvaluate,
+  poolOf,
+  stageOf,
+  type Member,
+  type MergeState,
+  type Winner,
+} from '../../core/merge/state';
+import { refOf, type Desk } from './effects';
+import { append, record } from './records';
+
+/** Takes a winner one step on. False if it has to wait. */
+export async function advance(desk: Desk, member: Member, winner: Winner): Promise<boolean> {
+  const { state } = desk;
+  const stage = stageOf(state, member, winner);
+  const mayTry = !member.paused && mayEvaluate(state, member, winner.pool);
+  if (stage === 'oracle' && mayTry) consultOracle(state, member, winner);
+  else if (isHeldBack(state, winner)) return false;
+  else if (stage === 'rebase' && mayTry) await rebase(desk, member, winner);
+  else if (stage === 'commit') await commit(desk, member, winner);
+  else return false;
+  return true;
+}
+
+/** While a rebased winner is being tried, its head stays still, so that it can't be overtaken again and again. */
+function isHeldBack(state: MergeState, winner: Winner): boolean {
+  return state.members
+    .flatMap(({ tickets }) => Object.values(tickets))
+    .some(
+      ({ purpose, parked, head }) =>
+        purpose === 'rebase' && !parked && artifactsOf(winner.pool).some((id) => Object.hasOwn(head, id)),
+    );
+}
+
+function featuresOfWinner({ library }: MergeState, { tally, cards, pool }: Winner): number[] {
+  return featuresOf(tally, cards, blastRadiusOf(library, artifactsOf(pool)));
+}
+
+function ticketFor(
+  { cards, diff }: Winner,
+  terms: Pick<Ticket, 'purpose' | 'head'>,
+  snapshot: Winner['snapshot'],
+): Omit<Ticket, 'epoch'> {
+  return { ...terms, cards, rescreen: [], rivals: [], candidate: { snapshot, diff } };
+}
+
+function consultOracle(state: MergeState, member: Member, winner: Winner): void {
+  if (isVetoed(state.library.oracleSamples, featuresOfWinner(state, winner), state.vetoes)) {
+    state.vetoes++;
+    dropWinner(state, winner);
+    announce(member, settle(winner.cards, 'vetoed', 'the oracle has refused nearly all winners like it'));
+  } else {
+    state.vetoes = 0;
+    issueTicket(
+      state,
+      member,
+      winner.pool,
+      ticketFor(winner, { purpose: 'oracle', head: winner.head }, winner.snapshot),
+    );
+  }
+}
+
+export function recordOracle(desk: Desk, winner: Winner, { epoch, decision, tally }: Verdict): Promise<void> {
+  const { run, pool, diff } = winner;
+  const features = featuresOfWinner(desk.state, winner);
+  return record(desk, `oracle/${run}/${epoch}`, {
+    kind: 'oracle',
+    run,
+    artifacts: artifactsOf(pool),
+    diff,
+    features,
+    passed: decision === 'accept',
+    tally,
+  });
+}
+
+function landing(desk: Desk, member: Member, winner: Winner): Rebase {
+  return {
+    run: refOf(desk, member),
+    head: headFor(desk.state, member),
+    triedOn: winner.head,
+    diff: winner.diff,
+    overwrite: member.landsUntried,
+  };
+}
+
+/** If the pool no longer fits the head as a whole, assembling it again sorts out the cards that still do. */
+function turnDown(
+  state: MergeState,
+  member: Member,
+  winner: Winner,
+  { objection, outcome }: Objection,
+): void {
+  dropWinner(state, winner);
+  announce(
+    member,
+    outcome
+      ? settle(winner.cards, outcome, objection)
+      : refileOvertaken(poolOf(member, winner.pool), winner.cards, objection),
+  );
+}
+
+async function rebase(desk: Desk, member: Member, winner: Winner): Promise<void> {
+  const input = landing(desk, member, winner);
+  const result = await desk.activities.rebase(input);
+  if ('objection' in result) return turnDown(desk.state, member, winner, result);
+  issueTicket(
+    desk.state,
+    member,
+    winner.pool,
+    ticketFor(winner, { purpose: 'rebase', head: input.head }, result.snapshot),
+  );
+}
+
+/** If the record's number goes to another writer, the winner stays and is looked at again. */
+async function commit(desk: Desk, member: Member, winner: Winner): Promise<void> {
+  const { state, library, activities } = desk;
+  const { run, cards, diff, epoch, tally, passedOracle, approved } = winner;
+  const [input, number, operation] = [
+    landing(desk, member, winner),
+    state.library.records + 1,
+    `commit/${run}/${epoch}`,
+  ];
+
+  const prepared = await activities.prepareCommit({
+    ...input,
+    passedOracle,
+    approved,
+    transaction: { number, operation },
+  });
+  const decided =
+    'objection' in prepared
+      ? await append(desk, `abort/${operation}`, {
+          kind: 'abort',
+          aborted: operation,
+          reason: prepared.objection,
+        })
+      : await append(desk, operation, {
+          kind: 'commit',
+          run,
+          dev: prepared.dev,
+          diff,
+          cards: cards.map(({ id }) => id),
+          epoch,
+          tally,
+        });
+  await activities.publishRecord({ library, number });
+  if (!decided) return;
+  if ('objection' in prepared) return turnDown(state, member, winner, prepared);
+
+  const head = headFor(state, member);
+  dropWinner(state, winner);
+  announce(member, settle(cards, 'committed'));
+  member.events.push({ type: 'committed', head, cards: cards.length, tally });
+  if (member.auditsCommits && !passedOracle) {
+    const audit = {
+      commit: number,
+      artifacts: Object.keys(prepared.dev),
+      before: input.head,
+      after: head,
+      diff,
+      features: featuresOfWinner(state, winner),
+    };
+    member.audits = byUrgency(state.library, [...member.audits, audit]);
+  }
+}
