@@ -55,6 +55,8 @@ test("long traces fit the proposer's context, and keep the feedback's last words
     rendered: 'Whole',
     others: { b: long },
     evidence: Array(9).fill(failure),
+    tried: [{ proposal: long, outcome: 'rejected' }],
+    dependants: [],
     contextTokens: 2000,
   });
   expect(system.length + user.length).toBeLessThan(2000 * 3);
