@@ -1,0 +1,122 @@
+{{- range $component := splitList " " (include "ratchet.components" .) }}
+{{- $own := index $.Values $component }}
+{{- $id := list $ $component }}
+{{- $isApi := eq $component "api" }}
+{{- $isRollout := eq $component "rollout" }}
+{{- $engine := ternary $.Values.sandbox.engine "none" $isRollout }}
+{{- $tls := $.Values.temporal.tls }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "ratchet.metadata" $id | nindent 2 }}
+spec:
+  {{- if not (and $isRollout (ne $.Values.autoscaling.kind "none")) }}
+  replicas: {{ int $own.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
+  selector:
+    matchLabels: {{- include "ratchet.componentSelector" $id | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "ratchet.componentSelector" $id | nindent 8 }}
+      {{- with $own.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      {{- include "ratchet.podDefaults" $ | nindent 6 }}
+      serviceAccountName: {{ $.Values.serviceAccount.name | default (include "ratchet.name" $) | quote }}
+      {{- if not $isApi }}
+      # The margin is for handing rollouts over.
+      terminationGracePeriodSeconds: {{ add $own.graceSeconds 20 }}
+      {{- end }}
+      {{- if eq $engine "socket" }}
+      securityContext:
+        supplementalGroups: [{{ int $.Values.sandbox.socket.group }}]
+      {{- else if eq $engine "sidecar" }}
+      initContainers: {{- include "ratchet.sidecar" $ | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: {{ $component }}
+          image: "{{ $.Values.image.repository }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}"
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          args:
+            {{- if $isApi }}
+            - serve
+            - --host=0.0.0.0
+            {{- else }}
+            - worker
+            - --role={{ $component }}
+            - --grace-seconds={{ int $own.graceSeconds }}
+            - --temporal-metrics-port=9464
+            {{- end }}
+            {{- if $isRollout }}
+            - --slots={{ int $own.slots }}
+            {{- end }}
+            - --port=8080
+          env:
+            {{- include "ratchet.connectionEnv" $ | trim | nindent 12 }}
+            {{- with include (printf "ratchet.%sEnv" $component) $ | trim }}
+            {{- . | nindent 12 }}
+            {{- end }}
+            {{- with concat $.Values.env $own.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - { name: http, containerPort: 8080 }
+            {{- if not $isApi }}
+            - { name: sdk-metrics, containerPort: 9464 }
+            {{- end }}
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          # Patient, because a restart costs every call in flight.
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          {{- if $isApi }}
+          # The Service goes on sending requests for a moment after the pod is told to stop.
+          lifecycle:
+            preStop:
+              exec: { command: [sleep, "5"] }
+          {{- end }}
+          securityContext: {{- include "ratchet.containerSecurity" $ | nindent 12 }}
+          resources: {{- toYaml $own.resources | nindent 12 }}
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp }
+            {{- if $tls.caSecret }}
+            - { name: temporal-ca, mountPath: /etc/ratchet/temporal-ca, readOnly: true }
+            {{- end }}
+            {{- if $tls.clientSecret }}
+            - { name: temporal-client, mountPath: /etc/ratchet/temporal-client, readOnly: true }
+            {{- end }}
+            {{- if $isRollout }}
+            {{- include "ratchet.sandboxMounts" $ | trim | nindent 12 }}
+            {{- end }}
+      volumes:
+        - { name: tmp, emptyDir: {} }
+        {{- with $tls.caSecret }}
+        - name: temporal-ca
+          secret: { secretName: {{ quote . }}, items: [{ key: ca.crt, path: ca.crt }] }
+        {{- end }}
+        {{- with $tls.clientSecret }}
+        - name: temporal-client
+          secret: { secretName: {{ quote . }} }
+        {{- end }}
+        {{- if $isRollout }}
+        {{- include "ratchet.sandboxVolumes" $ | trim | nindent 8 }}
+        {{- end }}
+      {{- range $key, $value := pick $own "nodeSelector" "tolerations" "affinity" }}
+      {{- with $value }}
+      {{ $key }}: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+{{- end }}
