@@ -11,7 +11,8 @@ const layers = {
   infra: { uses: ['core'] },
   workers: { uses: ['core', 'workflows', 'activities', 'infra'] },
   client: { uses: ['core', 'infra', 'workers'], typesOf: ['workflows'] },
-  cli: { uses: ['client', 'core', 'workers'] },
+  server: { uses: ['client', 'core'] },
+  cli: { uses: ['client', 'core', 'workers', 'server'] },
 };
 const deterministic = ['core', 'workflows'];
 

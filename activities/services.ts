@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { RateLimits } from '../infra/fleet/rate-limits';
 import type { AllowList } from '../infra/host/allow-list';
 import type { Sandbox } from '../infra/sandbox/sandbox';
 import type { Archive } from '../infra/store/archive';
@@ -9,6 +10,8 @@ export interface Services {
   client: Client;
   sandbox: Sandbox;
   allowList: AllowList;
+  rateLimits: RateLimits;
+  fleetSlots(): Promise<number>;
   /** The worker is on its way out, or only winds a run down: it may finish a call but not begin one. */
   isDraining(): boolean;
 }

@@ -32,6 +32,16 @@ export function parseNumber(text: string): number {
   return value;
 }
 
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = parseNumber(text);
+    if (Number.isInteger(value) && value >= least && value <= most) return value;
+    throw new InvalidArgumentError(
+      `It must be a whole number from ${least}${most === Number.MAX_SAFE_INTEGER ? '' : ` to ${most}`}.`,
+    );
+  };
+}
+
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -57,6 +67,10 @@ export const flags = {
   order: (): Option[] => [
     new Option('--reason <text>', 'why, for the ledger'),
     new Option('--by <name>', 'who, for the ledger (default: your user name)'),
+  ],
+  start: (): Option[] => [
+    new Option('--id <id>', 'the run to start or continue'),
+    new Option('--from <start>', 'where a new run starts').choices(['file', 'dev', 'stable']),
   ],
   changes: (): Option[] => [
     new Option(

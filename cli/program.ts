@@ -1,6 +1,6 @@
 // Each command loads its code only when it runs, so that `--help` and bad input answer at once.
 import { Command, Option } from 'commander';
-import { collect, flags, parseNumber } from './flags';
+import { collect, flags, parseNumber, wholeNumber } from './flags';
 import { packageVersion } from './package-files';
 
 type Action = (...args: never[]) => Promise<number>;
@@ -37,12 +37,18 @@ export function buildProgram(): Command {
     'start or continue a run, and follow it',
     async () => (await runs()).run,
     flags.config(),
+    flags.start(),
     flags.require(),
     flags.json(),
-  )
-    .argument(...CONFIG)
-    .option('--id <id>', 'the run to start or continue')
-    .addOption(new Option('--from <start>', 'where a new run starts').choices(['file', 'dev', 'stable']));
+  ).argument(...CONFIG);
+  add(
+    'submit',
+    'start a run on the cluster, and leave it there',
+    async () => (await runs()).submit,
+    flags.config(),
+    flags.start(),
+    flags.json(),
+  ).argument(...CONFIG);
   add('list', 'list the runs', async () => (await runs()).list, flags.json());
   add(
     'status',
@@ -158,13 +164,44 @@ export function buildProgram(): Command {
     flags.config(),
     flags.json(),
   ).argument(...CONFIG);
-  add('worker', 'serve a cluster', async () => (await import('./commands/worker.js')).worker)
+  const services = () => import('./commands/services.js');
+  add('worker', 'serve a cluster', async () => (await services()).worker)
     .addOption(
       new Option('--role <role>', 'workflows and the ledger, paid steps, or both')
         .choices(['control', 'rollout', 'all'])
         .default('all'),
     )
-    .option('--slots <n>', 'paid steps at a time (default: 8)', parseNumber);
+    .option('--slots <n>', 'paid steps at a time (default: 8)', wholeNumber(1, 10_000))
+    .option('--port <n>', 'serve /healthz, /readyz and /metrics here', wholeNumber(1, 65_535))
+    .option('--temporal-metrics-port <n>', "serve the Temporal SDK's metrics here", wholeNumber(1, 65_535))
+    .option(
+      '--grace-seconds <n>',
+      'how long calls in flight may take after SIGTERM (default: 25)',
+      wholeNumber(0, 86_400),
+    );
+  add('serve', 'serve the HTTP API', async () => (await services()).serve)
+    .option('--host <address>', 'any but loopback needs tokens', '127.0.0.1')
+    .option('--port <n>', '0 takes a free one', wholeNumber(0, 65_535), 8080)
+    .option('--rate-limit <n>', 'requests a minute for each token', wholeNumber(1), 600)
+    .option('--upload-megabytes <n>', 'the largest request that carries files', wholeNumber(1, 500), 128);
+  program
+    .command('token')
+    .description("manage the API's tokens")
+    .command('create')
+    .description('make a token, and the line that tells the server of it')
+    .option('--tenant <name>', 'whose runs and libraries it reaches', 'default')
+    .requiredOption('--role <role>', 'agent, operator, promoter or auditor; repeatable', collect)
+    .option('--name <name>', 'what the ledger calls its holder')
+    .option('--json', 'print one JSON value on stdout')
+    .action(async (options: { tenant: string; role: string[] }) => {
+      process.exitCode = await (await services()).tokenCreate(options);
+    });
+  add(
+    'gc',
+    'remove the blobs that nothing refers to',
+    async () => (await libraries()).gc,
+    flags.json(),
+  ).option('--dry-run', 'only count them');
   add('doctor', 'check this machine', async () => (await setup()).doctor, flags.json());
   add(
     'data',

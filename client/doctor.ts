@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { execFileSync } from 'node:child_process';
 import { messageOf } from '../core/errors';
 import { findOnPath } from '../infra/host/processes';
 import { readSecret } from '../infra/host/secrets';
 import { PROVIDERS } from '../infra/models/providers';
+import { assertCreateOnly } from '../infra/store/store';
 import { installedTemporalCli } from '../infra/temporal/find-cli';
 import { createHome, environmentOf, type Environment } from './environment';
 import { isEmbedded } from './runs/session';
@@ -52,17 +52,11 @@ function checkNode(): Finding {
 
 async function checkStore(environment: Environment): Promise<Finding> {
   createHome(environment);
-  const { archive, home } = environment;
-  const key = `probes/${randomUUID()}`;
-  const createOnly =
-    (await archive.create(key, 1)) && !(await archive.create(key, 2)) && (await archive.read(key)) === 1;
-  await archive.delete(key);
-  return createOnly
-    ? {
-        level: 'ok',
-        detail: `${process.env.RATCHET_STORE ?? home} is writable and honours create-only writes`,
-      }
-    : { level: 'failure', detail: 'it does not honour create-only writes' };
+  await assertCreateOnly(environment.store);
+  return {
+    level: 'ok',
+    detail: `${process.env.RATCHET_STORE ?? environment.home} is writable and honours create-only writes`,
+  };
 }
 
 function checkTemporalCli(): Finding {

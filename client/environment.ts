@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { Client } from '@temporalio/client';
+import type { Budget } from '../core/config/schema';
 import { codeOf, InputError, messageOf } from '../core/errors';
-import { DEFAULT_TENANT } from '../core/names';
+import { DEFAULT_TENANT, NAME_PATTERN, NAME_RULE } from '../core/names';
 import { Archive } from '../infra/store/archive';
 import { openStore } from '../infra/store/open-store';
 import type { Store } from '../infra/store/store';
@@ -13,6 +15,10 @@ export interface RatchetOptions {
   store?: string;
   /** Hears of slow one-off steps, such as fetching the Temporal CLI. Default: a line on stderr. */
   onNotice?: (notice: string) => void;
+  /** Whose part of the store to use. Default: `RATCHET_TENANT`, or `default`. */
+  tenant?: string;
+  /** @internal The API server's, which is made for each request. */
+  environment?: Environment;
 }
 
 export interface Environment {
@@ -20,18 +26,25 @@ export interface Environment {
   store: Store;
   archive: Archive;
   say: (notice: string) => void;
+  /** A connection that outlives any one request. */
+  client?: Client;
+  /** Throws if a run may not have this budget. */
+  admit?: (run: string, budget: Budget) => Promise<void>;
 }
 
 /** An empty variable counts as unset. */
-function setting(name: string): string | undefined {
+export function setting(name: string): string | undefined {
   return process.env[name] === '' ? undefined : process.env[name];
 }
 
 export function environmentOf(options: RatchetOptions): Environment {
+  if (options.environment) return options.environment;
+  const tenant = options.tenant ?? setting('RATCHET_TENANT') ?? DEFAULT_TENANT;
+  if (!NAME_PATTERN.test(tenant)) throw new InputError(`"${tenant}" is not a valid tenant: ${NAME_RULE}`);
   const home = resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet');
   const store = openStore(options.store ?? setting('RATCHET_STORE'), home);
   const say = options.onNotice ?? ((notice: string): void => void process.stderr.write(`${notice}\n`));
-  return { home, store, archive: new Archive(store, DEFAULT_TENANT), say };
+  return { home, store, archive: new Archive(store, tenant), say };
 }
 
 /** The home holds users' data and replies, so a new one keeps itself out of git. */

@@ -1,19 +1,19 @@
 import type { RatchetConfig } from '../core/config/schema';
 import { InputError, required } from '../core/errors';
 import type { Json } from '../core/json';
-import type { RatchetOptions } from './environment';
-import { Ratchet, type ConfigInput, type OpenOptions } from './ratchet';
+import { connect, type ConnectOptions } from './api';
+import type { ConfigInput, OpenOptions } from './ratchet';
 import type { RunResult } from './runs/result';
 import type { FollowOptions } from './runs/run-handle';
 
-export type EvolveOptions = RatchetOptions & OpenOptions & FollowOptions;
+export type EvolveOptions = ConnectOptions & OpenOptions & FollowOptions;
 
 /**
  * Runs a config to its end, or until it pauses: look at the result's `status`. Called again after a crash, it
  * continues the same run. Bad config or data rejects with an `InputError` before anything is paid for.
  */
 export async function evolve(config: ConfigInput, options: EvolveOptions = {}): Promise<RunResult> {
-  const { run } = await new Ratchet(options).open(config, options);
+  const { run } = await (await connect(options)).open(config, options);
   return run.resume({ onProgress: options.onProgress, signal: options.signal });
 }
 

@@ -11,6 +11,8 @@ export {
   type SkillConfig,
 } from './evolve';
 export { Ratchet, type ConfigInput, type EvaluateOptions, type OpenOptions } from './ratchet';
+export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
+export type { Garbage } from './collect-garbage';
 export { readTasks } from './read-data';
 export { InputError, OperationError } from '../core/errors';
 

@@ -1,30 +1,27 @@
-import { resolve } from 'node:path';
 import { suggestion } from '../core/config/building-blocks';
 import type { RatchetConfig } from '../core/config/schema';
-import { InputError, messageOf } from '../core/errors';
+import { InputError, messageOf, NotFoundError } from '../core/errors';
 import type { StartPoint } from '../core/run/spec';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
-import { checkConfig, inlineConfig, readConfigFile, type ConfigSource } from './config/load-config';
+import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
 import { planRun, type Plan, type PlanOptions } from './planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
-import { evaluationOf, type Evaluation } from './runs/evaluation';
+import type { Evaluation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
+import { readFleet } from '../infra/fleet/presence';
+import { collectGarbage, type Garbage } from './collect-garbage';
+import type { RunResult } from './runs/result';
 
 /** A config object, or the path of a config file or of a folder that holds one. */
 export type ConfigInput = RatchetConfig | string;
 
-export interface ConfigOptions {
-  /** What the paths in a config object are relative to. Default: the working directory. */
-  cwd?: string;
-  /** @internal The command's flags, which are laid over the config. */
-  amend?: (source: ConfigSource) => ConfigSource;
-}
+export type { ConfigOptions };
 
 export interface OpenOptions extends ConfigOptions {
   /** Default: the latest unfinished run with the same config and data, or a new one. */
@@ -63,6 +60,20 @@ export class Ratchet {
     return { run: new RunHandle(this.environment, spec), created };
   }
 
+  /** Stores everything that the run needs and starts it on the cluster, which then needs this process no more. */
+  async submit(
+    config: ConfigInput,
+    options: OpenOptions = {},
+  ): Promise<{ run: RunHandle; created: boolean }> {
+    if (isEmbedded())
+      throw new InputError(
+        '"submit" needs a cluster: set RATCHET_URL, or TEMPORAL_ADDRESS and RATCHET_STORE. "ratchet run" needs none.',
+      );
+    const opened = await this.open(config, options);
+    await opened.run.start();
+    return opened;
+  }
+
   /** Checks a config and its data, and estimates the run. It stores nothing, and calls no model or hook. */
   async validate(config: ConfigInput, options: ConfigOptions = {}): Promise<Estimate> {
     const plan = await this.plan(config, options, {});
@@ -78,17 +89,28 @@ export class Ratchet {
 
   /** Scores one snapshot without changing it. */
   async evaluate(config: ConfigInput, options: EvaluateOptions = {}): Promise<Evaluation> {
-    const { ref, split = 'validation', limit, onProgress, signal } = options;
+    const run = await this.openEvaluation(config, options);
+    await run.resume({ onProgress: options.onProgress, signal: options.signal });
+    return run.evaluation();
+  }
+
+  /** @internal */
+  async openEvaluation(config: ConfigInput, options: EvaluateOptions): Promise<RunHandle> {
+    const { ref, split = 'validation', limit } = options;
     if (!['train', 'validation'].includes(split))
       throw new InputError('split must be train or validation; the test split stays sealed');
     if (limit !== undefined && !(Number.isInteger(limit) && limit > 0))
       throw new InputError('limit must be a whole number above 0');
     const plan = await this.plan(config, options, { evaluation: { ref, split, limit } });
     const spec = await createRun(this.environment, plan);
-    if (spec === undefined) return this.evaluate(config, options);
-    const run = new RunHandle(this.environment, spec);
-    await run.resume({ onProgress, signal });
-    return evaluationOf(this.environment.archive, spec, await run.storedStatus());
+    return spec ? new RunHandle(this.environment, spec) : this.openEvaluation(config, options);
+  }
+
+  /** Each run's standing, newest first. */
+  async list(): Promise<RunResult[]> {
+    const results: RunResult[] = [];
+    for (const run of (await this.runs()).reverse()) results.push(await run.status());
+    return results;
   }
 
   /** Oldest first. Evaluations are left out. */
@@ -110,35 +132,48 @@ export class Ratchet {
     const latest = runs.at(-1);
     if (id === undefined && latest) return latest;
     const ids = runs.map((run) => run.id).reverse();
-    throw new InputError(
-      `there is no run ${id === undefined ? '' : `"${id}" `}in ${this.environment.home}.${suggestion(id ?? '', ids)}`,
+    throw new NotFoundError(
+      `there is no run ${id === undefined ? '' : `"${id}" `}in ${this.place()}.${suggestion(id ?? '', ids)}`,
     );
+  }
+
+  /** The libraries' names, the latest run's first. */
+  async libraries(): Promise<string[]> {
+    const { archive } = this.environment;
+    const [names, specs] = [await Ledger.names(archive), await RunRecords.allSpecs(archive)];
+    return [
+      ...new Set([
+        ...specs
+          .reverse()
+          .map(({ settings }) => settings.library)
+          .filter((name) => names.includes(name)),
+        ...names,
+      ]),
+    ];
   }
 
   /** By default the latest run's. */
   async library(name?: string): Promise<LibraryHandle> {
-    const { archive, home } = this.environment;
-    const names = await Ledger.names(archive);
-    const latest = async (): Promise<string | undefined> =>
-      (await RunRecords.allSpecs(archive))
-        .map(({ settings }) => settings.library)
-        .findLast((each) => names.includes(each));
-    const chosen = name ?? (await latest()) ?? names[0];
+    const names = await this.libraries();
+    const chosen = name ?? names[0];
     if (chosen !== undefined && names.includes(chosen)) return new LibraryHandle(this.environment, chosen);
-    throw new InputError(
-      `there is no library ${name === undefined ? '' : `"${name}" `}in ${home}.${suggestion(name ?? '', names)}`,
+    throw new NotFoundError(
+      `there is no library ${name === undefined ? '' : `"${name}" `}in ${this.place()}.${suggestion(name ?? '', names)}`,
     );
   }
 
-  private async plan(
-    config: ConfigInput,
-    { cwd = '.', amend }: ConfigOptions,
-    options: PlanOptions,
-  ): Promise<Plan> {
-    const source =
-      typeof config === 'string'
-        ? await readConfigFile(resolve(cwd, config))
-        : inlineConfig(config, resolve(cwd));
-    return planRun(this.environment, checkConfig(amend?.(source) ?? source), options);
+  private place(): string {
+    return isEmbedded() ? this.environment.home : `tenant ${this.environment.archive.tenant}`;
+  }
+
+  /** Removes the blobs that nothing refers to. It refuses while a run is unfinished. */
+  collectGarbage(options: { dryRun?: boolean } = {}): Promise<Garbage> {
+    return collectGarbage(this.environment, options);
+  }
+
+  private async plan(config: ConfigInput, options: ConfigOptions, planning: PlanOptions): Promise<Plan> {
+    const loaded = checkConfig(await configSourceOf(config, options));
+    const fleet = isEmbedded() ? undefined : await readFleet(this.environment.store);
+    return planRun(this.environment, loaded, { ...planning, fleet });
   }
 }

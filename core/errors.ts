@@ -3,6 +3,8 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 }
 
+export class NotFoundError extends InputError {}
+
 /** A failure of the world that may pass: a transport error, 408, 429 or 5xx. Never a score. */
 export class OutageError extends Error {
   override readonly name = 'OutageError';

@@ -1,50 +1,94 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, messageOf } from '../core/errors';
 import { SHARED_ROLLOUT_QUEUE } from '../core/names';
+import { announcePresence } from '../infra/fleet/presence';
 import { AllowList } from '../infra/host/allow-list';
-import type { Store } from '../infra/store/store';
-import { clusterTarget, connectClient } from '../infra/temporal/connection';
+import type { Logger } from '../infra/metrics/logger';
+import { metrics, registry } from '../infra/metrics/metrics';
+import { assertCreateOnly, type Store } from '../infra/store/store';
+import { clusterTarget, connectClient, isReachable } from '../infra/temporal/connection';
+import { installRuntime } from './runtime';
 import { startWorkers } from './start-workers';
 
 export interface ClusterWorkerOptions {
   role: 'control' | 'rollout' | 'all';
   slots: number;
+  /** For /healthz, /readyz and /metrics. */
+  port?: number;
+  temporalMetricsPort?: number;
+  graceSeconds: number;
   store: Store;
-  onReady: (address: string) => void;
+  logger: Logger;
   signal: AbortSignal;
 }
 
-/** Under the 30 s that Kubernetes and systemd allow by default. */
-const GRACE_MS = 25_000;
-
 /** Serves a cluster until the signal. Calls in flight then finish, and their rollouts go on elsewhere. */
-export async function runClusterWorker({
-  role,
-  slots,
-  store,
-  onReady,
-  signal,
-}: ClusterWorkerOptions): Promise<void> {
-  const [target, allowList] = [clusterTarget(), new AllowList(false)];
+export async function runClusterWorker(options: ClusterWorkerOptions): Promise<void> {
+  const { role, store, logger, signal } = options;
+  const [target, allowList, slots] = [
+    clusterTarget(),
+    new AllowList(false),
+    role === 'control' ? 0 : options.slots,
+  ];
+  installRuntime({ logger, metricsPort: options.temporalMetricsPort });
+  await assertCreateOnly(store);
   const client = await connectClient(target);
-  const rollouts = role === 'control' ? undefined : { queue: SHARED_ROLLOUT_QUEUE, slots };
+  let [isUp, reachesStore] = [false, true];
+  const isReady = async (): Promise<boolean> =>
+    isUp && reachesStore && !signal.aborted && isReachable(client);
+  const probes = options.port === undefined ? undefined : await serveProbes(options.port, isReady);
+
+  const [control, rollouts] = [
+    role !== 'rollout',
+    slots > 0 ? { queue: SHARED_ROLLOUT_QUEUE, slots } : undefined,
+  ];
   const workers = await startWorkers({
     target,
     client,
     store,
     allowList,
-    control: role !== 'rollout',
+    control,
     rollouts,
     pays: true,
-    graceMs: GRACE_MS,
+    graceMs: options.graceSeconds * 1000,
   });
-  onReady(target.address);
+  const withdraw = await announcePresence(
+    store,
+    { control, slots, modules: allowList.folders ?? [] },
+    (reached) => (reachesStore = reached),
+  );
+  metrics.slots.set(slots);
+  isUp = true;
+  logger.info({ role, slots, address: target.address, namespace: target.namespace }, 'Worker ready');
   try {
     while (!signal.aborted) {
       workers.assertHealthy();
       await sleep(100);
     }
+    logger.info('Worker draining');
   } finally {
-    await workers.stop();
+    await Promise.all([workers.stop(), withdraw()]);
     await client.connection.close();
+    probes?.close();
   }
+}
+
+/** A worker that breaks down exits, so one that answers is healthy. An outage of others only makes it unready. */
+async function serveProbes(port: number, isReady: () => Promise<boolean>): Promise<Server> {
+  const answer = async (path = ''): Promise<[status: number, body: string]> => {
+    if (path === '/metrics') return [200, await registry.metrics()];
+    if (path === '/healthz' || (path === '/readyz' && (await isReady()))) return [200, 'ok\n'];
+    return path === '/readyz' ? [503, 'not ready\n'] : [404, 'not found\n'];
+  };
+  const server = createServer(({ url }, response) => {
+    void answer(url).then(([status, body]) =>
+      response.writeHead(status, { 'content-type': registry.contentType }).end(body),
+    );
+  });
+  await once(server.listen(port, '0.0.0.0'), 'listening').catch((error: unknown) => {
+    throw new InputError(`--port ${port} can't be used: ${messageOf(error)}`);
+  });
+  return server;
 }

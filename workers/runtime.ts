@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
 import { messageOf } from '../core/errors';
 import { redacted } from '../infra/host/secrets';
+import type { Logger } from '../infra/metrics/logger';
 
-const FAULTS = /^(Workflow failed|Activity failed|A step failed|Failed to process Workflow)/;
+const FAULTS = /^(Workflow failed|Activity failed|A step failed|A notice failed|Failed to process Workflow)/;
 
 /** The SDK records a stack for every promise in a workflow, which is about half of a workflow task's time. */
 const WITHOUT_STACKS = 'Error.stackTraceLimit = undefined;';
@@ -15,16 +16,25 @@ function isDebugging(): boolean {
   return process.env.RATCHET_LOG === 'debug';
 }
 
-export function installRuntime(): void {
+/** With a `logger`, faults are logged there; without, they are plain lines on stderr. */
+export function installRuntime({
+  logger,
+  metricsPort,
+}: { logger?: Logger; metricsPort?: number } = {}): void {
   if (installed) return;
   installed = true;
   try {
     Runtime.install({
-      logger: isDebugging() ? new DefaultLogger('DEBUG') : new DefaultLogger('WARN', printFault),
+      logger: new DefaultLogger(
+        isDebugging() ? 'DEBUG' : 'WARN',
+        logger ? (entry) => logEntry(logger, entry) : isDebugging() ? undefined : printFault,
+      ),
       // Whoever started the workers decides what a signal means.
       shutdownSignals: [],
       telemetryOptions: {
         logging: { filter: { core: isDebugging() ? 'INFO' : 'ERROR', other: 'ERROR' }, forward: {} },
+        metrics:
+          metricsPort === undefined ? undefined : { prometheus: { bindAddress: `0.0.0.0:${metricsPort}` } },
       },
     });
   } catch {
@@ -35,6 +45,12 @@ export function installRuntime(): void {
 /** Lost connections and superseded attempts are routine. A failing workflow or activity would otherwise retry unseen. */
 function printFault({ message, meta }: { message: string; meta?: Record<string, unknown> }): void {
   if (FAULTS.test(message)) process.stderr.write(`${message}: ${redacted(messageOf(meta?.error))}\n`);
+}
+
+function logEntry(logger: Logger, { level, message, meta = {} }: LogEntry): void {
+  const { workflowId, activityType, error } = meta as Record<string, unknown>;
+  const fields = { workflowId, activityType, error: error === undefined ? undefined : messageOf(error) };
+  logger[level === 'ERROR' ? 'error' : level === 'WARN' ? 'warn' : 'debug'](fields, message);
 }
 
 export function workflowBundle(): { code: string } {

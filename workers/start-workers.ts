@@ -5,6 +5,8 @@ import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
 import { CONTROL_QUEUE } from '../core/names';
 import { HEARTBEAT_INTERVAL_MS, STICKY_TIMEOUT_MS } from '../core/timing';
+import { readFleet } from '../infra/fleet/presence';
+import { RateLimits } from '../infra/fleet/rate-limits';
 import type { AllowList } from '../infra/host/allow-list';
 import { SandboxPool } from '../infra/sandbox/sandbox-pool';
 import { Archive } from '../infra/store/archive';
@@ -44,6 +46,8 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     client: setup.client,
     sandbox,
     allowList: setup.allowList,
+    rateLimits: new RateLimits(setup.store),
+    fleetSlots: async () => (await readFleet(setup.store)).slots,
     isDraining: () => draining,
     archive(tenant) {
       const archive = archives.get(tenant) ?? new Archive(setup.store, tenant);
@@ -52,10 +56,14 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     },
   };
 
-  const connection = await NativeConnection.connect({ address: setup.target.address });
+  const { namespace, ...reach } = setup.target;
+  const connection = await NativeConnection.connect({
+    ...reach,
+    metadata: { 'temporal-namespace': namespace },
+  });
   const common = {
     connection,
-    namespace: setup.target.namespace,
+    namespace,
     shutdownGraceTime: setup.graceMs,
     maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL_MS,
   };

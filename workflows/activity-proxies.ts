@@ -1,4 +1,4 @@
-import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
+import { ActivityCancellationType, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ControlActivities, RolloutActivities } from '../activities';
 import { HEARTBEAT_TIMEOUT_MS } from '../core/timing';
 
@@ -19,7 +19,13 @@ export function rolloutActivities(
 ): RolloutActivities {
   return proxyActivities<RolloutActivities>({
     taskQueue,
-    priority: { priorityKey },
+    // A child's id begins with its run's.
+    priority: {
+      priorityKey,
+      fairnessKey: workflowInfo()
+        .workflowId.replace(/\/[^/]*$/, '')
+        .slice(-64),
+    },
     scheduleToStartTimeout: patienceMs,
     // Each call has a deadline of its own; the heartbeat is what notices a dead worker.
     startToCloseTimeout: '30 days',

@@ -1,8 +1,8 @@
 import { mapValues, own, pick } from '../../core/collections';
 import { InputError } from '../../core/errors';
-import { disagreement, type LibraryState } from '../../core/ledger/library';
+import { disagreement, splitsContract, type LibraryState } from '../../core/ledger/library';
 import type { OpenEntry } from '../../core/ledger/records';
-import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
+import { declarationOf, headOf, sourceKey, startingPoints } from '../../core/ledger/starting-point';
 import type { Opening } from '../../core/merge/messages';
 import type { RunRef } from '../../core/names';
 import { clustered } from '../../core/search/clusters';
@@ -22,6 +22,7 @@ export function planOpening(
 ): Promise<Ruling<{ opening: Opening; entry?: OpenEntry }>> {
   return ruling(async () => {
     const { archive, records, spec } = await openRun(services, run);
+    if (spec.notify) services.allowList.assertUrl(spec.notify.http);
     // A run that joins again must not put its file over what has been committed since.
     const earlier = await records.opening();
     if (earlier) return { opening: earlier };
@@ -39,20 +40,31 @@ export function planOpening(
     const clusters = spec.settings.parallel === 'cluster' ? clustered(lists.train) : undefined;
     lists.train = clusters?.flat() ?? lists.train;
 
-    const starts = startingPoints(library, spec.artifacts, spec.from);
+    const starts = startingPoints(library, spec);
     const head = headOf(starts);
     // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library.
     const ids = spec.settings.evaluation ? [] : Object.keys(head);
     const added = ids.filter((id) => own(library.dev, id) === undefined);
     const moved = ids.filter((id) => head[id]?.version !== own(library.dev, id)?.version);
     const read = ids.filter(
-      (id) => starts[id]?.from === 'file' && spec.artifacts[id]?.source !== own(library.sources, id),
+      (id) =>
+        (starts[id]?.from === 'file' || spec.from === undefined) &&
+        spec.artifacts[id]?.source !== own(library.sources, sourceKey(id, spec.name)),
     );
+    if (splitsContract({ ...library, stable: library.dev }, pick(head, ids)))
+      throw new InputError(
+        'starting there would part a contract from an artifact that relies on it. Declare that artifact too.',
+      );
     const entry: OpenEntry = {
       kind: 'open',
       run: run.id,
       declarations: pick(declarations, added),
-      sources: mapValues(pick(spec.artifacts, read), ({ source }) => source),
+      sources: Object.fromEntries(
+        Object.entries(pick(spec.artifacts, read)).map(([id, { source }]) => [
+          sourceKey(id, spec.name),
+          source,
+        ]),
+      ),
       identityColumns: spec.identityColumns,
       splits: await storeSplitMemory(archive, new Map([...remembered, ...splits])),
       dev: pick(head, moved),

@@ -49,7 +49,7 @@ function describeHook(role: string, hook: HookSpec): string {
       ? hook.http.replace(/\?.*/, '')
       : hook.kind === 'module'
         ? hook.path
-        : (hook.preset ?? hook.command.join(' '));
+        : (hook.label ?? hook.preset ?? hook.command.join(' '));
   return `the ${role} (${clipped(where, 120)})`;
 }
 
@@ -64,7 +64,7 @@ export async function askHook<Reply>(
   const who = describeHook(role.name, hook);
   const most = hook.maxUsage && { ...NO_COST, ...hook.maxUsage };
   const openGateway = (): MeteredGateway =>
-    new MeteredGateway(step.meter, call, hook.kind === 'command' ? hook.price : undefined);
+    new MeteredGateway(step.meter, call, hook.kind === 'command' ? hook : {});
 
   const { value } = await step.meter.pay<HookReply<Reply>>({ ...call, most }, async (signal) => {
     const gateway = openGateway();

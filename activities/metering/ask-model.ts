@@ -37,6 +37,7 @@ export async function askModel(
         opens: suffix === '' ? call.opens : undefined,
         again: call.again === true || suffix !== '',
         most: mostCostOf(model, content),
+        provider: model.provider,
       },
       (signal) => generate(model, content, signal),
     );

@@ -6,6 +6,8 @@ import { OutageError } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { journalKey, type Bill, type CallName, type JournalEntry } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
+import type { RateLimits } from '../../infra/fleet/rate-limits';
+import { metrics } from '../../infra/metrics/metrics';
 
 export interface Charge {
   /** The rollout or proposal that the request belongs to, and its name within it. */
@@ -17,6 +19,8 @@ export interface Charge {
   most: Cost | undefined;
   /** It repeats a request whose reply was of no use. */
   again?: boolean;
+  /** Whose rate limit it counts against. */
+  provider?: string;
   /** A command is waiting for it, and would have to start over if the step handed its slot back. */
   midProcess?: boolean;
 }
@@ -54,7 +58,7 @@ export class Meter {
   private spent = NO_USAGE;
   private failedRequests = 0;
   private advanced = false;
-  /** How often a request has failed and been waited for. */
+  /** How often a request has had to wait, for an outage or for a rate limit. */
   retries = 0;
   private peak = NO_COST;
 
@@ -62,6 +66,7 @@ export class Meter {
     private readonly archive: Archive,
     readonly terms: Terms,
     readonly interruptions: Interruptions,
+    private readonly rateLimits: RateLimits,
   ) {}
 
   /** The journal's reply if it has one. Otherwise `request` is made, and its reply stored before it is used. */
@@ -72,6 +77,7 @@ export class Meter {
     const key = journalKey(charge.id, charge.part);
     const stored = await this.archive.read<JournalEntry<T>>(key);
     const entry = stored ?? (await this.store(key, await this.send(charge, request)));
+    if (stored && charge.part.startsWith('turn-')) metrics.resumedTurns.inc();
     const { payer, cost, requests } = entry;
     this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests });
     if (charge.most === undefined) this.peak = most(this.peak, times(cost, HOOK_HEADROOM));
@@ -111,7 +117,9 @@ export class Meter {
   /** Accounts for a finished rollout: this step's own from an earlier attempt, or else a cache hit. */
   adopt(id: Hash, bills: readonly Bill[]): void {
     for (const bill of bills) this.record(id, bill);
-    if (!bills.some((bill) => bill.payer === this.terms.payer)) this.hits.add(id);
+    if (bills.some((bill) => bill.payer === this.terms.payer)) return;
+    this.hits.add(id);
+    metrics.cacheHits.inc();
   }
 
   yieldIfDue(sliceMs = SLICE_MS): void {
@@ -155,6 +163,7 @@ export class Meter {
     this.yieldIfDue(charge.midProcess ? Infinity : charge.opens ? SLICE_MS : STRAGGLER_MS);
     this.reserve(charge);
     for (let failures = 0, waited = 0; ; failures++) {
+      await this.awaitTurn(charge);
       const began = Date.now();
       try {
         const { value, cost } = await request(this.interruptions.signal);
@@ -164,18 +173,30 @@ export class Meter {
           ms: charge.midProcess ? 0 : Math.max(1, Date.now() - began),
         });
         this.failedRequests -= failures;
+        if (charge.opens) metrics.calls.inc({ kind: charge.opens });
+        metrics.tokens.inc(cost.tokens);
+        metrics.cost.inc(cost.usd);
         this.advanced ||= !charge.again;
         return { payer: this.terms.payer, cost, requests: failures + 1, value };
       } catch (error) {
-        if (!(error instanceof HaltError)) this.failedRequests++;
+        if (error instanceof HaltError) throw error;
+        this.failedRequests++;
+        metrics.requestFailures.inc();
         if (!(error instanceof OutageError)) throw error;
         const wait = Math.max(error.retryAfterMs ?? 0, 50 * 2 ** failures * (0.5 + Math.random()));
         const patience = charge.midProcess ? MID_PROCESS_RETRIES_MS : BRIEF_RETRIES_MS;
-        if ((waited += wait) > patience || this.interruptions.mustYield()) throw error;
+        waited += wait + (charge.midProcess ? Date.now() - began : 0);
+        if (waited > patience || this.interruptions.mustYield()) throw error;
         this.retries++;
         await sleep(wait);
       }
     }
+  }
+
+  private async awaitTurn({ provider }: Charge): Promise<void> {
+    const began = Date.now();
+    if (provider !== undefined) await this.rateLimits.awaitTurn(provider, this.interruptions.signal);
+    if (Date.now() - began > BRIEF_RETRIES_MS) this.retries++;
   }
 
   /** The reply exists nowhere else, so this waits for the store as long as the worker lives. */

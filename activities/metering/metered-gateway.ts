@@ -1,4 +1,5 @@
-import { OutageError } from '../../core/errors';
+import { InputError, OutageError } from '../../core/errors';
+import { clipped } from '../../core/text';
 import { withoutSessionIds } from '../../infra/gateway/dialects';
 import type { HookSpec } from '../../core/run/spec';
 import {
@@ -28,12 +29,13 @@ const MOST_REQUESTS = 1000;
 export class MeteredGateway {
   private readonly unclaimed: Exchange[] = [];
   private next = 0;
+  private longestMs = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly meter: Meter,
     private readonly call: Call,
-    private readonly price: Extract<HookSpec, { kind: 'command' }>['price'],
+    private readonly hook: Pick<Extract<HookSpec, { kind: 'command' }>, 'price' | 'preset'>,
   ) {}
 
   get wasUsed(): boolean {
@@ -41,7 +43,7 @@ export class MeteredGateway {
   }
 
   /** Whatever would halt the step ends the job, so that the command never takes an outage for an answer. */
-  async during<T extends { exceeded?: string }>(
+  async during<T extends { exceeded?: string; crash?: string }>(
     signal: AbortSignal,
     job: (doorway: Doorway, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
@@ -56,18 +58,23 @@ export class MeteredGateway {
       this.queue = answered.catch(() => undefined);
       return answered;
     });
-    try {
-      const result = await job(doorway, halted.signal);
-      if (result.exceeded === 'time' && this.meter.retries > retries) {
-        throw new HaltError(haltFor(new OutageError("a model's outage used up the command's time")));
-      }
-      return result;
-    } finally {
+    const began = Date.now();
+    const result = await job(doorway, halted.signal).finally(async () => {
       ended = true;
       signal.removeEventListener('abort', halt);
       // A request in flight is paid for, so it is journalled even if nobody waits for it.
       await this.queue;
-    }
+    });
+    halted.signal.throwIfAborted();
+    // The command's own patience may have run out too. Run again, it gets the late reply at once.
+    const wasHeldUp =
+      this.meter.retries > retries ||
+      (result.exceeded === 'time' && this.longestMs > (Date.now() - began) / 2);
+    if (result.crash !== undefined && wasHeldUp)
+      throw new HaltError(
+        haltFor(new OutageError("the command failed while it waited out a model's outage")),
+      );
+    return result;
   }
 
   /** Charges for recorded replies that this run of the command didn't ask for again. */
@@ -83,15 +90,26 @@ export class MeteredGateway {
     try {
       const request = hashValue([asked.route, withoutSessionIds(asked.body)]);
       const { forwardingOf } = await import('../../infra/gateway/upstream.js');
-      const { most, send } = forwardingOf(asked, this.price, this.meter.terms.metered);
+      const { most, send } = forwardingOf(asked, this.hook.price, this.meter.terms.metered);
       while (true) {
         const index = this.unclaimed.findIndex((exchange) => exchange.request === request);
         const [recorded] = index === -1 ? [] : this.unclaimed.splice(index, 1);
         if (recorded) return recorded.reply;
         if (this.next >= MOST_REQUESTS) return refusal(400, `a command may make ${MOST_REQUESTS} requests`);
-        const charge = { id: this.call.id, part: this.partAt(this.next), most, midProcess: true };
+        const charge = {
+          id: this.call.id,
+          part: this.partAt(this.next),
+          most,
+          midProcess: true,
+          provider: asked.route.provider,
+        };
         const { value } = await this.meter.pay<Exchange>(charge, async (signal) => {
+          const began = Date.now();
           const { value: reply, cost } = await send(signal);
+          this.longestMs = Math.max(this.longestMs, Date.now() - began);
+          // A preset's model comes from the config, so one that doesn't exist is no fault of the candidate.
+          if (this.hook.preset && reply.status === 404)
+            throw new InputError(`${String(asked.body.model)} was not found: ${clipped(reply.body, 300)}`);
           return { value: { request, reply }, cost };
         });
         this.unclaimed.push(value);

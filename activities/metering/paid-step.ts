@@ -5,6 +5,7 @@ import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
 import { callees } from '../../core/run/roles';
 import { redacted } from '../../infra/host/secrets';
+import { metrics } from '../../infra/metrics/metrics';
 import { openScope, type RunScope, type ScopeContext } from '../runs/run-context';
 import type { Services } from '../services';
 import { HaltError, Meter, type Interruptions } from './meter';
@@ -29,7 +30,13 @@ export async function paidStep<T>(
   work: (step: Step) => Promise<void>,
 ): Promise<Paid<T>> {
   const interruptions = interruptionsOf(services);
-  const meter = new Meter(services.archive(input.run.tenant), input.terms, interruptions);
+  const meter = new Meter(
+    services.archive(input.run.tenant),
+    input.terms,
+    interruptions,
+    services.rateLimits,
+  );
+  metrics.busySlots.inc();
   try {
     const scope = await openScope(services, input);
     assertCalleesAllowed(scope);
@@ -39,6 +46,8 @@ export async function paidStep<T>(
     const receipt = meter.receipt(interruptions.signal.aborted ? { kind: 'yield' } : haltFor(error));
     if (services.isDraining() && receipt.freshCalls === 0) await sleep(DRAINING_PAUSE_MS);
     return { ...receipt, value };
+  } finally {
+    metrics.busySlots.dec();
   }
 }
 
@@ -47,7 +56,14 @@ function assertCalleesAllowed({ spec, services: { allowList } }: ScopeContext): 
     const url = callee.kind === 'http' ? callee.http : callee.kind === 'model' ? callee.baseUrl : undefined;
     if (url !== undefined) allowList.assertUrl(url);
     if (callee.kind === 'module') allowList.assertModule(callee.path);
+    if (callee.kind === 'model' && callee.apiKeyEnv !== undefined) allowList.assertSecret(callee.apiKeyEnv);
+    if (callee.kind === 'http')
+      for (const [, name = ''] of Object.values(callee.headers ?? {})
+        .join('\n')
+        .matchAll(/\$\{(\w+)\}/g))
+        allowList.assertSecret(name);
   }
+  if (spec.sandbox?.config.network) allowList.assertNetwork();
 }
 
 function interruptionsOf(services: Services): Interruptions {

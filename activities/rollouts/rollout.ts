@@ -5,6 +5,7 @@ import type { Score } from '../../core/scorers/built-in';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
 import type { Draw } from '../../core/trial/draws';
+import { metrics } from '../../infra/metrics/metrics';
 import { Claim } from '../../infra/runs/claims';
 import { readSummary, summaryKey, type RolloutSummary, type StoredSummary } from '../../infra/runs/journal';
 import { hashValue } from '../../infra/store/hashing';
@@ -70,6 +71,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
     }: Score = 'error' in answer
       ? { score: 0, feedback: `The agent failed: ${answer.error}` }
       : await scoreOutput(step, attempt, answer);
+    metrics.rollouts.inc({ outcome: 'error' in answer ? 'failed' : 'scored' });
     return await step.archive.createOrAdopt<StoredSummary>(summaryKey(id), {
       task: task.id,
       output: answer.output ?? '',

@@ -13,7 +13,7 @@ import { askModel, requestOf } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 import { runInSandbox, type Command } from '../sandboxes/run-in-sandbox';
 import { REPORTING_ENV, scoreTestRun } from '../sandboxes/test-reports';
-import { workspaceAt } from '../sandboxes/workspaces';
+import { withGivenTests, workspaceAt } from '../sandboxes/workspaces';
 import type { Attempt, Output } from './agents';
 
 const JUDGE_ATTEMPTS = 3;
@@ -45,7 +45,14 @@ export async function scoreOutput(step: Step, attempt: Attempt, answer: Output):
     );
   if (scorer.kind === 'command' && scorer.io === 'junit') {
     return step.meter.once({ id, part: 'scorer' }, async (signal) =>
-      runTests(step, scorer, { workspace: await workspace(), stdin: output, signal }),
+      runTests(step, scorer, {
+        workspace: overlay(
+          await withGivenTests(step, attempt, answer.workspace),
+          await loadFiles(step.archive, task.scorerFiles),
+        ),
+        stdin: output,
+        signal,
+      }),
     );
   }
   const json = { task: publicTask(task), output };

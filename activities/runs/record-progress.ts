@@ -1,11 +1,78 @@
+import { Context } from '@temporalio/activity';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, OutageError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { ProgressRecord } from '../../core/run/status';
+import { postNotice } from '../../infra/hooks/http-hook';
+import { metrics } from '../../infra/metrics/metrics';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Services } from '../services';
 
-export async function recordProgress(
-  services: Services,
-  { run, number, record }: { run: RunRef; number: number; record: ProgressRecord },
-): Promise<void> {
-  await new RunRecords(services.archive(run.tenant), run.id).progress.createOrAdopt(number, record);
+export interface Progress {
+  run: RunRef;
+  library: string;
+  number: number;
+  record: ProgressRecord;
+  /** The run has just paused or ended. */
+  isMilestone: boolean;
+}
+
+const NOTICE_ATTEMPTS = 4;
+
+/** Returns the cluster's rollout slots, which a run follows; 0 if there is no cluster or no such worker. */
+export async function recordProgress(services: Services, progress: Progress): Promise<number> {
+  const { run, number, record } = progress;
+  const slots = await services.fleetSlots();
+  if (
+    (await new RunRecords(services.archive(run.tenant), run.id).progress.createOrAdopt(number, record)) ===
+    record
+  )
+    count(progress);
+  // After the record, so that whoever hears of it finds the run as it was announced.
+  if (progress.isMilestone) await notify(services, progress);
+  return slots;
+}
+
+function count({ run, library, record: { status, events } }: Progress): void {
+  metrics.gateQueue.set({ tenant: run.tenant, library }, status.gate.queue.length);
+  for (const event of events) {
+    if (event.type === 'card') metrics.cards.inc({ outcome: event.outcome });
+    if (event.type === 'trial') metrics.trials.inc({ purpose: event.purpose, decision: event.decision });
+    if (event.type === 'audited')
+      metrics.trials.inc({ purpose: 'audit', decision: event.passed ? 'accept' : 'reject' });
+    if (event.type === 'commit') metrics.commits.inc();
+    if (event.type === 'paused') metrics.pauses.inc();
+  }
+}
+
+/** A notice that can't be delivered is logged, and never holds the run up for long. */
+async function notify(services: Services, { run, library, number, record }: Progress): Promise<void> {
+  const spec = await new RunRecords(services.archive(run.tenant), run.id).spec();
+  const { status, verdict, pauseReason, stopReason, error, test, usage } = record.status;
+  if (!spec?.notify?.on.some((wanted) => wanted === status)) return;
+  const text = `Run ${run.id} is ${status}: ${error ?? pauseReason ?? verdict}`;
+  const body = {
+    id: run.id,
+    name: spec.name,
+    library,
+    status,
+    verdict,
+    pauseReason,
+    stopReason,
+    error,
+    test,
+    usage,
+    text,
+  };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      services.allowList.assertUrl(spec.notify.http);
+      return await postNotice(spec.notify.http, body, `${run.tenant}/${run.id}/${number}`);
+    } catch (failure) {
+      if (!(failure instanceof OutageError) || attempt === NOTICE_ATTEMPTS) {
+        return Context.current().log.warn('A notice failed', { error: messageOf(failure) });
+      }
+      await sleep(250 * 2 ** attempt);
+    }
+  }
 }

@@ -30,6 +30,7 @@ const opened = new WeakMap<Services, LRUCache<string, ScopeContext>>();
 
 export async function openRun(services: Services, run: RunRef): Promise<RunContext> {
   const archive = services.archive(run.tenant);
+  archive.beginRun(run.id);
   const records = new RunRecords(archive, run.id);
   const spec = required(await records.spec(), `run ${run.id} in this worker's store`);
   for (const policy of Object.values(spec.policies))

@@ -1,8 +1,10 @@
 import type { Contents } from '../../core/artifacts/artifact';
 import { required } from '../../core/errors';
 import { globMatcher } from '../../core/files/paths';
+import { TEST_FILES } from '../../core/files/test-files';
 import type { Hash } from '../../core/names';
 import {
+  confined,
   fileOf,
   FOLDER,
   loadFiles,
@@ -36,6 +38,25 @@ export async function workspaceAt(
 ): Promise<FileTree> {
   if (journalled !== undefined) return loadFiles(context.archive, journalled);
   return overlay(await mountedArtifacts(context, contents), await loadFiles(context.archive, task.files));
+}
+
+/** The agent's workspace with the tests that it was given, since tests of its own would raise its share of passes. */
+export async function withGivenTests(
+  context: RunContext,
+  attempt: Attempt,
+  journalled: Hash | undefined,
+): Promise<FileTree> {
+  const isTest = globMatcher(TEST_FILES);
+  const [given, left] = [
+    await workspaceAt(context, attempt, undefined),
+    await workspaceAt(context, attempt, journalled),
+  ];
+  return confined(
+    overlay(
+      new Map([...left].filter(([path]) => !isTest(path))),
+      new Map([...given].filter(([path]) => isTest(path))),
+    ),
+  );
 }
 
 /** Names a frozen file that was changed, removed or added. */

@@ -1,4 +1,4 @@
-import { Ratchet, type EvaluateOptions, type Evaluation } from '../../client';
+import { connect, type EvaluateOptions, type Evaluation } from '../../client';
 import { InputError } from '../../core/errors';
 import { asText } from '../../core/json';
 import { counted } from '../../core/text';
@@ -19,7 +19,7 @@ export async function evaluate(path: string | undefined, flags: Flags): Promise<
     throw new InputError('--min-score must be between 0 and 1');
   const [config, options] = await configFrom(path, flags);
   const signal = interruptSignal();
-  const evaluation = await new Ratchet().evaluate(config, { ...options, ref, split, limit, signal });
+  const evaluation = await (await connect()).evaluate(config, { ...options, ref, split, limit, signal });
   answer(flags.json, evaluation, () => describe(evaluation));
 
   const { status, error, pauseReason, complete, score } = evaluation;

@@ -1,7 +1,8 @@
 import {
+  connect,
   Ratchet,
   type LedgerRecord,
-  type LibraryHandle,
+  type LibraryApi,
   type OrderOptions,
   type SettledCard,
 } from '../../client';
@@ -17,8 +18,8 @@ interface LibraryFlags extends JsonFlag {
   library?: string;
 }
 
-function open(flags: LibraryFlags): Promise<LibraryHandle> {
-  return new Ratchet().library(flags.library);
+async function open(flags: LibraryFlags): Promise<LibraryApi> {
+  return (await connect()).library(flags.library);
 }
 
 export async function log(
@@ -92,12 +93,17 @@ type OrderFlags = LibraryFlags & OrderOptions;
 
 async function order(
   flags: OrderFlags,
-  give: (library: LibraryHandle) => Promise<LedgerRecord>,
+  give: (library: LibraryApi) => Promise<LedgerRecord>,
 ): Promise<number> {
   const record = await give(await open(flags));
   const { entry, number } = record;
   answer(flags.json, record, () => `#${number} ${describeEntry(entry)}`);
-  if (entry.kind === 'review' && !(await new Ratchet().run(entry.run)).isBeingWorkedOn())
+  const ratchet = await connect();
+  if (
+    entry.kind === 'review' &&
+    ratchet instanceof Ratchet &&
+    !(await ratchet.run(entry.run)).isBeingWorkedOn()
+  )
     say(`Continue the run with: ratchet resume ${entry.run}`);
   return EXIT.done;
 }
@@ -116,6 +122,17 @@ export function promote(ref: string, flags: OrderFlags): Promise<number> {
 
 export function rollback(flags: OrderFlags): Promise<number> {
   return order(flags, (library) => library.rollback(flags));
+}
+
+export async function gc({ json, dryRun }: JsonFlag & { dryRun?: boolean }): Promise<number> {
+  const garbage = await (await connect()).collectGarbage({ dryRun });
+  answer(
+    json,
+    garbage,
+    () =>
+      `${dryRun ? 'Would remove' : 'Removed'} ${counted(garbage.blobs, 'blob')} (${counted(garbage.bytes, 'byte')}), and ${dryRun ? 'keep' : 'kept'} ${garbage.kept}.`,
+  );
+  return EXIT.done;
 }
 
 export async function verify(flags: LibraryFlags): Promise<number> {

@@ -1,9 +1,9 @@
 import {
-  Ratchet,
+  connect,
   type ExportOptions,
   type FollowOptions,
   type OpenOptions,
-  type RunHandle,
+  type RunApi,
   type RunResult,
 } from '../../client';
 import { InputError } from '../../core/errors';
@@ -15,7 +15,7 @@ import { interruptSignal } from '../interrupts';
 import { spending } from '../output/figures';
 import { progressReporter } from '../output/progress';
 import { summary } from '../output/summary';
-import { answer, say, table } from '../output/terminal';
+import { answer, print, say, table } from '../output/terminal';
 
 type ReportFlags = JsonFlag & RequireFlag;
 
@@ -27,7 +27,7 @@ function report(result: RunResult, flags: ReportFlags): number {
 }
 
 async function follow(
-  handle: RunHandle,
+  handle: RunApi,
   flags: ReportFlags,
   how: (options: FollowOptions) => Promise<RunResult>,
 ): Promise<number> {
@@ -44,7 +44,9 @@ export async function run(
   flags: ConfigFlags & ReportFlags & Pick<OpenOptions, 'id' | 'from'>,
 ): Promise<number> {
   const [config, options] = await configFrom(path, flags);
-  const { run: handle, created } = await new Ratchet().open(config, {
+  const { run: handle, created } = await (
+    await connect()
+  ).open(config, {
     ...options,
     id: flags.id,
     from: flags.from,
@@ -60,20 +62,35 @@ export async function run(
   return follow(handle, flags, (following) => handle.resume(following));
 }
 
+export async function submit(
+  path: string | undefined,
+  flags: ConfigFlags & Pick<OpenOptions, 'id' | 'from'>,
+): Promise<number> {
+  const [config, options] = await configFrom(path, flags);
+  const { run: handle, created } = await (
+    await connect()
+  ).submit(config, { ...options, id: flags.id, from: flags.from });
+  say(
+    `Run ${handle.id} ${created ? 'has started' : 'exists already'}. Follow it with: ratchet watch ${handle.id}`,
+  );
+  print(JSON.stringify({ id: handle.id }));
+  return EXIT.done;
+}
+
 export async function resume(id: string | undefined, flags: ChangeFlags & ReportFlags): Promise<number> {
-  const handle = await new Ratchet().run(id);
+  const handle = await (await connect()).run(id);
   return follow(handle, flags, (following) =>
     handle.resume({ ...following, budget: flags.budget, concurrency: flags.concurrency }),
   );
 }
 
 export async function watch(id: string | undefined, flags: ReportFlags): Promise<number> {
-  const handle = await new Ratchet().run(id);
+  const handle = await (await connect()).run(id);
   return follow(handle, flags, (following) => handle.watch(following));
 }
 
 export async function status(id: string | undefined, flags: ReportFlags): Promise<number> {
-  const handle = await new Ratchet().run(id);
+  const handle = await (await connect()).run(id);
   const result = await handle.status();
   if (result.status === 'running' && !handle.isBeingWorkedOn()) {
     say(`No process is working on this run. Continue it with: ratchet resume ${handle.id}`);
@@ -82,12 +99,12 @@ export async function status(id: string | undefined, flags: ReportFlags): Promis
 }
 
 export async function pause(id: string | undefined, flags: JsonFlag): Promise<number> {
-  report(await (await new Ratchet().run(id)).pause(), flags);
+  report(await (await (await connect()).run(id)).pause(), flags);
   return EXIT.done;
 }
 
 export async function cancel(id: string | undefined, flags: JsonFlag): Promise<number> {
-  report(await (await new Ratchet().run(id)).cancel(), flags);
+  report(await (await (await connect()).run(id)).cancel(), flags);
   return EXIT.done;
 }
 
@@ -95,13 +112,12 @@ export async function update(id: string | undefined, flags: ChangeFlags & JsonFl
   const { budget, concurrency } = flags;
   if (budget === undefined && concurrency === undefined)
     throw new InputError('say what to change: --budget KEY=N or --concurrency N');
-  report(await (await new Ratchet().run(id)).update({ budget, concurrency }), flags);
+  report(await (await (await connect()).run(id)).update({ budget, concurrency }), flags);
   return EXIT.done;
 }
 
 export async function list(flags: JsonFlag): Promise<number> {
-  const results: RunResult[] = [];
-  for (const handle of (await new Ratchet().runs()).reverse()) results.push(await handle.status());
+  const results = await (await connect()).list();
   const rows = results.map(({ id, status: state, verdict, test, usage, library, createdAt }) => [
     ...[id, state, verdict, test ? signed(test.gain) : '', spending(usage), library],
     createdAt.slice(0, 16).replace('T', ' '),
@@ -114,7 +130,7 @@ export async function list(flags: JsonFlag): Promise<number> {
 }
 
 export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<number> {
-  const handle = await new Ratchet().run(id);
+  const handle = await (await connect()).run(id);
   const exported = await handle.export(flags);
   const { verdict } = await handle.status();
   if (exported.files.every((file) => !file.changed))

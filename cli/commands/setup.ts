@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { Ratchet, type Estimate } from '../../client';
+import { connect, type Estimate } from '../../client';
 import { checkMachine } from '../../client/doctor';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError, messageOf } from '../../core/errors';
@@ -37,7 +37,7 @@ export function init(folder: string, { example, json }: JsonFlag & { example: st
 }
 
 export async function validate(path: string | undefined, flags: ConfigFlags & JsonFlag): Promise<number> {
-  const estimate = await new Ratchet().validate(...(await configFrom(path, flags)));
+  const estimate = await (await connect()).validate(...(await configFrom(path, flags)));
   answer(flags.json, estimate, () => describe(estimate));
   return EXIT.done;
 }

@@ -72,6 +72,24 @@ export async function readConfigFile(path: string): Promise<ConfigSource> {
   };
 }
 
+export interface ConfigOptions {
+  /** What the paths in a config object are relative to. Default: the working directory. */
+  cwd?: string;
+  /** @internal The command's flags, which are laid over the config. */
+  amend?: (source: ConfigSource) => ConfigSource;
+}
+
+export async function configSourceOf(
+  config: unknown,
+  { cwd = '.', amend }: ConfigOptions,
+): Promise<ConfigSource> {
+  const source =
+    typeof config === 'string'
+      ? await readConfigFile(resolve(cwd, config))
+      : inlineConfig(config, resolve(cwd));
+  return amend?.(source) ?? source;
+}
+
 export function checkConfig(source: ConfigSource): LoadedConfig {
   const parsed = configSchema.safeParse(source.value);
   if (!parsed.success) {

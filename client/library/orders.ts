@@ -69,3 +69,8 @@ export async function approvalsIn({ archive, name }: Ledger): Promise<(Approval 
   }
   return approvals;
 }
+
+/** Only these, whatever else the object holds. */
+export function orderOptionsOf({ by, reason }: OrderOptions = {}): OrderOptions {
+  return { by, reason };
+}

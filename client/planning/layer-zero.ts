@@ -56,3 +56,11 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
 function isProgram(name: string, hooks: unknown[]): boolean {
   return hooks.some((hook) => filesOf(hook).slice(0, 2).includes(name));
 }
+
+/** The artifact that shows a file to the agent and the proposer, if any does. */
+export function artifactHolding(artifacts: Record<string, ArtifactSpec>, file: string): string | undefined {
+  return Object.entries(artifacts).find(([, { path, exclude = [] }]) => {
+    const inside = path === undefined ? '..' : relative(realpathSync(path), file);
+    return !/^\.\.(\/|$)/.test(inside) && (inside === '' || !globMatcher(exclude)(inside));
+  })?.[0];
+}

@@ -6,6 +6,7 @@ import type { ArtifactConfig } from '../../core/config/schema';
 import { folderIn } from '../../core/files/folder';
 import { globMatcher, safePath } from '../../core/files/paths';
 import { isSkill } from '../../core/files/skill';
+import { PROJECT_FILES, TEST_FILES } from '../../core/files/test-files';
 import { layerOf } from '../../core/governance/layers';
 import type { ArtifactSpec } from '../../core/run/spec';
 import { readTextFile } from '../../infra/data/text-file';
@@ -17,24 +18,6 @@ export const MOST_ARTIFACT_BYTES = 2 * 1024 * 1024;
 const MOST_ARTIFACTS = 50;
 /** Without a limit of its own, an artifact may grow to this, or to twice its first size. */
 const DEFAULT_MAX_CHARS = { text: 32_000, folder: 200_000 };
-
-/** Tests, and whatever else decides how they are run. */
-const TEST_FILES = [
-  ...['tests', 'test', '__tests__', 'test_*.py', '*_test.py', '*.test.*', '*.spec.*'],
-  ...[
-    'conftest.py',
-    'pytest',
-    'pytest.py',
-    '_pytest',
-    'pytest.ini',
-    '.pytest.ini',
-    'pytest.toml',
-    'pyproject.toml',
-    'setup.cfg',
-    'tox.ini',
-    'package.json',
-  ],
-];
 
 type Source = Pick<ArtifactSpec, 'exclude' | 'frozenFiles'> & { content: string };
 
@@ -93,7 +76,10 @@ async function readFolderSource(
   uploads: Archive,
   warnings: string[],
 ): Promise<Source> {
-  const frozenFiles = [...(artifact.tests ? TEST_FILES : []), ...(artifact.frozenFiles ?? [])];
+  const frozenFiles = [
+    ...(artifact.tests ? [...TEST_FILES, ...PROJECT_FILES] : []),
+    ...(artifact.frozenFiles ?? []),
+  ];
   if (path === undefined) return { content: '{}', exclude: artifact.exclude, frozenFiles };
   requireFolder(path);
   const exclude = exclusionsFor(path, artifact.exclude);

@@ -4,6 +4,7 @@ import type { CommandHook, PresetConfig } from '../../core/config/hooks';
 import { PRESETS } from '../../core/config/presets';
 import { under } from '../../core/files/paths';
 import type { ArtifactSpec, HookSpec } from '../../core/run/spec';
+import type { Fleet } from '../../infra/fleet/presence';
 import { movedUnder, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
 import { readTree } from '../../infra/sandbox/host-files';
 import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
@@ -14,6 +15,8 @@ export interface RolePlanning {
   loaded: LoadedConfig;
   uploads: Archive;
   artifacts: Record<string, ArtifactSpec>;
+  /** Present on a cluster. */
+  fleet?: Fleet;
 }
 
 const SCRIPT = /^(\.\.?\/\S+|[\w./-]+\.(py|[cm]?js|ts|sh|rb|pl))$/;
@@ -29,7 +32,7 @@ export async function planCommand(
   { loaded, uploads, artifacts }: RolePlanning,
   role: string,
   hook: CommandHook,
-): Promise<HookSpec> {
+): Promise<Extract<HookSpec, { kind: 'command' }>> {
   if (hook.io === 'junit' && role !== 'scorer')
     throw loaded.errorAt(`${role}.io`, '"junit" is only for a scorer');
   const support: FileTree = new Map();
@@ -51,11 +54,19 @@ export async function planCommand(
   const mounted = role === 'proposer' ? [] : Object.values(artifacts);
   const workspaceHasMore =
     role === 'scorer' || data.files !== undefined || mounted.some(({ strategy }) => strategy === 'file-tree');
+  const mayNameFolders = data.files === undefined && data.scorerFiles === undefined;
+  const runsPytest = hook.command.some((word) => word.endsWith('pytest'));
   const command: string[] = [];
   for (const [index, word] of hook.command.entries()) {
     const path = resolve(loaded.folder, word);
+    // A bare word such as the `test` of `npm test` is no path, even where a folder has that name.
+    const isFolder =
+      mayNameFolders &&
+      (word.includes('/') || runsPytest) &&
+      path.startsWith(`${loaded.folder}/`) &&
+      existsSync(path);
     const isFile =
-      isFileAt(path) &&
+      (isFolder || isFileAt(path)) &&
       !(isAbsolute(word) && (index === 0 || relative(loaded.folder, path).startsWith('..')));
     // An artifact's own file must be the candidate's copy in the workspace, and never the original.
     const owner = isFile
@@ -73,7 +84,7 @@ export async function planCommand(
   return { ...hook, kind: 'command', command, files: await storeFiles(uploads, support) };
 }
 
-function isFileAt(path: string): boolean {
+export function isFileAt(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {

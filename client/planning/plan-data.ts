@@ -15,10 +15,13 @@ import { own } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
 import type { Archive } from '../../infra/store/archive';
 import { TaskFiles } from './task-files';
+import type { ArtifactSpec } from '../../core/run/spec';
+import { artifactHolding } from './layer-zero';
 
 export interface DataNeeds {
   home: string;
   uploads: Archive;
+  artifacts: Record<string, ArtifactSpec>;
   /** Why a row's expected value is of no use. Undefined if the run needs none. */
   checkExpected?: (expected: Json) => string | undefined;
   /** The placeholders that will be filled, with the field that has each and its version's name. */
@@ -75,7 +78,8 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     });
     if (loaded.config.parallel === 'cluster') attachClusters(loaded, table, read, columns);
     await attachFiles(
-      new TaskFiles(needs.uploads, [...new Set([folder ?? loaded.folder, loaded.folder])]),
+      needs,
+      [...new Set([folder ?? loaded.folder, loaded.folder])],
       table,
       read,
       fileColumns,
@@ -110,12 +114,20 @@ function attachClusters(
 }
 
 async function attachFiles(
-  files: TaskFiles,
+  { uploads, artifacts }: DataNeeds,
+  folders: string[],
   table: Table,
   tasks: StoredTask[],
   columns: { field: 'files' | 'scorerFiles'; key: string }[],
 ): Promise<void> {
   for (const { field, key } of columns) {
+    const files = new TaskFiles(uploads, folders, (path) => {
+      const holder = field === 'scorerFiles' ? artifactHolding(artifacts, path) : undefined;
+      if (holder !== undefined)
+        throw new InputError(
+          `${path} is only for the scorer, but lies in the artifact ${holder}. Move it, or add it to "exclude".`,
+        );
+    });
     for (const [index, { place, cells }] of table.rows.entries()) {
       required(tasks[index], 'task')[field] = await files.store(own(cells, key)).catch((error: unknown) => {
         throw error instanceof InputError

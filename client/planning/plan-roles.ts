@@ -1,31 +1,22 @@
 // Resolves the agent, the scorer, the proposer and the policies, and refuses what can't be honoured.
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { mapValuesAsync } from '../../core/collections';
 import type { HookConfig, ModelConfig, PresetConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
 import type { Config } from '../../core/config/schema';
-import type {
-  HookSpec,
-  ModelSpec,
-  ModuleRef,
-  PolicySpecs,
-  ProposerSpec,
-  ScorerSpec,
-} from '../../core/run/spec';
+import type { HookSpec, ModelSpec, PolicySpecs, ProposerSpec, ScorerSpec } from '../../core/run/spec';
 import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
-import { readBytes } from '../../infra/data/text-file';
+
 import { PROVIDERS } from '../../infra/models/providers';
-import { hashBytes } from '../../infra/store/hashing';
-import { atField, type LoadedConfig } from '../config/load-config';
+
+import type { LoadedConfig } from '../config/load-config';
 import { isRecord } from '../../core/json';
 import type { Roles } from '../../core/run/roles';
 import { planCommand, planPreset, type RolePlanning } from './plan-command';
+import { planModuleHook, planPolicyModule } from './plan-module';
 
 /** Reasoning models spend part of this on thought. */
 const DEFAULT_MAX_TOKENS = { agent: 4096, scorer: 2048, proposer: 8192 };
 const DEFAULT_CONTEXT_TOKENS = 8000;
-const MOST_MODULE_BYTES = 64 * 1024 * 1024;
 
 type Role = keyof typeof DEFAULT_MAX_TOKENS;
 
@@ -43,7 +34,7 @@ export async function planRoles(planning: RolePlanning, evolves: boolean): Promi
         ? await planScorer(planning, loaded.config.oracle.scorer)
         : undefined,
     proposer,
-    policies: await planPolicies(loaded, proposer),
+    policies: await planPolicies(planning, proposer),
   };
 }
 
@@ -121,13 +112,17 @@ async function planProposer(planning: RolePlanning): Promise<ProposerSpec> {
   return { ...(await planModel(loaded, 'proposer', model)), contextTokens };
 }
 
-async function planPolicies(loaded: LoadedConfig, proposer: ProposerSpec | undefined): Promise<PolicySpecs> {
+async function planPolicies(
+  planning: RolePlanning,
+  proposer: ProposerSpec | undefined,
+): Promise<PolicySpecs> {
+  const { loaded } = planning;
   const canMerge = proposer?.kind === 'model';
   const { fusion = canMerge ? 'model' : 'union', ...others } = loaded.config.policies;
   if (fusion === 'model' && proposer && !canMerge)
     throw loaded.errorAt('policies.fusion', '"model" needs a proposer that is a model');
   const planned = await mapValuesAsync({ fusion, ...others }, async (policy, name) =>
-    typeof policy === 'string' ? policy : planModule(loaded, `policies.${name}`, policy.module),
+    typeof policy === 'string' ? policy : planPolicyModule(planning, `policies.${name}`, policy.module),
   );
   return planned as PolicySpecs;
 }
@@ -139,15 +134,5 @@ async function planHook(
 ): Promise<HookSpec> {
   if ('http' in hook) return { kind: 'http', ...hook };
   if ('preset' in hook) return planPreset(hook);
-  if ('command' in hook) return planCommand(planning, role, hook);
-  const { module, ...options } = hook;
-  return { kind: 'module', ...options, ...(await planModule(planning.loaded, role, module)) };
-}
-
-function planModule(loaded: LoadedConfig, field: string, reference: string): Promise<ModuleRef> {
-  const [, file = reference, exportName = 'default'] = /^(.*)#([\w$]+)$/.exec(reference) ?? [];
-  return atField(loaded, `${field}.module`, async () => {
-    const content = await readBytes(resolve(loaded.folder, file), MOST_MODULE_BYTES);
-    return { path: realpathSync(resolve(loaded.folder, file)), exportName, digest: hashBytes(content) };
-  });
+  return 'command' in hook ? planCommand(planning, role, hook) : planModuleHook(planning, role, hook);
 }

@@ -9,6 +9,7 @@ import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import type { SplitSizes, StoredTask } from '../../core/tasks/task';
+import type { Fleet } from '../../infra/fleet/presence';
 import { Ledger } from '../../infra/ledger/ledger';
 import { readSplitMemory } from '../../infra/runs/split-memory';
 import { storeTaskPages } from '../../infra/runs/task-pages';
@@ -29,6 +30,7 @@ import type { Roles } from '../../core/run/roles';
 
 export interface PlanOptions {
   from?: StartPoint;
+  fleet?: Fleet;
   evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
 }
 
@@ -45,7 +47,7 @@ export interface Plan {
 }
 
 export async function planRun(
-  environment: Environment,
+  environment: Pick<Environment, 'archive' | 'home'>,
   loaded: LoadedConfig,
   options: PlanOptions,
 ): Promise<Plan> {
@@ -58,9 +60,12 @@ export async function planRun(
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
   requireLayerZero(loaded, artifacts);
-  const roles = await planRoles({ loaded, uploads: staging, artifacts }, options.evaluation === undefined);
+  const roles = await planRoles(
+    { loaded, uploads: staging, artifacts, fleet: options.fleet },
+    options.evaluation === undefined,
+  );
   const sandbox = planSandbox(loaded, roles, artifacts);
-  const settings = settingsOf(loaded, config.library ?? name, roles, options.evaluation);
+  const settings = settingsOf(loaded, config.library ?? name, roles, options);
 
   const ledger = new Ledger(archive, settings.library);
   const library = await ledger.state();
@@ -70,13 +75,14 @@ export async function planRun(
   const subject =
     ref === undefined || ref === 'file' ? undefined : await resolveRef(ledger, ref, Object.keys(artifacts));
   const from = ref === 'file' ? 'file' : options.from;
-  const start = subject ?? headOf(startingPoints(library, artifacts, from));
+  const start = subject ?? headOf(startingPoints(library, { name, artifacts, from }));
 
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
   const data = await planData(loaded, {
     home: environment.home,
+    artifacts,
     uploads: staging,
     checkExpected: expectedCheck(roles),
     placeholders: roles.agent.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
@@ -108,6 +114,7 @@ export async function planRun(
       from,
       subject,
       goal: config.goal,
+      notify: options.evaluation ? undefined : config.notify,
       warnings: [...warnings, ...data.warnings],
       tasks: await storeTaskPages(staging, { all: data.tasks }),
       identityColumns: data.identityColumns,
@@ -176,6 +183,8 @@ function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): Ru
     goal: null,
     sandbox: null,
     oracle: null,
+    concurrency: null,
+    notify: null,
     ...config,
     data: { input, expected, meta, split, files, scorerFiles, cluster },
   };

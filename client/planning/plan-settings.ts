@@ -1,11 +1,13 @@
 import { mapValues } from '../../core/collections';
+import { MAX_CONCURRENCY } from '../../core/config/limits';
 import { FEWEST_CALLS } from '../../core/config/schema';
 import { isGated } from '../../core/governance/layers';
-import type { Roles } from '../../core/run/roles';
+import { callees, type Roles } from '../../core/run/roles';
 import type { RunSettings } from '../../core/run/spec';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../../core/trial/acceptance';
 import type { LoadedConfig } from '../config/load-config';
 
+const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_LAG = 3;
 const DEFAULT_ORACLE_TASKS = 32;
 /** The oracle's share of a run's calls, and what those are taken to be if there is no limit on them. */
@@ -16,10 +18,12 @@ export function settingsOf(
   loaded: LoadedConfig,
   library: string,
   roles: Roles,
-  evaluation: RunSettings['evaluation'],
+  { evaluation, fleet }: Pick<RunSettings, 'evaluation'> & { fleet?: { slots: number } },
 ): RunSettings {
-  const { artifacts, mode, concurrency, budget, stop, confirm, seed, search, retry, parallel } =
-    loaded.config;
+  const { artifacts, mode, budget, stop, confirm, seed, search, retry, parallel } = loaded.config;
+  const concurrency =
+    loaded.config.concurrency ??
+    (fleet?.slots ? Math.min(fleet.slots, MAX_CONCURRENCY) : DEFAULT_CONCURRENCY);
   const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
   if (evaluation === undefined) {
     if (editable.length === 0)
@@ -47,7 +51,9 @@ export function settingsOf(
     library,
     editable,
     gated,
-    oracle: oracleOf(loaded, gated),
+    oracle: oracleOf(loaded, gated, concurrency),
+    runsCommands: callees(roles).some(([, { kind }]) => kind === 'command'),
+    followsFleet: fleet !== undefined && loaded.config.concurrency === undefined,
     parallel,
     sections: search.sections ?? concurrency,
     dispatch: search.dispatch,
@@ -71,8 +77,9 @@ export function settingsOf(
 }
 
 function oracleOf(
-  { config: { oracle, budget, concurrency }, errorAt }: LoadedConfig,
+  { config: { oracle, budget }, errorAt }: LoadedConfig,
   gated: string[],
+  concurrency: number,
 ): RunSettings['oracle'] {
   const { tasks = DEFAULT_ORACLE_TASKS, audits = false } = oracle ?? {};
   if (oracle && !audits && gated.length === 0)

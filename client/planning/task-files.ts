@@ -20,6 +20,8 @@ export class TaskFiles {
   constructor(
     private readonly uploads: Archive,
     private readonly folders: string[],
+    /** May refuse a file or a folder. */
+    private readonly check: (path: string) => void,
   ) {}
 
   /** A cell is a path, a list of paths, or `{name in the workspace: path}`. */
@@ -68,6 +70,7 @@ export class TaskFiles {
     if (!this.folders.some((folder) => path.startsWith(`${realpathSync(folder)}/`))) {
       throw new InputError(`"${given}" must lie inside ${this.folders.join(' or ')}`);
     }
+    this.check(path);
     const known = this.trees.get(path);
     if (known) return known;
     const tree = await readTree(path, PER_PATH);

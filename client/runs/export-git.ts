@@ -17,7 +17,7 @@ function data(content: Buffer | string): Buffer {
 /** A commit for each move of `dev`. Branches `dev` and `stable` are the library's, and `main` is `checkedOut`. */
 export async function exportGitHistory(
   ledger: Ledger,
-  spec: RunSpec,
+  spec: Pick<RunSpec, 'artifacts'>,
   checkedOut: Head,
   folder: string,
 ): Promise<void> {

@@ -21,6 +21,9 @@ import { MOST_ARTIFACT_BYTES } from '../planning/plan-artifacts';
 import { readFolder } from '../planning/plan-folder';
 import { exportGitHistory } from './export-git';
 
+export type ExportedRun = Pick<RunSpec, 'id' | 'artifacts'> & { settings: { library: string } };
+type Place = Pick<Environment, 'home' | 'archive'>;
+
 export interface ExportOptions {
   /** The folder to write to. */
   to: string;
@@ -49,9 +52,9 @@ interface Changes {
 }
 
 export async function exportRun(
-  environment: Environment,
-  spec: RunSpec,
-  status: StoredStatus,
+  environment: Place,
+  spec: ExportedRun,
+  status: Pick<StoredStatus, 'start' | 'head'>,
   options: ExportOptions,
 ): Promise<ExportReport> {
   const { ref = 'best' } = options;
@@ -85,8 +88,8 @@ export async function exportRun(
 }
 
 async function changesFor(
-  { archive }: Environment,
-  spec: RunSpec,
+  { archive }: Place,
+  spec: ExportedRun,
   id: string,
   blob: Hash,
   { to, force }: ExportOptions,
@@ -141,7 +144,7 @@ function contentHash(path: string, { strategy, exclude = [] }: ArtifactSpec): Pr
 }
 
 async function backUp(
-  { home }: Environment,
+  { home }: Place,
   folder: string,
   changes: readonly Changes[],
 ): Promise<string | undefined> {

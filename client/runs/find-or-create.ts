@@ -6,6 +6,8 @@ import type { RunSpec } from '../../core/run/spec';
 import { isFinished, type StoredStatus } from '../../core/run/status';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
+import { readFleet } from '../../infra/fleet/presence';
+import { awaitNoCollection } from '../../infra/store/collections';
 import { hashValue } from '../../infra/store/hashing';
 import { createHome, type Environment } from '../environment';
 import { versionsOf } from '../library/refs';
@@ -44,6 +46,10 @@ export async function createRun(
     await checkKeys(plan.spec);
     sandbox = await checkSandbox(plan.spec);
     createHome(environment);
+  } else if (!(await readFleet(store)).control) {
+    throw new InputError(
+      'no control worker uses this store. Start one with "ratchet worker", or set RATCHET_STORE to the cluster\'s.',
+    );
   }
   const id = givenId ?? `${plan.spec.name.slice(0, 60)}-${randomBytes(3).toString('hex')}`;
   const createdAt = new Date().toISOString();
@@ -54,9 +60,13 @@ export async function createRun(
     rolloutQueue: isEmbedded() ? embeddedRolloutQueue({ tenant: archive.tenant, id }) : SHARED_ROLLOUT_QUEUE,
     cacheScope: plan.sharesCache ? plan.spec.evaluator : hashValue([plan.spec.evaluator, id, createdAt]),
   };
+  await environment.admit?.(id, spec.settings.budget);
+  const collection = await awaitNoCollection(archive);
   await plan.uploads.copyTo(store);
   const records = new RunRecords(archive, id);
   if (!(await records.create(spec))) return undefined;
+  // A collection that began before the run existed may have taken its uploads for garbage.
+  if ((await awaitNoCollection(archive)) !== collection) await plan.uploads.copyTo(store);
   if (sandbox) await records.pinEnvironment(sandbox);
   return spec;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, OperationError } from '../../core/errors';
+import { InputError, OperationError, OutageError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { Command, RunChanges } from '../../core/run/messages';
@@ -12,6 +12,8 @@ import type { Environment } from '../environment';
 import { checkKeys } from '../planning/preflight';
 import { checkChanges } from './changes';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
+import { evaluationOf, type Evaluation } from './evaluation';
+import { bundleOf, type ExportBundle } from './export-bundle';
 import { resultOf, statusBeforeStart, type RunResult } from './result';
 import { isEmbedded, openSession, type Session, type SessionRole } from './session';
 
@@ -23,6 +25,7 @@ export interface FollowOptions {
 }
 
 const POLL_MS = 60;
+const CLUSTER_POLL_MS = 250;
 const WORKFLOW_CHECK_MS = 5000;
 /** How long an interrupted process waits for its calls in flight. */
 const INTERRUPT_GRACE_MS = 30_000;
@@ -58,7 +61,7 @@ export class RunHandle {
 
   /** Starts or resumes the run, and follows it until it finishes or pauses. When embedded, this process does the work. */
   async resume({ budget, concurrency, ...options }: RunChanges & FollowOptions = {}): Promise<RunResult> {
-    const changes = await checkChanges(this.spec, { budget, concurrency });
+    const changes = await this.admit({ budget, concurrency });
     const stored = await this.storedStatus();
     if (!isFinished(stored.status)) return this.drive({ type: 'resume', ...changes }, options);
     if (budget ?? concurrency) this.refuseFinished(stored);
@@ -75,6 +78,51 @@ export class RunHandle {
       (status) => status.status !== 'running' || !this.isBeingWorkedOn(),
     );
     return last.status === 'running' && !options.signal?.aborted ? this.watch(options) : this.present(last);
+  }
+
+  /** @internal Makes sure that a cluster has the run's workflow. One that is paused stays so. */
+  async start(): Promise<void> {
+    const { ensureWorkflow } = await import('./workflow-link.js');
+    await this.inSession('client', ({ client }) => ensureWorkflow(client, this.ref, this.spec, this.records));
+  }
+
+  /** @internal Resumes a run on a cluster, and doesn't follow it. */
+  async release(changes: RunChanges): Promise<RunResult> {
+    return this.command({ type: 'resume', ...(await this.admit(changes)) }, () => true);
+  }
+
+  /** @internal The records after `number`, or from the latest, until the run ends. */
+  async *progress(
+    after: number | undefined,
+    signal: AbortSignal,
+  ): AsyncGenerator<{ number: number; result: RunResult; events: RunEvent[] }> {
+    const last = await this.records.progress.last();
+    for (
+      let number = Math.min(
+        after ?? Infinity,
+        Math.max(0, (last?.number ?? 0) - Number(after === undefined)),
+      );
+      !signal.aborted;
+    ) {
+      if (number === last?.number && isFinished(last.value.status.status)) return;
+      const record = await this.records.progress.read(number + 1);
+      if (record)
+        yield { number: ++number, result: await this.present(record.status), events: record.events };
+      if (record && isFinished(record.status.status)) return;
+      if (!record) await sleep(CLUSTER_POLL_MS);
+    }
+  }
+
+  /** @internal */
+  async evaluation(): Promise<Evaluation> {
+    if (this.spec.settings.evaluation === undefined)
+      throw new InputError(`${this.id} is a run, and not an evaluation`);
+    return evaluationOf(this.environment.archive, this.spec, await this.storedStatus());
+  }
+
+  /** @internal */
+  async bundle(): Promise<ExportBundle> {
+    return bundleOf(this.environment, this.spec, await this.storedStatus());
   }
 
   /** Resolves once the calls in flight have ended. */
@@ -95,7 +143,7 @@ export class RunHandle {
 
   /** Changes the budget or the concurrency, whether the run is running or paused. */
   async update(changes: RunChanges): Promise<RunResult> {
-    return this.command({ type: 'update', ...(await checkChanges(this.spec, changes)) }, () => true);
+    return this.command({ type: 'update', ...(await this.admit(changes)) }, () => true);
   }
 
   async export(options: ExportOptions): Promise<ExportReport> {
@@ -107,6 +155,13 @@ export class RunHandle {
     return (
       (await this.records.progress.last())?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant)
     );
+  }
+
+  private async admit(given: RunChanges): Promise<RunChanges> {
+    const changes = await checkChanges(this.spec, given);
+    if (changes.budget)
+      await this.environment.admit?.(this.id, { ...(await this.storedStatus()).budget, ...changes.budget });
+    return changes;
   }
 
   private present(stored: StoredStatus): Promise<RunResult> {
@@ -203,14 +258,20 @@ export class RunHandle {
       from?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant),
     ];
     while (!isDone(status) && !signal?.aborted) {
-      const record = await this.records.progress.read(number + 1);
-      if (record) {
-        [number, status] = [number + 1, record.status];
-        onProgress?.(await this.present(status), record.events);
-      } else {
+      try {
+        const record = await this.records.progress.read(number + 1);
+        if (record) {
+          const result = onProgress && (await this.present(record.status));
+          [number, status] = [number + 1, record.status];
+          if (result) onProgress(result, record.events);
+          continue;
+        }
         await since?.check();
-        await sleep(POLL_MS);
+      } catch (error) {
+        // A cluster's run outlasts an outage of the store, and so does following it.
+        if (!(error instanceof OutageError) || isEmbedded()) throw error;
       }
+      await sleep(isEmbedded() ? POLL_MS : CLUSTER_POLL_MS);
     }
     return status;
   }

@@ -1,5 +1,7 @@
 import type { Client } from '@temporalio/client';
-import { MAX_CONCURRENCY } from '../../core/config/schema';
+import { MAX_CONCURRENCY } from '../../core/config/limits';
+import { InputError } from '../../core/errors';
+import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
 import { AllowList } from '../../infra/host/allow-list';
 import { EmbeddedServer } from '../../infra/temporal/embedded-server';
@@ -30,6 +32,16 @@ export async function openSession(
   spec?: RunSpec,
   role: SessionRole = 'client',
 ): Promise<Session> {
+  if (!isEmbedded() && spec && spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE) {
+    throw new InputError(
+      `run ${spec.id} is embedded: it uses the keys of the process that works on it. Use "ratchet resume" with no cluster.`,
+    );
+  }
+  if (isEmbedded() && spec?.rolloutQueue === SHARED_ROLLOUT_QUEUE)
+    throw new InputError(
+      `run ${spec.id} belongs to a cluster. Set RATCHET_URL or TEMPORAL_ADDRESS to reach it.`,
+    );
+  if (environment.client) return { client: environment.client, close: () => Promise.resolve() };
   if (!isEmbedded()) {
     const { clusterTarget, connectClient } = await import('../../infra/temporal/connection.js');
     const client = await connectClient(clusterTarget());
@@ -74,6 +86,11 @@ export async function openSession(
     await server.leave();
     throw error;
   }
+}
+
+export function joinEmbeddedServer(environment: Environment): Promise<EmbeddedServer> {
+  createHome(environment);
+  return EmbeddedServer.join(environment.home, undefined, environment.say);
 }
 
 /** Loading blocks the event loop, so it waits the moment that spawning the server takes. */

@@ -24,7 +24,12 @@ export async function ensureWorkflow(
       run,
       rolloutQueue: spec.rolloutQueue,
       settings: status
-        ? { ...spec.settings, budget: status.budget, concurrency: status.concurrency }
+        ? {
+            ...spec.settings,
+            budget: status.budget,
+            concurrency: status.concurrency,
+            followsFleet: status.followsFleet,
+          }
         : spec.settings,
       prior: last && {
         progress: last.number,

@@ -26,6 +26,8 @@ export interface AccountState {
   /** Holds every step back until the run is resumed. */
   trouble?: Trouble;
   lastReport?: LeaseReport;
+  /** Reserved on top for each step. A command that runs short must start over, so it gets a generous share. */
+  headroom?: Cost;
 }
 
 /** A step's wish for one slot and the budget for some calls. */
@@ -58,6 +60,10 @@ export class LeaseAccount {
   stranded = 0;
 
   constructor(readonly state: AccountState) {}
+
+  get isIdle(): boolean {
+    return this.inFlight.size === 0;
+  }
 
   get ended(): boolean {
     return this.state.directive === 'stop' || this.state.directive === 'cancel';
@@ -189,7 +195,7 @@ export class LeaseAccount {
   }
 
   private desired(claim: Claim): Resources {
-    const { metered, costs } = this.state;
+    const { metered, costs, headroom = NO_COST } = this.state;
     const estimate = costs[claim.kind];
     const { tokens, usd } = times(estimate?.mean ?? estimate?.peak ?? NO_COST, claim.calls);
     const minimum = this.minimum(claim);
@@ -197,7 +203,10 @@ export class LeaseAccount {
     return most(
       minimum,
       resourcesOf(
-        { calls: claim.calls, ...plus({ tokens, usd }, estimate?.peak ?? NO_COST, claim.spent ?? NO_COST) },
+        {
+          calls: claim.calls,
+          ...plus({ tokens, usd }, estimate?.peak ?? NO_COST, claim.spent ?? NO_COST, headroom),
+        },
         metered,
         1,
       ),

@@ -5,6 +5,7 @@ import type { RunSettings } from '../run/spec';
 import type { SplitSizes } from '../tasks/task';
 import type { CostModel } from './cost-model';
 import { UNLIMITED, type Resources } from './resources';
+import { times, type Cost } from './usage';
 
 export interface Reserve extends Resources {
   ms: number;
@@ -66,4 +67,14 @@ export function reserveFor(
     usd: cost('usd'),
     ms: Math.min(ms, share * (budget.minutes ?? UNLIMITED) * 60_000),
   };
+}
+
+/** All commands in flight together may hold this much of the budget beyond what they are expected to need. */
+const HEADROOM_SHARE = 0.15;
+
+export function headroomFor({ budget, concurrency, runsCommands }: RunSettings): Cost {
+  return times(
+    { tokens: budget.tokens ?? 0, usd: budget.usd ?? 0 },
+    runsCommands ? HEADROOM_SHARE / concurrency : 0,
+  );
 }

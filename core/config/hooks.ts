@@ -48,7 +48,7 @@ export const httpHookSchema = section({
   ...hookFields,
 });
 
-export const moduleHookSchema = section({ module: text, ...hookFields });
+export const moduleHookSchema = section({ module: text, files: z.array(text).default([]), ...hookFields });
 
 export const commandHookSchema = section({
   command: argv,

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { choice, count, name, positive, seconds, section, share, text } from './building-blocks';
+import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
 import { argv, sandboxSchema } from './sandbox';
+import { MAX_CONCURRENCY } from './limits';
 
-export const MAX_CONCURRENCY = 1000;
 export const FEWEST_CALLS = 20;
 const DEFAULT_CALLS = 4000;
 
@@ -112,7 +112,14 @@ export const configSchema = section({
   sandbox: sandboxSchema.optional(),
   mode: choice(['async', 'rounds']).default('async'),
   parallel: choice(['data', 'section', 'pipeline', 'cluster']).default('data'),
-  concurrency: concurrencySchema.default(8),
+  concurrency: concurrencySchema.optional(),
+  notify: section({
+    http: httpUrl,
+    on: z
+      .array(choice(['paused', 'failed', 'completed', 'cancelled']))
+      .min(1, 'must name a status')
+      .default(['paused', 'failed', 'completed']),
+  }).optional(),
   budget: budgetSchema
     .default({})
     .transform((budget) => (Object.values(budget).some(Boolean) ? budget : { calls: DEFAULT_CALLS })),

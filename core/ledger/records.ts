@@ -9,7 +9,7 @@ export interface OpenEntry {
   kind: 'open';
   run: string;
   declarations: Record<string, Declaration>;
-  /** The content of each artifact's file as it was read. */
+  /** The content of each artifact's file as it was read, by `sourceKey`. */
   sources: Record<string, Hash>;
   identityColumns: string[];
   /** A blob with the split of every task seen so far. */

@@ -35,7 +35,7 @@ export interface Winner extends Place {
   head: Head;
   cards: Card[];
   diff: Hash;
-  /** What it made of the head that it won on. */
+  /** What it makes of that head. */
   snapshot: Snapshot;
   tally: Tally;
   passedOracle?: boolean;

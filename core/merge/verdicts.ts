@@ -39,7 +39,8 @@ export function receiveVerdict(state: MergeState, member: Member, verdict: Verdi
   if (decision === 'accept' && candidate) {
     if (earlier === undefined)
       state.winners.push({ run, pool, epoch, head: ticket.head, cards, ...candidate, tally });
-    else if (ticket.purpose === 'rebase') earlier.head = ticket.head;
+    else if (ticket.purpose === 'rebase')
+      Object.assign(earlier, { head: ticket.head, snapshot: candidate.snapshot });
     else earlier.passedOracle = true;
     // What it still needs of the gate is part of the same turn.
     state.gate.queue.unshift({ run, pool });

@@ -50,6 +50,7 @@ function obey(state: RunState, control: Control): void {
   const { settings } = state;
   settings.budget = { ...settings.budget, ...control.budget };
   settings.concurrency = control.concurrency ?? settings.concurrency;
+  settings.followsFleet &&= control.concurrency === undefined;
   if (control.type === 'resume') resume(state);
 }
 

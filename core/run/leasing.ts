@@ -2,17 +2,20 @@ import { divide, isOutOfBudget, type Claimant, type Directive, type Grant } from
 import { limitsOf, reserveFor, testTaskCount, trialPairCount, type Reserve } from '../budget/reserves';
 import { meteredBy, NOTHING, resourcesOf, UNLIMITED } from '../budget/resources';
 import { minus, plus } from '../budget/usage';
+import { MAX_CONCURRENCY } from '../config/limits';
 import { required } from '../errors';
+import { SHARED_ROLLOUT_QUEUE } from '../names';
 import { isDeterministic } from '../trial/determinism';
 import { asksOracle, explorerOf, isAborted, openingOf, trialsOf, type Holder, type RunState } from './state';
 
 const MOST_FOR_TEST = 0.5;
 const MOST_FOR_LAST_TRIAL = 0.2;
-const MOST_FOR_LAST_ORACLE = 0.15;
+const MOST_FOR_LANDING = 0.12;
+const PAIRS_KEPT_FOR_REBASE = 16;
 /** A step that is stopped still finishes its call and reports. */
 const WIND_DOWN_MS = 500;
 
-/** What a holder must leave untouched: the cost of the sealed test, of an L1 winner's oracle, and for the explorer of one more trial. */
+/** What a holder must leave untouched: the cost of the sealed test, of landing an L1 winner, and for the explorer of one more trial. */
 function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Reserve {
   const { settings, costs } = state;
   const purpose = holder.assignment?.purpose;
@@ -20,10 +23,14 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
 
   const { sizes } = openingOf(state);
   const test = reserveFor(2 * testTaskCount(settings, sizes), MOST_FOR_TEST, settings, costs);
-  if (asksOracle(holder) && purpose !== 'audit') return test;
-  const oracleCalls =
-    settings.gated.length > 0 ? 2 * Math.min(settings.oracle.tasks, 3 * sizes.validation) : 0;
-  const landing = plus(test, reserveFor(oracleCalls, MOST_FOR_LAST_ORACLE, settings, costs));
+  const ticket = holder.assignment?.purpose === 'pool' ? holder.assignment.ticket.purpose : undefined;
+  if (ticket === 'rebase') return test;
+  // An L1 winner waits for the oracle and perhaps for a person, and the head may well move meanwhile.
+  const forL1 = (pairs: number): Reserve =>
+    reserveFor(settings.gated.length > 0 ? 2 * pairs : 0, MOST_FOR_LANDING, settings, costs);
+  const rebasing = plus(test, forL1(Math.min(PAIRS_KEPT_FOR_REBASE, 3 * sizes.validation)));
+  if (ticket === 'oracle') return rebasing;
+  const landing = plus(rebasing, forL1(Math.min(settings.oracle.tasks, 3 * sizes.validation)));
   if (purpose !== undefined) return landing;
   const pairs = trialPairCount(settings, sizes, isDeterministic(state.search.memory.repeats));
   return plus(landing, reserveFor(2 * pairs, MOST_FOR_LAST_TRIAL, settings, costs));
@@ -60,9 +67,17 @@ function directiveFor(state: RunState, holder: Holder): Directive {
   return state.pauseReason === undefined && holder.parking === undefined ? 'run' : 'pause';
 }
 
+export function followFleet(state: RunState, slots: number): void {
+  if (slots === 0 || state.rolloutQueue !== SHARED_ROLLOUT_QUEUE) return;
+  state.fleetSlots = slots;
+  if (state.settings.followsFleet) state.settings.concurrency = Math.min(slots, MAX_CONCURRENCY);
+}
+
 /** Divides the budget and slots again, and returns the holders that must be told. */
 export function grantLeases(state: RunState): { holder: Holder; grant: Grant }[] {
-  const { budget, concurrency } = state.settings;
+  const { budget } = state.settings;
+  // No run queues more steps than there are slots, so the queue gives each run that wants them all an equal share.
+  const concurrency = Math.min(state.settings.concurrency, state.fleetSlots ?? Infinity);
   const metered = meteredBy(budget);
   const holders = byRank(state);
   // The oracle has its own limit, and serves one holder at a time.

@@ -14,17 +14,18 @@ export type ModelSpec = ModelName & Omit<ModelConfig, 'model'> & { kind: 'model'
 export interface ModuleRef {
   path: string;
   exportName: string;
-  /** The file's hash when the run began. */
-  digest: Hash;
+  /** The file's hash when the run began. A cluster's modules are its operator's, and have none. */
+  digest?: Hash;
 }
 
 export type HookSpec =
   | (HttpHook & { kind: 'http' })
-  | (Omit<ModuleHook, 'module'> & ModuleRef & { kind: 'module' })
+  | (Omit<ModuleHook, 'module' | 'files'> & ModuleRef & { kind: 'module' })
   | (Omit<CommandHook, 'files'> & {
       kind: 'command';
       files?: Hash;
       preset?: Preset;
+      label?: string;
       env?: Record<string, string>;
     });
 
@@ -67,6 +68,9 @@ export interface RunSettings {
   sections: number;
   dispatch: Config['search']['dispatch'];
   concurrency: number;
+  /** On a cluster, until someone sets it, the concurrency is the number of slots that exist. */
+  followsFleet: boolean;
+  runsCommands: boolean;
   budget: Budget;
   target: number;
   patience?: number;
@@ -114,6 +118,7 @@ export interface RunSpec {
   policies: PolicySpecs;
   /** Present if the run has commands. `programs` must be in the image. */
   sandbox?: { config: SandboxConfig; programs: string[] };
+  notify?: Config['notify'];
   maxTurns: number;
   allowExamples: boolean;
   /** The hash of agent, scorer and environment. */

@@ -102,6 +102,10 @@ export interface RunState extends RunStart {
   /** Not yet stored. */
   events: RunEvent[];
   progressRecords: number;
+  /** The cluster's rollout slots, when they were last seen. */
+  fleetSlots?: number;
+  /** The status in the latest progress record. */
+  announced?: string;
 }
 
 export function initialState(start: RunStart): RunState {

@@ -34,6 +34,7 @@ export interface StoredStatus {
   usage: Usage;
   budget: Budget;
   concurrency: number;
+  followsFleet: boolean;
   activeMs: number;
   outcomes: Partial<Record<Outcome, number>>;
   faults: RunState['faults'];
@@ -98,6 +99,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
     usage: totalUsage(state),
     budget: settings.budget,
     concurrency: settings.concurrency,
+    followsFleet: settings.followsFleet,
     activeMs: state.activeMs,
     outcomes: state.outcomes,
     faults: state.faults,

@@ -43,6 +43,11 @@ export function steerSearch(state: RunState): void {
   const [outOfTime, hold] = [isOutOfTime(state, {}), ending !== undefined || wanted.length === 0];
   setPace(state, (hold && !exploring) || outOfTime || littleMoreIsComing(state));
 
+  // Another run's turn at the gate must not use up the time that is kept for the sealed test.
+  const isQueued =
+    merge.gate.holder?.run !== state.run.id && merge.gate.queue.some(({ run }) => run === state.run.id);
+  if (outOfTime && isQueued && trialsOf(state).length === 0) return stop(state, 'budget');
+
   // Whatever is in the pool gets its trial first, and a commit may give the search new life.
   const settled =
     mergeHasAnswered(state) &&

@@ -10,13 +10,15 @@ import { isDeterministic } from '../trial/determinism';
 import { addHolder, asksOracle, openingOf, tellMerge, type RunState } from './state';
 
 /** How many pairs the oracle can take next; 0 once its budget is spent. */
-export function oraclePairs(state: RunState): number {
+function oraclePairs(state: RunState, forAudit = false): number {
   const { tasks, budget } = state.settings.oracle;
   const promised = sum(
     state.holders.filter(asksOracle).map(({ assignment }) => 2 * (assignment?.pairs ?? 0)),
   );
   const wanted = Math.min(tasks, 3 * openingOf(state).sizes.validation);
-  const pairs = Math.min(wanted, Math.floor((budget - state.oracleCalls - promised) / 2));
+  // An audit leaves enough for the L1 trial that may be under way.
+  const kept = forAudit && state.settings.gated.length > 0 ? wanted : 0;
+  const pairs = Math.min(wanted, Math.floor((budget - state.oracleCalls - promised) / 2) - kept);
   return pairs >= Math.min(wanted, FEWEST_PAIRS_TO_ACCEPT) ? pairs : 0;
 }
 
@@ -51,8 +53,8 @@ export function takeTicket(state: RunState, ticket: Ticket): void {
 }
 
 export function takeAudit(state: RunState, audit: AuditTicket): void {
-  if (state.phase !== 'searching' || oraclePairs(state) === 0) return decline(state, audit);
-  addHolder(state, { purpose: 'audit', audit, pairs: oraclePairs(state) });
+  if (state.phase !== 'searching' || oraclePairs(state, true) === 0) return decline(state, audit);
+  addHolder(state, { purpose: 'audit', audit, pairs: oraclePairs(state, true) });
 }
 
 /**

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { decode } from 'iconv-lite';
 import { codeOf, InputError, messageOf } from '../../core/errors';
+import { aboutToRead } from '../host/file-access';
 
 export interface TextFile {
   text: string;
@@ -25,6 +26,7 @@ const BINARY_FORMATS: [hex: string, name: string][] = [
 ];
 
 export async function readBytes(path: string, mostBytes: number): Promise<Buffer> {
+  aboutToRead(path);
   try {
     const { size } = await stat(path);
     if (size <= mostBytes) return await readFile(path);

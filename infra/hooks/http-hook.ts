@@ -48,3 +48,23 @@ export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortS
     );
   return { reply };
 }
+
+const NOTICE_TIMEOUT_MS = 5000;
+
+/** It may arrive twice, and `key` lets the receiver tell. */
+export async function postNotice(url: string, body: unknown, key: string): Promise<void> {
+  const { origin } = new URL(url);
+  const headers = { 'content-type': 'application/json', 'idempotency-key': key };
+  const reply = await request(url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify(body),
+    dispatcher: connections,
+    signal: AbortSignal.timeout(NOTICE_TIMEOUT_MS),
+  }).catch((error: unknown) => Promise.reject(transportFailure(origin, error)));
+  await reply.body.dump();
+  if (reply.statusCode >= 300)
+    throw new InputError(
+      candidateFault(origin, { status: reply.statusCode, headers: reply.headers, body: '' }),
+    );
+}

@@ -15,20 +15,20 @@ const TRANSPORT_CODES = /^(ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|EHOSTUNREAC
 const loaded = new Map<string, UserFunction>();
 
 export async function loadFunction({ path, exportName, digest }: ModuleRef): Promise<UserFunction> {
-  const key = `${path}#${exportName}@${digest}`;
+  const key = `${path}#${exportName}@${digest ?? ''}`;
   const known = loaded.get(key);
   if (known) return known;
 
   // Scores from two versions of a hook can't be compared, so the run waits for its own to come back.
   const content = await readFile(path).catch(() => undefined);
-  if (content === undefined || hashBytes(content) !== digest) {
+  if (content === undefined || (digest !== undefined && hashBytes(content) !== digest)) {
     throw new AccessError(`${path} has changed or gone since the run began. Restore it, or start a new run.`);
   }
   let exported: Record<string, unknown>;
   try {
     // Node keeps a module by its URL and, for CommonJS, by its path; an edited file needs both forgotten.
     Reflect.deleteProperty(require.cache, path);
-    exported = (await import(`${pathToFileURL(path).href}?${digest}`)) as Record<string, unknown>;
+    exported = (await import(`${pathToFileURL(path).href}?${digest ?? ''}`)) as Record<string, unknown>;
   } catch (error) {
     throw new InputError(`${path} could not be loaded: ${messageOf(error)}`);
   }

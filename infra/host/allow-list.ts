@@ -6,10 +6,10 @@ import { AccessError, InputError } from '../../core/errors';
 export class AllowList {
   /** Undefined allows everything. */
   private readonly origins: string[] | undefined;
-  private readonly folders: string[] | undefined;
+  readonly folders: string[] | undefined;
 
   /** An embedded worker runs its own user's config, so it allows all unless told otherwise. */
-  constructor(embedded: boolean) {
+  constructor(private readonly embedded: boolean) {
     const read = (name: string): string[] | undefined => {
       const entries = (process.env[name] ?? '')
         .split(',')
@@ -33,6 +33,19 @@ export class AllowList {
     const { origin } = new URL(url);
     if (this.origins?.includes(origin) === false)
       throw new AccessError(`${origin} is not in this worker's RATCHET_ALLOW_HTTP`);
+  }
+
+  /** The worker's other variables, such as the store's key, are not a config's to send anywhere. */
+  assertSecret(name: string): void {
+    if (!this.embedded && !name.startsWith('RATCHET_SECRET_'))
+      throw new AccessError(
+        `on a cluster a config may name only variables that begin with RATCHET_SECRET_, and not ${name}`,
+      );
+  }
+
+  assertNetwork(): void {
+    if (!this.embedded && process.env.RATCHET_ALLOW_NETWORK !== 'true')
+      throw new AccessError('sandbox.network needs RATCHET_ALLOW_NETWORK=true on this worker');
   }
 
   assertModule(path: string): void {

@@ -6,6 +6,7 @@ import { mapValuesAsync } from '../../core/collections';
 import { InputError, messageOf } from '../../core/errors';
 import { contentOf, folderIn, MOST_EDITABLE_CHARS } from '../../core/files/folder';
 import { globMatcher, under } from '../../core/files/paths';
+import { aboutToRead } from '../host/file-access';
 import type { Archive } from '../store/archive';
 import { fileOf, type FileTree } from './file-tree';
 
@@ -35,6 +36,7 @@ export async function readTree(source: string, options: ReadOptions): Promise<Fi
   let bytes = 0;
   const visit = async (path: string): Promise<void> => {
     if (path !== '' && (isClutter(path) || options.skip?.(path))) return;
+    aboutToRead(join(source, path));
     const found = await lstat(join(source, path));
     if (found.isSymbolicLink()) options.onLink?.(join(source, path));
     if (found.isDirectory())

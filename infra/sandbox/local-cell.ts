@@ -1,6 +1,7 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, OutageError, required } from '../../core/errors';
 import { signalQuietly } from '../host/processes';
 import { NO_RELAY_SCRIPT, Relay, RELAY_SCRIPT } from './relay';
@@ -13,6 +14,8 @@ import type { Cell } from './sandbox';
 const SUPERVISOR = `
 (trap '' TERM; read -r _ <&4; kill -9 0) >/dev/null 2>&1 3<&- &
 { "$@" 2>&1 >&5 4<&- 5>&- | (trap '' TERM; exec cat >&2 3<&- 5>&-); } 5>&1 | (trap '' TERM; exec cat 3<&-)`;
+
+const EXIT_NOTICED_MS = 200;
 
 /** Starts the relay on descriptor 3, and then runs `script` without that descriptor. */
 export function withRelay(script: string, wanted: boolean): string {
@@ -29,6 +32,7 @@ export async function spawnCell(argv: string[], options: SpawnOptions): Promise<
   await once(child, 'spawn').catch((error: unknown) => {
     throw new OutageError(`a sandbox could not be started: ${messageOf(error)}`);
   });
+  const exited = new Promise((resolve) => child.on('exit', resolve));
   const [pid, channel] = [required(child.pid, 'pid'), child.stdio[3] as Duplex];
   return {
     pid,
@@ -38,6 +42,12 @@ export async function spawnCell(argv: string[], options: SpawnOptions): Promise<
       stderr: required(child.stderr, 'stderr'),
     },
     relay: new Relay(channel, channel),
+    async assertAlive() {
+      // No job can signal the supervisor across a PID namespace, so someone on the host has.
+      await Promise.race([exited, sleep(EXIT_NOTICED_MS)]);
+      if (child.signalCode)
+        throw new OutageError(`the sandbox was ended from outside, by ${child.signalCode}`);
+    },
     destroy() {
       signalQuietly(-pid, 'SIGKILL');
       for (const stream of child.stdio) stream?.destroy();

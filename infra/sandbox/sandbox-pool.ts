@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../core/json';
+import { metrics } from '../metrics/metrics';
 import { openBubblewrapCell } from './bubblewrap-cell';
 import { HostSlots } from './host-slots';
 import { openProcessCell, reapFolders } from './process-cell';
@@ -35,11 +36,13 @@ export class SandboxPool implements Sandbox {
 
   private async lease(job: Job): Promise<JobResult> {
     const key = canonicalJson([job.environment, job.limits]);
+    const endWait = metrics.sandboxWait.startTimer();
     const freeSlot = await this.slots.take(job.signal);
     let cell: Cell | undefined;
     let result: JobResult | undefined;
     try {
       cell = (await this.takeWarm(key)) ?? (await this.open(job));
+      endWait();
       return (result = await runJob(cell, job));
     } finally {
       cell?.relay.reset();

@@ -24,6 +24,8 @@ export class Archive {
     sizeCalculation: (content) => content.length + 200,
   });
 
+  private readonly runs = new LRUCache<string, true>({ max: 1000 });
+
   constructor(
     private readonly store: Store,
     readonly tenant: string,
@@ -53,6 +55,12 @@ export class Archive {
 
   delete(key: string): Promise<void> {
     return this.store.delete(this.keyOf(key));
+  }
+
+  /** A cached blob is taken to be stored. Garbage is collected only between runs, so each run begins with no cache. */
+  beginRun(run: string): void {
+    if (!this.runs.has(run)) this.cache.clear();
+    this.runs.set(run, true);
   }
 
   async putBlob(content: string | Buffer): Promise<Hash> {

@@ -16,7 +16,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { byText } from '../../core/collections';
 import { codeOf, messageOf, OutageError } from '../../core/errors';
-import type { Store } from './store';
+import { partsOf, type Store } from './store';
 
 const STAGING = '.staging';
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
@@ -32,11 +32,8 @@ export class FolderStore implements Store {
   constructor(private readonly root: string) {}
 
   get(key: string): Promise<Buffer | undefined> {
-    return this.attempt(
-      key,
-      'ENOENT',
-      undefined,
-      (path) => statSync(path, { throwIfNoEntry: false }) && readFileSync(path),
+    return this.attempt(key, 'ENOENT', undefined, (path) =>
+      statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined,
     );
   }
 
@@ -59,7 +56,9 @@ export class FolderStore implements Store {
   }
 
   list(folder: string): Promise<string[]> {
-    return this.attempt(folder, 'ENOENT', [], (path) => readdirSync(path).sort(byText));
+    return this.attempt(folder, 'ENOENT', [], (path) =>
+      statSync(path).isDirectory() ? readdirSync(path).sort(byText) : [],
+    );
   }
 
   delete(key: string): Promise<void> {
@@ -83,10 +82,7 @@ export class FolderStore implements Store {
     fallback: T,
     operation: (path: string) => T | Promise<T>,
   ): Promise<T> {
-    const parts = key.split('/');
-    if (parts.some((part) => part === '' || part.startsWith('.') || /[\\\0]/.test(part))) {
-      throw new Error(`Invalid store key ${JSON.stringify(key)}`);
-    }
+    const parts = partsOf(key);
     try {
       return await operation(join(this.root, ...parts));
     } catch (error) {

@@ -1,22 +1,69 @@
-import { Client, Connection } from '@temporalio/client';
-import { messageOf, OperationError } from '../../core/errors';
+import { readFileSync } from 'node:fs';
+import { Client, Connection, type TLSConfig } from '@temporalio/client';
+import { InputError, messageOf, OperationError } from '../../core/errors';
+import { readSecret, redacted } from '../host/secrets';
 
 export interface TemporalTarget {
   address: string;
   namespace: string;
+  tls?: TLSConfig | false;
+  apiKey?: string;
 }
 
-/** The cluster that the environment names. */
-export function clusterTarget(): TemporalTarget {
-  const { TEMPORAL_ADDRESS: address = '127.0.0.1:7233', TEMPORAL_NAMESPACE: namespace = 'default' } =
-    process.env;
-  return { address, namespace };
+function setting(name: string): string | undefined {
+  return [process.env[`TEMPORAL_${name}`]].find(Boolean);
 }
 
-export async function connectClient({ address, namespace }: TemporalTarget): Promise<Client> {
+function pem(name: string): Buffer | undefined {
+  const [path, data] = [setting(`TLS_${name}_PATH`), setting(`TLS_${name}_DATA`)];
   try {
-    return new Client({ connection: await Connection.connect({ address }), namespace });
+    return path === undefined ? (data === undefined ? undefined : Buffer.from(data)) : readFileSync(path);
   } catch (error) {
-    throw new OperationError(`Temporal at ${address} could not be reached: ${messageOf(error)}`);
+    throw new InputError(`TEMPORAL_TLS_${name}_PATH can't be read: ${messageOf(error)}`);
   }
+}
+
+/** The cluster that Temporal's usual variables name. A key or any TLS setting turns TLS on. */
+export function clusterTarget(): TemporalTarget {
+  const [apiKey, crt, key] = [readSecret('TEMPORAL_API_KEY'), pem('CLIENT_CERT'), pem('CLIENT_KEY')];
+  if ((crt === undefined) !== (key === undefined))
+    throw new InputError("Temporal's client certificate and its key must be set together");
+  const tls = {
+    clientCertPair: crt && key && { crt, key },
+    serverRootCACertificate: pem('SERVER_CA_CERT'),
+    serverNameOverride: setting('TLS_SERVER_NAME'),
+  };
+  const asked = setting('TLS')?.toLowerCase();
+  if (asked !== undefined && !['true', '1', 'false', '0'].includes(asked))
+    throw new InputError('TEMPORAL_TLS must be true or false');
+  const usesTls =
+    asked === undefined ? [apiKey, ...Object.values(tls)].some(Boolean) : ['true', '1'].includes(asked);
+  return {
+    address: setting('ADDRESS') ?? '127.0.0.1:7233',
+    namespace: setting('NAMESPACE') ?? 'default',
+    tls: usesTls && tls,
+    apiKey,
+  };
+}
+
+export async function connectClient({ namespace, ...options }: TemporalTarget): Promise<Client> {
+  try {
+    return new Client({
+      connection: await Connection.connect({ ...options, metadata: { 'temporal-namespace': namespace } }),
+      namespace,
+    });
+  } catch (error) {
+    throw new OperationError(
+      redacted(`Temporal at ${options.address} could not be reached: ${messageOf(error)}`),
+    );
+  }
+}
+
+export function isReachable(client: Client): Promise<boolean> {
+  return client
+    .withDeadline(Date.now() + 2000, () => client.workflowService.getSystemInfo({}))
+    .then(
+      () => true,
+      () => false,
+    );
 }

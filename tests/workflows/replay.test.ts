@@ -2,7 +2,7 @@ import { Runtime, Worker } from '@temporalio/worker';
 import { installRuntime, workflowBundle } from '../../workers/runtime';
 import { readRecording, recordings } from '../support/recorded-histories';
 
-beforeAll(installRuntime);
+beforeAll(() => installRuntime());
 afterAll(() => Runtime.instance().shutdown());
 
 test.each(recordings())("today's workflows replay the histories in %s", async (name) => {

@@ -1,6 +1,7 @@
 import { ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
 import { openAccount } from '../../core/budget/lease-account';
 import type { Grant } from '../../core/budget/lease-book';
+import { headroomFor } from '../../core/budget/reserves';
 import { required } from '../../core/errors';
 import { openingOf, type Holder, type RunState } from '../../core/run/state';
 import { msPerChar } from '../../core/search/durations';
@@ -17,7 +18,12 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
     settings,
     sizes,
     rolloutQueue,
-    lease: { run, account: openAccount(costs, grant), steps: 0, pauseAfterMs: settings.pauseAfterMs },
+    lease: {
+      run,
+      account: { ...openAccount(costs, grant), headroom: headroomFor(settings) },
+      steps: 0,
+      pauseAfterMs: settings.pauseAfterMs,
+    },
   };
   const options = {
     workflowId: holder.id,

@@ -2,7 +2,7 @@ import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '
 import type { Mail } from '../../activities/runs/deliver';
 import { clamp } from '../../core/collections';
 import { absorb, closeHolder } from '../../core/run/inbox';
-import { grantLeases, stopSpentTrials } from '../../core/run/leasing';
+import { followFleet, grantLeases, stopSpentTrials } from '../../core/run/leasing';
 import type { RunMessage } from '../../core/run/messages';
 import { fail, tellMerge, type Holder, type Phase, type RunState } from '../../core/run/state';
 import { isResting, statusOf } from '../../core/run/status';
@@ -34,6 +34,8 @@ const PHASES: Phase[] = [
 ];
 /** A merge workflow that was terminated is started again by the next message, so one is sent now and then. */
 const MERGE_KEEPALIVE_MS = 20_000;
+/** A run with nothing to report still writes a record this often, and learns the fleet's size by it. */
+const QUIET_RECORD_MS = 10_000;
 
 /** Carries a run's messages, clock and progress records, so that `evolution` only has to name its phases. */
 export class Coordinator {
@@ -90,12 +92,21 @@ export class Coordinator {
     const headline = JSON.stringify([status.status, status.phase, status.controls, status.approvals]);
     // A run that rests has no ticks, yet the gate moves on.
     if (!ticked && status.status !== 'paused' && headline === this.publishedHeadline) return;
-    const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / 30_000) });
+    const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / QUIET_RECORD_MS) });
     if (content === this.published && state.events.length === 0) return;
 
     [this.published, this.publishedHeadline] = [content, headline];
     const record = { at: new Date().toISOString(), status, events: state.events.splice(0) };
-    await control.recordProgress({ run: state.run, number: ++state.progressRecords, record });
+    const isMilestone = status.status !== 'running' && status.status !== state.announced;
+    state.announced = status.status;
+    const progress = {
+      run: state.run,
+      library: state.settings.library,
+      number: ++state.progressRecords,
+      record,
+      isMilestone,
+    };
+    followFleet(state, await control.recordProgress(progress));
   }
 
   private tickMs(): number {

@@ -49,6 +49,7 @@ export interface Correspondent {
 
 const STRANDED = Symbol('no worker took the step');
 const REPORT_EVERY_MS = 700;
+const PROBE_EVERY_MS = 3000;
 const LONGEST_BACKOFF_MS = 30_000;
 
 /** A child workflow's share of its run's budget and slots. Every paid step goes through `spend`. */
@@ -109,7 +110,8 @@ export class Lease {
 
       const paid = await this.dispatch(step, this.termsFor(payer, step.kind, spent, held.reserved));
       if (paid === STRANDED) {
-        await this.strand(held.claim, step);
+        this.release(held.claim, NO_USAGE, undefined);
+        await this.strand(step.awaitWorker);
         continue;
       }
       const before = spent;
@@ -141,6 +143,15 @@ export class Lease {
       } else {
         this.account.raise('pause', outageReason(halt, Date.now() - outage.since));
       }
+    }
+  }
+
+  /** A holder that waits for a slot has no step to time out, so it has to look for a worker by itself. */
+  async watchForWorkers(probe: () => Promise<unknown>, awaitWorker: () => Promise<unknown>): Promise<void> {
+    while (!(await condition(() => this.closing || this.ended, PROBE_EVERY_MS))) {
+      if (this.state.account.directive !== 'run' || !this.account.isIdle || this.account.stranded > 0)
+        continue;
+      await probe().catch(() => this.strand(awaitWorker));
     }
   }
 
@@ -204,10 +215,9 @@ export class Lease {
     }
   }
 
-  private async strand<T>(claim: Claim, step: Step<T>): Promise<void> {
-    this.release(claim, NO_USAGE, undefined);
+  private async strand(awaitWorker: Step<unknown>['awaitWorker']): Promise<void> {
     this.account.stranded++;
-    await Promise.race([step.awaitWorker?.(), condition(() => this.ended)]);
+    await Promise.race([awaitWorker?.(), condition(() => this.ended)]);
     this.account.stranded--;
   }
 

@@ -51,16 +51,15 @@ export async function trial(input: TrialInput): Promise<void> {
     assignment.purpose === 'pool' &&
     (assignment.ticket.purpose === 'rebase' || touchesAny(assignment.ticket.cards, settings.gated));
   let patienceMs = holdsOthersUp ? FIRST_PATIENCE_MS : undefined;
-  const bench: Trial = {
-    input,
-    lease,
-    activities: () => rolloutActivities(input.rolloutQueue, TRIAL_PRIORITY, patienceMs),
-    async awaitWorker() {
-      const began = Date.now();
-      await patientActivities(input).ping(undefined);
-      patienceMs &&= Math.max(patienceMs, 2 * (Date.now() - began));
-    },
+  const activities = (): RolloutActivities =>
+    rolloutActivities(input.rolloutQueue, TRIAL_PRIORITY, patienceMs);
+  const awaitWorker = async (): Promise<void> => {
+    const began = Date.now();
+    await patientActivities(input).ping(undefined);
+    patienceMs &&= Math.max(patienceMs, 2 * (Date.now() - began));
   };
+  if (holdsOthersUp) void lease.watchForWorkers(() => activities().ping(undefined), awaitWorker);
+  const bench: Trial = { input, lease, activities, awaitWorker };
   await lease.close({ result: await carryOut(bench, assignment) });
 }
 

@@ -1,0 +1,46 @@
+// What can be done both with direct access to the store and through the HTTP API.
+import { resolve } from 'node:path';
+import { readSecret } from '../infra/host/secrets';
+import { setting, type RatchetOptions } from './environment';
+import type { LibraryHandle } from './library/library-handle';
+import { Ratchet } from './ratchet';
+import type { RunHandle } from './runs/run-handle';
+
+export type RunApi = Pick<
+  RunHandle,
+  'id' | 'status' | 'isBeingWorkedOn' | 'resume' | 'watch' | 'pause' | 'cancel' | 'update' | 'export'
+>;
+
+export type LibraryApi = Pick<
+  LibraryHandle,
+  'name' | 'log' | 'cards' | 'diff' | 'verify' | 'approvals' | 'approve' | 'reject' | 'promote' | 'rollback'
+>;
+
+type Opener = (...args: Parameters<Ratchet['open']>) => Promise<{ run: RunApi; created: boolean }>;
+
+export interface RatchetApi extends Pick<Ratchet, 'validate' | 'evaluate' | 'list' | 'collectGarbage'> {
+  open: Opener;
+  submit: Opener;
+  run(id?: string): Promise<RunApi>;
+  library(name?: string): Promise<LibraryApi>;
+}
+
+export interface ConnectOptions extends RatchetOptions {
+  /** The API's address and token. Default: `RATCHET_URL` and `RATCHET_TOKEN`. */
+  url?: string;
+  token?: string;
+}
+
+/** Through the API if there is a URL, and otherwise directly. */
+export async function connect(options: ConnectOptions = {}): Promise<RatchetApi> {
+  const url = options.url ?? setting('RATCHET_URL');
+  if (url === undefined) return new Ratchet(options);
+  const [{ ApiConnection }, { remoteRatchet }] = [
+    await import('./remote/api-connection.js'),
+    await import('./remote/remote-ratchet.js'),
+  ];
+  return remoteRatchet(
+    new ApiConnection(url, options.token ?? readSecret('RATCHET_TOKEN')),
+    resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet'),
+  );
+}

@@ -1,0 +1,80 @@
+import { InputError } from '../core/errors';
+import type { Hash } from '../core/names';
+import { isFinished } from '../core/run/status';
+import { RunRecords } from '../infra/runs/run-records';
+import { blobKey } from '../infra/store/archive';
+import { awaitNoCollection, collectionsOf, LONGEST_COLLECTION_MS } from '../infra/store/collections';
+import type { Environment } from './environment';
+
+export interface Garbage {
+  /** What nothing refers to: removed, unless it was a dry run. */
+  blobs: number;
+  bytes: number;
+  kept: number;
+}
+
+/** Ledgers, runs and the journal are never removed. Whatever they name stays too. */
+const ROOTS = ['libraries', 'runs', 'journal'];
+
+export async function collectGarbage(environment: Environment, { dryRun = false } = {}): Promise<Garbage> {
+  const collections = collectionsOf(environment.archive);
+  const [number, begun] = [
+    (await awaitNoCollection(environment.archive)) + 1,
+    { running: true, at: Date.now() + Math.random() },
+  ];
+  if ((await collections.createOrAdopt(number, begun)).at !== begun.at)
+    return collectGarbage(environment, { dryRun });
+  try {
+    await refuseUnfinishedRuns(environment);
+    return await sweep(environment, dryRun, begun.at + LONGEST_COLLECTION_MS / 2);
+  } finally {
+    await collections.createOrAdopt(number + 1, { running: false, at: Date.now() });
+  }
+}
+
+/** Their workflows know of blobs that no record names yet. */
+async function refuseUnfinishedRuns({ archive }: Environment): Promise<void> {
+  for (const { id } of await RunRecords.allSpecs(archive)) {
+    const status = (await new RunRecords(archive, id).progress.last())?.value.status.status ?? 'running';
+    if (!isFinished(status))
+      throw new InputError(`run ${id} has not finished. Let it finish or cancel it, and collect after that.`);
+  }
+}
+
+/** Anything that looks like a blob's hash counts as a reference, so a new kind of record can't be overlooked. */
+async function sweep({ store, archive }: Environment, dryRun: boolean, deadline: number): Promise<Garbage> {
+  const keysUnder = async (folder: string): Promise<string[]> => {
+    const keys: string[] = [];
+    for (const name of await store.list(folder)) {
+      const inner =
+        /^[\da-f]{64}/.test(name) && !folder.includes('/runs') && !folder.includes('/libraries')
+          ? []
+          : await keysUnder(`${folder}/${name}`);
+      keys.push(...(inner.length > 0 ? inner : [`${folder}/${name}`]));
+    }
+    return keys;
+  };
+  const fullKey = (hash: Hash): string => `${archive.tenant}/${blobKey(hash)}`;
+  const unnamed = new Set(
+    (await keysUnder(`${archive.tenant}/blobs`))
+      .map((key) => key.slice(-64))
+      .filter((hash) => /^[\da-f]{64}$/.test(hash)),
+  );
+  const total = unnamed.size;
+  const toRead = (await Promise.all(ROOTS.map((root) => keysUnder(`${archive.tenant}/${root}`)))).flat();
+  for (const key of toRead) {
+    for (const [hash] of (await store.get(key))?.toString('latin1').matchAll(/(?<=")[\da-f]{64}(?=\\*")/g) ??
+      []) {
+      if (unnamed.delete(hash)) toRead.push(fullKey(hash));
+    }
+  }
+
+  const garbage = { blobs: 0, bytes: 0 };
+  for (const hash of unnamed) {
+    if (Date.now() > deadline) break;
+    garbage.bytes += (await store.get(fullKey(hash)))?.length ?? 0;
+    garbage.blobs++;
+    if (!dryRun) await store.delete(fullKey(hash));
+  }
+  return { ...garbage, kept: total - garbage.blobs };
+}

@@ -1,0 +1,88 @@
+import { realpathSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { ModuleHook } from '../../core/config/hooks';
+import type { HookSpec, ModuleRef } from '../../core/run/spec';
+import { readBytes } from '../../infra/data/text-file';
+import { hashBytes } from '../../infra/store/hashing';
+import { atField } from '../config/load-config';
+import { isFileAt, planCommand, type RolePlanning } from './plan-command';
+
+const MOST_MODULE_BYTES = 64 * 1024 * 1024;
+const RELATIVE_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
+
+/** Calls a module's export over the command protocol. What the module prints is kept out of the reply. */
+const RUNNER = `
+const [file, name] = process.argv.slice(1), write = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+import(require('url').pathToFileURL(file)).then(async (exported) => {
+  const hook = [exported[name], exported.default?.[name]].find((each) => typeof each === 'function');
+  if (!hook) throw new Error(file + ' exports no function "' + name + '"');
+  const reply = await hook(JSON.parse(require('fs').readFileSync(0)), { signal: new AbortController().signal });
+  write(JSON.stringify(reply ?? null), () => process.exit(0));
+});`;
+
+function partsOf(reference: string): { file: string; exportName: string } {
+  const [, file = reference, exportName = 'default'] = /^(.*)#([\w$]+)$/.exec(reference) ?? [];
+  return { file, exportName };
+}
+
+/** Undefined on a cluster whose operator has not installed and allowed the module. */
+async function inWorker(
+  { loaded, fleet }: RolePlanning,
+  field: string,
+  reference: string,
+): Promise<ModuleRef | undefined> {
+  const { file, exportName } = partsOf(reference);
+  const path = resolve(loaded.folder, file);
+  if (fleet)
+    return fleet.modules.some((folder) => path.startsWith(`${folder}/`)) ? { path, exportName } : undefined;
+  const content = await atField(loaded, `${field}.module`, () => readBytes(path, MOST_MODULE_BYTES));
+  return { path: realpathSync(path), exportName, digest: hashBytes(content) };
+}
+
+export async function planPolicyModule(
+  planning: RolePlanning,
+  field: string,
+  reference: string,
+): Promise<ModuleRef> {
+  const module = await inWorker(planning, field, reference);
+  if (module) return module;
+  throw planning.loaded.errorAt(
+    field,
+    "on a cluster, a policy must be a module in the workers' RATCHET_ALLOW_MODULES",
+  );
+}
+
+/** A module that the workers don't have is uploaded with what it imports, and runs in a sandbox. */
+export async function planModuleHook(
+  planning: RolePlanning,
+  role: string,
+  { module, files, ...options }: ModuleHook,
+): Promise<HookSpec> {
+  const installed = await inWorker(planning, role, module);
+  if (installed) return { kind: 'module', ...options, ...installed };
+
+  const { file, exportName } = partsOf(module);
+  const imported = new Set([resolve(planning.loaded.folder, file)]);
+  for (const path of imported) {
+    const source = await atField(planning.loaded, `${role}.module`, () => readBytes(path, MOST_MODULE_BYTES));
+    for (const [, given = ''] of source.toString().matchAll(RELATIVE_IMPORT)) {
+      const found = ['', '.js', '.json', '/index.js']
+        .map((ending) => resolve(dirname(path), given + ending))
+        .find(isFileAt);
+      if (found !== undefined) imported.add(found);
+    }
+  }
+  // It says whether a .js file is an ES module.
+  const manifests = [resolve(planning.loaded.folder, 'package.json')].filter(isFileAt);
+  const command = ['node', '-e', RUNNER, '--', file, exportName];
+  return {
+    ...(await planCommand(planning, role, {
+      ...options,
+      command,
+      io: 'json',
+      files: [...imported, ...manifests, ...files],
+    })),
+    label: module,
+  };
+}

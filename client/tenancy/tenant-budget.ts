@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { own, sum } from '../../core/collections';
+import type { Budget } from '../../core/config/schema';
+import { OperationError } from '../../core/errors';
+import { isFinished } from '../../core/run/status';
+import { RunRecords } from '../../infra/runs/run-records';
+import type { Archive } from '../../infra/store/archive';
+import { Sequence } from '../../infra/store/sequence';
+
+export type TenantBudget = Omit<Budget, 'minutes'>;
+
+export class TenantBudgetError extends OperationError {}
+
+interface Promises {
+  /** The most that each unfinished run has been allowed. */
+  runs: Record<string, { budget: Budget; at: number }>;
+  writer: string;
+}
+
+/** A run that was promised a budget and never created gives it back after this long. */
+const UNCLAIMED_MS = 10 * 60_000;
+
+/** Promises a run its budget, or refuses. Creating the next record is the compare-and-swap between API servers. */
+export async function reserveBudget(
+  archive: Archive,
+  limits: TenantBudget,
+  run: string,
+  budget: Budget,
+): Promise<void> {
+  const sequence = new Sequence<Promises>(archive, 'budget');
+  while (true) {
+    const last = await sequence.last();
+    const runs = new Map(
+      Object.entries(last?.value.runs ?? {}).filter(([, { at }]) => Date.now() - at < UNCLAIMED_MS),
+    );
+    const taken = new Map([...runs].map(([id, promise]) => [id, promise.budget]));
+    for (const { id, settings } of await RunRecords.allSpecs(archive)) {
+      const status = (await new RunRecords(archive, id).progress.last())?.value.status;
+      const promise = own(last?.value.runs ?? {}, id);
+      if (status && isFinished(status.status)) runs.delete(id);
+      else if (promise) runs.set(id, promise);
+      taken.set(
+        id,
+        status && isFinished(status.status)
+          ? status.usage
+          : larger(promise?.budget ?? settings.budget, status?.budget, status?.usage),
+      );
+    }
+
+    // A budget that is lowered may still be spent for a moment, so a promise only grows.
+    const wanted = larger(budget, taken.get(run));
+    taken.delete(run);
+    for (const key of ['calls', 'tokens', 'usd'] as const) {
+      const left = (limits[key] ?? Infinity) - sum([...taken.values()].map((each) => each[key] ?? 0));
+      if (limits[key] !== undefined && (budget[key] === undefined || (wanted[key] ?? 0) > left + 1e-9)) {
+        throw new TenantBudgetError(
+          `the run needs a budget.${key} of at most ${Math.max(0, left)}, which is what tenant ${archive.tenant} has left`,
+        );
+      }
+    }
+    const record = {
+      runs: { ...Object.fromEntries(runs), [run]: { budget: wanted, at: Date.now() } },
+      writer: randomUUID(),
+    };
+    if ((await sequence.createOrAdopt((last?.number ?? 0) + 1, record)).writer === record.writer) return;
+  }
+}
+
+function larger(...budgets: (Budget | undefined)[]): Budget {
+  const most = (key: keyof Budget): number => Math.max(...budgets.map((budget) => budget?.[key] ?? 0));
+  return { calls: most('calls'), tokens: most('tokens'), usd: most('usd') };
+}

@@ -1,0 +1,83 @@
+// Workers announce themselves in the store. Temporal lists only pollers, and a worker whose slots are full doesn't poll.
+import { randomUUID } from 'node:crypto';
+import { sum } from '../../core/collections';
+import { Archive } from '../store/archive';
+import { numbered } from '../store/sequence';
+import type { Store } from '../store/store';
+
+export interface Presence {
+  control: boolean;
+  slots: number;
+  /** The folders whose modules it will load. */
+  modules: string[];
+}
+
+export interface Fleet extends Presence {
+  workers: number;
+}
+
+const FOLDER = 'workers';
+const RENEW_EVERY_MS = 4000;
+/** Workers' and clients' clocks have to agree to well within this. */
+const GONE_AFTER_SECONDS = 15;
+const FORGOTTEN_AFTER_SECONDS = 600;
+
+/** What belongs to no tenant. A tenant's name can't hold an "@". */
+export function fleetArchive(store: Store): Archive {
+  return new Archive(store, '@fleet');
+}
+
+function now(): number {
+  return Math.floor(Date.now() / 1000);
+}
+
+/** Returns the function that takes the announcement back. `onRenewal` hears whether the store could be reached. */
+export async function announcePresence(
+  store: Store,
+  presence: Presence,
+  onRenewal: (reached: boolean) => void,
+): Promise<() => Promise<void>> {
+  const [archive, id] = [fleetArchive(store), randomUUID()];
+  let key: string | undefined;
+  const renew = async (): Promise<void> => {
+    const [old, next] = [key, `${FOLDER}/${numbered(now())}.${id}`];
+    await archive.create(next, presence);
+    key = next;
+    if (old !== undefined && old !== next) await archive.delete(old);
+  };
+  let renewing = renew();
+  await renewing;
+  const timer = setInterval(() => {
+    renewing = renewing.then(renew).then(
+      () => onRenewal(true),
+      () => onRenewal(false),
+    );
+  }, RENEW_EVERY_MS);
+  return async () => {
+    clearInterval(timer);
+    await renewing.then(() => archive.delete(key ?? '')).catch(() => undefined);
+  };
+}
+
+export async function readFleet(store: Store): Promise<Fleet> {
+  const [archive, live] = [fleetArchive(store), new Map<string, Presence>()];
+  for (const name of await archive.list(FOLDER)) {
+    const [age, id = ''] = [now() - parseInt(name, 10), name.split('.')[1]];
+    if (age > FORGOTTEN_AFTER_SECONDS) await archive.delete(`${FOLDER}/${name}`);
+    if (age > GONE_AFTER_SECONDS) continue;
+    const presence = await archive.read<Presence>(`${FOLDER}/${name}`);
+    // It was renewed between the listing and the reading.
+    if (presence === undefined) return readFleet(store);
+    live.set(id, presence);
+  }
+  const workers = [...live.values()];
+  const modules = (workers[0]?.modules ?? []).filter((folder) =>
+    workers.every((worker) => worker.modules.includes(folder)),
+  );
+  return {
+    workers: workers.length,
+    control: workers.some(({ control }) => control),
+    slots: sum(workers.map(({ slots }) => slots)),
+    modules,
+  };
+}

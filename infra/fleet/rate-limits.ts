@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../core/errors';
+import { PROVIDERS } from '../models/providers';
+import type { Archive } from '../store/archive';
+import type { Store } from '../store/store';
+import { fleetArchive } from './presence';
+
+const KEPT_MS = 30_000;
+
+/**
+ * Keeps all workers together under each provider's requests a minute. Time is cut into one tick for each request,
+ * and a request goes at the first tick whose key it can create.
+ */
+export class RateLimits {
+  private readonly tickMs = new Map<string, number>();
+  private readonly nextTick = new Map<string, number>();
+  private readonly archive: Archive;
+  private sweptAt = 0;
+
+  constructor(store: Store) {
+    this.archive = fleetArchive(store);
+    for (const entry of (process.env.RATCHET_RATE_LIMITS ?? '')
+      .split(',')
+      .filter((each) => each.trim() !== '')) {
+      const [, provider = '', perMinute] = /^\s*(\w+)=([1-9]\d*)\s*$/.exec(entry) ?? [];
+      if (!Object.hasOwn(PROVIDERS, provider)) {
+        throw new InputError(
+          `RATCHET_RATE_LIMITS has "${entry}". Write PROVIDER=REQUESTS_A_MINUTE, for ${Object.keys(PROVIDERS).join(', ')}.`,
+        );
+      }
+      this.tickMs.set(provider, 60_000 / Number(perMinute));
+    }
+  }
+
+  async awaitTurn(provider: string, signal: AbortSignal): Promise<void> {
+    const tickMs = this.tickMs.get(provider);
+    if (tickMs === undefined) return;
+    if (Date.now() - this.sweptAt > KEPT_MS) void this.sweep().catch(() => undefined);
+    while (true) {
+      const tick = Math.max(Math.ceil(Date.now() / tickMs), this.nextTick.get(provider) ?? 0);
+      this.nextTick.set(provider, tick + 1);
+      const at = Math.round(tick * tickMs);
+      if (await this.archive.create(`ticks/${at}.${provider}`, randomUUID()))
+        return sleep(Math.max(0, at - Date.now()), undefined, { signal });
+    }
+  }
+
+  private async sweep(): Promise<void> {
+    this.sweptAt = Date.now();
+    for (const name of await this.archive.list('ticks')) {
+      if (parseInt(name, 10) < this.sweptAt - KEPT_MS) await this.archive.delete(`ticks/${name}`);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { hashOfToken, readAccess, ROLES, type Access, type Role } from '../client/tenancy/tokens';
+import type { TenantBudget } from '../client/tenancy/tenant-budget';
+import { DEFAULT_TENANT } from '../core/names';
+import { HttpError } from './errors';
+
+export interface Caller {
+  name: string;
+  tenant: string;
+  roles: readonly Role[];
+  budget?: TenantBudget;
+}
+
+export const LOOPBACK = ['127.0.0.1', 'localhost', '::1', '[::1]'];
+const REREAD_AFTER_MS = 1000;
+
+/** Who is asking. The tokens are read again as they change, so that revoking one takes no restart. */
+export class Callers {
+  private access: Access | undefined = readAccess();
+  private readAt = Date.now();
+  readonly needsTokens = this.access !== undefined;
+
+  constructor(private readonly onBadTokens: (error: unknown) => void) {}
+
+  identify(headers: IncomingHttpHeaders): Caller | HttpError {
+    if (!this.needsTokens) return localCaller(headers);
+    const token = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1];
+    const entry = token === undefined ? undefined : this.current()?.tokens.get(hashOfToken(token));
+    if (entry === undefined)
+      return new HttpError(
+        401,
+        token === undefined ? 'a bearer token is needed (RATCHET_TOKEN)' : 'the token is not known',
+      );
+    return {
+      name: entry.name,
+      tenant: entry.tenant,
+      roles: entry.roles,
+      budget: this.access?.budgets.get(entry.tenant),
+    };
+  }
+
+  private current(): Access | undefined {
+    if (Date.now() - this.readAt < REREAD_AFTER_MS) return this.access;
+    this.readAt = Date.now();
+    try {
+      this.access = readAccess();
+    } catch (error) {
+      // A half-written file must not lock everyone out.
+      this.onBadTokens(error);
+    }
+    return this.access;
+  }
+}
+
+/** With no tokens, a web page in the user's browser is what could reach the port: by its origin, or by a name that it points here. */
+function localCaller({ host = '', origin }: IncomingHttpHeaders): Caller | HttpError {
+  if (!LOOPBACK.includes(host.replace(/:\d+$/, '')))
+    return new HttpError(403, 'with no tokens configured, the Host must be a loopback address');
+  if (origin !== undefined && origin !== `http://${host}`)
+    return new HttpError(403, 'requests from other origins are refused');
+  return { name: 'local', tenant: DEFAULT_TENANT, roles: ROLES };
+}

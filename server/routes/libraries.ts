@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import type { LibraryHandle, OrderOptions, SettledCard } from '../../client';
+import type { Role } from '../../client/tenancy/tokens';
+import { NO_INPUT, route, type Route } from '../route';
+
+const READERS: Role[] = ['operator', 'promoter', 'auditor'];
+const signed = z.strictObject({ by: z.string().optional(), reason: z.string().optional() });
+const review = signed.extend({ change: z.string().optional() });
+
+function read<Input>(
+  part: string,
+  summary: string,
+  input: z.ZodType<Input>,
+  look: (library: LibraryHandle, input: Input) => Promise<unknown>,
+): Route {
+  return route({
+    method: 'GET',
+    path: `/libraries/:id/${part}`,
+    summary,
+    roles: READERS,
+    input,
+    handle: async (call) => look(await call.ratchet.library(call.id), call.input),
+  });
+}
+
+/** The ledger always names the token, whoever the caller says that it acts for. */
+function order<Input extends OrderOptions>(
+  verb: string,
+  summary: string,
+  input: z.ZodType<Input>,
+  give: (library: LibraryHandle, input: Input) => Promise<unknown>,
+): Route {
+  return route({
+    method: 'POST',
+    path: `/libraries/:id/${verb}`,
+    summary,
+    roles: ['promoter'],
+    input,
+    async handle({ ratchet, id, caller, input: given }) {
+      return give(await ratchet.library(id), {
+        ...given,
+        by: given.by === undefined ? caller.name : `${caller.name} for ${given.by}`,
+      });
+    },
+  });
+}
+
+export const libraryRoutes: Route[] = [
+  route({
+    method: 'GET',
+    path: '/libraries',
+    summary: "The libraries' names, the latest run's first",
+    roles: READERS,
+    input: NO_INPUT,
+    output: z.array(z.string()),
+    handle: ({ ratchet }) => ratchet.libraries(),
+  }),
+  read('log', 'The ledger, oldest first', NO_INPUT, (library) => library.log()),
+  read(
+    'cards',
+    'Settled proposals and their outcomes',
+    z.strictObject({ prefix: z.string().optional() }),
+    async (library, { prefix }) => {
+      const cards: SettledCard[] = [];
+      for await (const card of library.cards(prefix)) cards.push(card);
+      return cards;
+    },
+  ),
+  read(
+    'diff',
+    'How two versions differ',
+    z.strictObject({ from: z.string().optional(), to: z.string().optional() }),
+    (library, { from, to }) => library.diff(from, to),
+  ),
+  read('approvals', 'The changes that wait for a person', NO_INPUT, (library) => library.approvals()),
+  read('verify', 'Check every stored hash', NO_INPUT, (library) => library.verify()),
+  order('approve', 'Approve a change', review, (library, input) => library.approve(input.change, input)),
+  order('reject', 'Reject a change', review, (library, input) => library.reject(input.change, input)),
+  order(
+    'promote',
+    'Make a version stable without a test',
+    signed.extend({ ref: z.string().optional() }),
+    (library, input) => library.promote(input.ref, input),
+  ),
+  order('rollback', 'Take the latest promotion back', signed, (library, input) => library.rollback(input)),
+  route({
+    method: 'POST',
+    path: '/gc',
+    summary: 'Remove the blobs that nothing refers to',
+    roles: ['operator'],
+    input: z.strictObject({ dryRun: z.boolean().optional() }),
+    handle: ({ ratchet, input }) => ratchet.collectGarbage(input),
+  }),
+];
