@@ -6,6 +6,7 @@ import { byUrgency } from '../../core/merge/audits';
 import { enter, isNext, lineUp, release } from '../../core/merge/gate';
 import { seededRandom } from '../../core/random';
 import { appendRules } from '../../core/strategies/append-rules';
+import { startingPoints } from '../../core/ledger/starting-point';
 
 const CHAIN = { a: { dependsOn: [] }, b: { dependsOn: ['a'] }, c: { dependsOn: ['b'] } };
 const breaking = (...ids) => ({ breaking: true, edits: ids.map((artifact) => ({ artifact })) });
@@ -85,4 +86,19 @@ test('a reverted rule takes all of its lines out, and no other', () => {
   expect(
     appendRules.apply('- One\r\n- Two\r\nlines\r\n- Two\r\n', [{ key: 'two\nlines', after: null }]),
   ).toBe('- One\r\n- Two\r\n');
+});
+
+test("one config's edit does not make another's old file look new", () => {
+  const library = {
+    stable: {},
+    dev: { a: { version: 7, blob: 'evolved' } },
+    sources: { 'a/first': 'edited', 'a/second': 'original' },
+  };
+  const startOf = (name, source) => startingPoints(library, { name, artifacts: { a: { source } } }).a.from;
+  expect([
+    startOf('second', 'original'),
+    startOf('third', 'original'),
+    startOf('first', 'original'),
+    startOf('third', 'new'),
+  ]).toEqual(['dev', 'dev', 'file', 'file']);
 });

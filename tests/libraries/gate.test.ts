@@ -150,3 +150,34 @@ test('a change that waits for a person frees the gate, and lands only once appro
   ]);
   expect((await project.ratchet('log')).stdout).toMatch(/Reject change \w+ to core \(by reviewer: risky\)/);
 });
+
+test('a run that dies in the queue, with all of its slots taken, does not keep the gate', async () => {
+  const [held, release] = [latch(), latch()];
+  const { project, uncommittedIn, statusOf } = await sharedLibrary(
+    ['a', 'b'],
+    async ({ artifacts, task }, { calls }) => {
+      const hasProposedL1 = calls.some(({ evidence }) => evidence && sliceOf(evidence[0].task.input) === 2);
+      if (sliceOf(task.input) > 1 && hasProposedL1 && (await statusOf('b')).gate.queue.length > 0)
+        return new Promise(() => undefined);
+      if (sliceOf(task.input) > 1) return sleep(300);
+      if (!(await uncommittedIn(artifacts)).includes('core')) return;
+      held.open();
+      await release.opened;
+    },
+  );
+  const first = project.json('run a.yaml --id a');
+  await held.opened;
+  const second = project.start('run b.yaml --id b');
+  await until(async () => (await statusOf('b').catch(() => undefined))?.gate.queue.length > 0);
+  await second.kill();
+  release.open();
+  await first;
+  project.write({
+    'c.yaml': {
+      ...JSON.parse(project.read('b.yaml')),
+      name: 'c',
+      agent: { http: `${(await hookWorld()).url}/agent` },
+    },
+  });
+  expect((await project.json('run c.yaml')).artifacts.core.rendered).toContain('slice 2');
+});

@@ -193,3 +193,34 @@ test.each([
   const project = new Project({ ...(await hookWorld()).files(changes), 'a/score.sh': 'echo 1' });
   expect(await project.ratchet('run')).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
+
+test('an approved change still lands after the search has spent its budget on a head that moved', async () => {
+  const world = await hookWorld({
+    proposer: ({ artifact, evidence: [{ task }] }) =>
+      artifact === 'core'
+        ? { json: { proposal: 'Handle slice 0.' } }
+        : task.input.endsWith('slice 0') && { json: { proposal: null } },
+  });
+  const artifacts = { core: { ...L1.rules, approval: true }, notes: { strategy: 'append-rules' } };
+  const rows = rowsOf(200, { slices: 200 }).map((row, index) =>
+    index % 2 ? row : { ...row, input: `task ${index} of slice 0` },
+  );
+  const changes = {
+    artifacts,
+    budget: { calls: 500 },
+    confirm: false,
+    oracle: { tasks: 8, audits: false },
+    policies: { acceptance: { module: './accept.mjs' } },
+    search: { trialTasks: 8 },
+  };
+  const project = new Project({
+    ...world.files(changes, rows),
+    'accept.mjs': "export default ({ last }) => ({ decision: last ? 'accept' : 'continue' });",
+  });
+  await project.json('run', { code: 3 });
+  await project.json('approve');
+  expect(await project.json('resume')).toMatchObject({
+    stopReason: 'budget',
+    artifacts: { core: { version: 2 }, notes: { changed: true } },
+  });
+});

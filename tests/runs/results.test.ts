@@ -11,6 +11,14 @@ test('a finished run is read, compared, exported and verified without Temporal',
   const result = await project.json('run --id r1');
   rmSync(join(project.home, 'temporal'), { recursive: true });
 
+  // The candidates that lost are garbage; everything below must still work without them.
+  const garbage = await project.json('gc --dry-run');
+  expect([garbage.blobs > 0, await project.json('gc'), (await project.json('gc')).blobs]).toEqual([
+    true,
+    garbage,
+    0,
+  ]);
+
   expect((await project.ratchet('list')).stdout).toMatch(/r1 +completed +confirmed +\+1\.000/);
   expect((await project.ratchet('log')).stdout).toMatch(
     /Start run r1[\s\S]*Commit rules v2[\s\S]*look 1[\s\S]*Confirmed/,

@@ -157,6 +157,16 @@ test.each([
     { agent: { command: ['cat'] }, data: { files: 'f' }, rows: [{ input: 'a', expected: 'a', f: '..' }] },
     /must lie inside/,
   ],
+  [
+    {
+      agent: { command: ['cat'] },
+      scorer: { command: ['true'] },
+      artifacts: { a: { path: 'skill/SKILL.md' } },
+      data: { scorerFiles: 'f' },
+      rows: [{ input: 'a', f: 'skill/SKILL.md' }],
+    },
+    /only for the scorer, but lies in the artifact/,
+  ],
   [{ agent: { command: ['cat'] }, artifacts: { a: { mount: '../a' } } }, /mount: must be a path inside/],
   [
     { agent: { command: ['cat'] }, artifacts: { a: { strategy: 'file-tree', path: 'skill' } } },
@@ -180,4 +190,44 @@ test('with no sandbox, auto refuses to run a command on the host', async () => {
     code: 2,
     stderr: expect.stringMatching(/bwrap is not installed[\s\S]*RATCHET_SANDBOX=process/),
   });
+});
+
+test("a command that gives up during a provider's outage is run again, and not scored", async () => {
+  const provider = await mockProvider((_, number) =>
+    number < 3 ? { status: 503, headers: { 'retry-after': '1' }, json: {} } : 'done',
+  );
+  const agent = `${POST} setTimeout(() => process.exit(1), 1800).unref();
+    console.log(JSON.parse((await post(OPENAI_BASE_URL + '/chat/completions', { model: 'x', messages }))[1]).choices[0].message.content);`;
+  const project = projectWith(
+    { agent: { command: ['node', 'agent.mjs'], io: 'text' } },
+    { 'agent.mjs': agent },
+    { OPENAI_BASE_URL: provider.url },
+  );
+  expect([(await project.json('eval')).score, provider.requests.length]).toEqual([1, 3]);
+});
+
+test('with an ample budget of tokens, a command is never started over', async () => {
+  const provider = await mockProvider(() => 'More.');
+  const agent = `${POST} for (let turn = 0; turn < 20; turn++) await post(OPENAI_BASE_URL + '/chat/completions', { model: 'x', max_tokens: 5, messages, seed: Math.random() });`;
+  await projectWith(
+    { agent: { command: ['node', 'agent.mjs'], io: 'text' }, budget: { tokens: 1e6 } },
+    { 'agent.mjs': agent },
+    { OPENAI_BASE_URL: provider.url },
+  ).json('eval');
+  expect(provider.requests).toHaveLength(20);
+});
+
+test("an agent's own tests add nothing to its share of passes", async () => {
+  const scorer = {
+    command: ['sh', '-c', 'echo "<testsuite>"; cat test_*.py; echo "</testsuite>"'],
+    io: 'junit',
+  };
+  const agent = { command: ['sh', '-c', 'echo "<testcase/>" | tee test_mine.py >test_given.py'], io: 'text' };
+  const project = projectWith(
+    { agent, scorer, rows: [{ input: 'Go.', given: 'test_given.py' }], data: { files: 'given' } },
+    { 'test_given.py': '<testcase><failure/></testcase>' },
+  );
+  expect((await project.json('eval')).tasks).toMatchObject([
+    { score: 0, feedback: expect.stringContaining('0 of 1') },
+  ]);
 });

@@ -12,7 +12,7 @@ export async function clusterFor(project) {
   });
   const startWorker = async (role, env = {}) => {
     const worker = project.start(`worker --role ${role}`, { RATCHET_HOME: scratchFolder(), ...env });
-    await until(() => worker.output.stderr !== '');
+    await until(() => /Worker ready|^error/m.test(worker.output.stderr));
     if (!worker.output.stderr.includes('Worker ready')) throw new Error(worker.output.stderr);
     return worker;
   };
