@@ -100,7 +100,10 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
       },
       // Before the body is read, so that a stranger can't make the server hold one.
       onRequest: [limitRate, (request) => Promise.resolve(void authorise(callers, route, request))],
-      preValidation: (request) => Promise.resolve(void (isPost && (request.body ??= {}))),
+      preValidation(request, _, done) {
+        if (isPost) request.body ??= {};
+        done();
+      },
       handler: (request, reply) => carryOut(options, route, request, reply),
     });
   }

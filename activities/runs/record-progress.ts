@@ -70,7 +70,8 @@ async function notify(services: Services, { run, library, number, record }: Prog
       return await postNotice(spec.notify.http, body, `${run.tenant}/${run.id}/${number}`);
     } catch (failure) {
       if (!(failure instanceof OutageError) || attempt === NOTICE_ATTEMPTS) {
-        return Context.current().log.warn('A notice failed', { error: messageOf(failure) });
+        Context.current().log.warn('A notice failed', { error: messageOf(failure) });
+        return;
       }
       await sleep(250 * 2 ** attempt);
     }

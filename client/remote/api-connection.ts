@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request, type Dispatcher } from 'undici';
-import { AccessError, InputError, OperationError, OutageError } from '../../core/errors';
+import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
 import { connections } from '../../infra/http/connections';
 import { transportFailure } from '../../infra/http/failures';
@@ -110,9 +110,7 @@ export class ApiConnection {
 
     const reply = parseJson(await body.text());
     const message =
-      isRecord(reply) && isRecord(reply.error)
-        ? String(reply.error.message)
-        : `${this.url} answered ${status}`;
+      isRecord(reply) && isRecord(reply.error) ? messageOf(reply.error) : `${this.url} answered ${status}`;
     if (status === 401 || status === 403) throw new AccessError(message);
     if ([409, 429, 502, 503, 504].includes(status))
       throw new OutageError(message, Number(response.headers['retry-after']) * 1000 || undefined);

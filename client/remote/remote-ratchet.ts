@@ -6,7 +6,7 @@ import { configSourceOf } from '../config/load-config';
 import type { SettledCard } from '../library/library-handle';
 import { orderOptionsOf } from '../library/orders';
 import type { PlanOptions } from '../planning/plan-run';
-import type { ConfigInput, ConfigOptions } from '../ratchet';
+import type { ConfigInput, ConfigOptions, OpenOptions } from '../ratchet';
 import { exportRun } from '../runs/export';
 import { archiveOf, type ExportBundle } from '../runs/export-bundle';
 import type { RunResult } from '../runs/result';
@@ -24,16 +24,17 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
     uploadOf(await configSourceOf(config, options), home, await api.get<Fleet>(['fleet']), plan);
 
   const ratchet: RatchetApi = {
-    async submit(config, options = {}) {
+    async submit(config, options?: OpenOptions) {
       const { id, created } = await api.post<{ id: string; created: boolean }>(['runs'], {
-        ...(await upload(config, options)),
-        id: options.id,
-        from: options.from,
+        ...(await upload(config, options ?? {})),
+        id: options?.id,
+        from: options?.from,
       });
       return { run: remoteRun(api, home, id), created };
     },
     open: (config, options) => ratchet.submit(config, options),
-    validate: async (config, options = {}) => api.post(['validations'], await upload(config, options)),
+    validate: async (config, options?: ConfigOptions) =>
+      api.post(['validations'], await upload(config, options ?? {})),
     async evaluate(config, options = {}) {
       const { ref, split = 'validation', limit } = options;
       const { id } = await api.post<{ id: string }>(['evaluations'], {
@@ -56,7 +57,7 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
       if (chosen === undefined) throw new InputError('there is no library yet');
       return remoteLibrary(api, chosen);
     },
-    collectGarbage: (options = {}) => api.post(['gc'], { dryRun: options.dryRun }),
+    collectGarbage: (options?: { dryRun?: boolean }) => api.post(['gc'], { dryRun: options?.dryRun }),
   };
   return ratchet;
 }

@@ -196,6 +196,8 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
     case 'audit':
       return takeAudit(state, event.audit);
     case 'audited':
+      // Tasks that fail again are worth proposals again.
+      if (event.reverted.length > 0) state.search.exploredSinceNewEdit = 0;
       return note(state, event);
     case 'settled':
       return recordSettlements(state, event.settlements);

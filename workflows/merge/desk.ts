@@ -67,8 +67,9 @@ async function takeStep(desk: Desk): Promise<boolean> {
 
 async function receive(desk: Desk, { run, sequence, requests }: MergeEnvelope): Promise<void> {
   if (sequence <= (memberOf(desk.state, run)?.sequence ?? 0)) return;
-  const turnAway = async (event: MergeEvent): Promise<void> =>
-    void (await desk.notify(run, { sequence, working: false, events: [event] }));
+  const turnAway = async (event: MergeEvent): Promise<void> => {
+    await desk.notify(run, { sequence, working: false, events: [event] });
+  };
   for (const request of requests) {
     const refusal = request.type === 'join' ? await admit(desk, run, request) : undefined;
     if (refusal) return turnAway(refusal);
