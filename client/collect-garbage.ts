@@ -1,9 +1,9 @@
-import { InputError } from '../core/errors';
+import { InputError, OperationError } from '../core/errors';
 import type { Hash } from '../core/names';
 import { isFinished } from '../core/run/status';
 import { RunRecords } from '../infra/runs/run-records';
 import { blobKey } from '../infra/store/archive';
-import { awaitNoCollection, collectionsOf, LONGEST_COLLECTION_MS } from '../infra/store/collections';
+import { awaitNoCollection, collectionsOf, COLLECTION_LEASE_MS } from '../infra/store/collections';
 import type { Environment } from './environment';
 
 export interface Garbage {
@@ -17,18 +17,25 @@ export interface Garbage {
 const ROOTS = ['libraries', 'runs', 'journal'];
 
 export async function collectGarbage(environment: Environment, { dryRun = false } = {}): Promise<Garbage> {
+  if (dryRun) return sweep(environment, () => Promise.resolve());
   const collections = collectionsOf(environment.archive);
-  const [number, begun] = [
-    (await awaitNoCollection(environment.archive)) + 1,
-    { running: true, at: Date.now() + Math.random() },
-  ];
-  if ((await collections.createOrAdopt(number, begun)).at !== begun.at)
-    return collectGarbage(environment, { dryRun });
+  let [number, renewedAt] = [await awaitNoCollection(environment.archive, environment.say), 0];
+  const renew = async (running: boolean): Promise<void> => {
+    const record = { running, at: Date.now() };
+    // Whoever found this collection dead has written the next record, or has gone ahead.
+    const hasLapsed = renewedAt > 0 && record.at - renewedAt > COLLECTION_LEASE_MS / 2;
+    if (hasLapsed || (await collections.createOrAdopt(++number, record)) !== record)
+      throw new OperationError('the collection lost its turn. Run it again.');
+    renewedAt = record.at;
+  };
+  await renew(true);
   try {
-    await refuseUnfinishedRuns(environment);
-    return await sweep(environment, dryRun, begun.at + LONGEST_COLLECTION_MS / 2);
+    return await sweep(environment, async (garbage) => {
+      if (Date.now() - renewedAt > COLLECTION_LEASE_MS / 8) await renew(true);
+      if (garbage !== undefined) await environment.store.delete(garbage);
+    });
   } finally {
-    await collections.createOrAdopt(number + 1, { running: false, at: Date.now() });
+    await renew(false).catch(() => undefined);
   }
 }
 
@@ -42,8 +49,11 @@ async function refuseUnfinishedRuns({ archive }: Environment): Promise<void> {
 }
 
 /** Anything that looks like a blob's hash counts as a reference, so a new kind of record can't be overlooked. */
-async function sweep({ store, archive }: Environment, dryRun: boolean, deadline: number): Promise<Garbage> {
+async function sweep(environment: Environment, step: (garbage?: string) => Promise<void>): Promise<Garbage> {
+  const { store, archive } = environment;
+  await refuseUnfinishedRuns(environment);
   const keysUnder = async (folder: string): Promise<string[]> => {
+    await step();
     const keys: string[] = [];
     for (const name of await store.list(folder)) {
       const inner =
@@ -63,6 +73,7 @@ async function sweep({ store, archive }: Environment, dryRun: boolean, deadline:
   const total = unnamed.size;
   const toRead = (await Promise.all(ROOTS.map((root) => keysUnder(`${archive.tenant}/${root}`)))).flat();
   for (const key of toRead) {
+    await step();
     for (const [hash] of (await store.get(key))?.toString('latin1').matchAll(/(?<=")[\da-f]{64}(?=\\*")/g) ??
       []) {
       if (unnamed.delete(hash)) toRead.push(fullKey(hash));
@@ -71,10 +82,9 @@ async function sweep({ store, archive }: Environment, dryRun: boolean, deadline:
 
   const garbage = { blobs: 0, bytes: 0 };
   for (const hash of unnamed) {
-    if (Date.now() > deadline) break;
     garbage.bytes += (await store.get(fullKey(hash)))?.length ?? 0;
     garbage.blobs++;
-    if (!dryRun) await store.delete(fullKey(hash));
+    await step(fullKey(hash));
   }
   return { ...garbage, kept: total - garbage.blobs };
 }

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Client } from '@temporalio/client';
 import type { Budget } from '../core/config/schema';
+import type { RunSpec } from '../core/run/spec';
 import { codeOf, InputError, messageOf } from '../core/errors';
 import { DEFAULT_TENANT, NAME_PATTERN, NAME_RULE } from '../core/names';
 import { Archive } from '../infra/store/archive';
@@ -29,7 +30,7 @@ export interface Environment {
   /** A connection that outlives any one request. */
   client?: Client;
   /** Throws if a run may not have this budget. */
-  admit?: (run: string, budget: Budget) => Promise<void>;
+  admit?: (run: RunSpec, budget: Budget) => Promise<void>;
 }
 
 /** An empty variable counts as unset. */

@@ -26,6 +26,8 @@ export interface ServerOptions {
   uploadMegabytes: number;
 }
 
+/** A worker in this process would show them, and anyone may read /metrics. */
+const NAMES_A_TENANT = /^.*[{,]tenant=.*\n?/gm;
 const MOST_BODY_BYTES = 64 * 1024;
 const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 const postHeaders = z.looseObject({ 'idempotency-key': z.string().min(1).max(255).optional() });
@@ -81,7 +83,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
     (await tenants.isReady()) ? { ok: true } : reply.status(503).send({ ok: false }),
   );
   app.get('/metrics', open, async (_, reply) =>
-    reply.type(registry.contentType).send(await registry.metrics()),
+    reply.type(registry.contentType).send((await registry.metrics()).replace(NAMES_A_TENANT, '')),
   );
   app.get('/openapi.json', open, () => app.swagger());
 

@@ -7,6 +7,7 @@ import { announcePresence } from '../infra/fleet/presence';
 import { AllowList } from '../infra/host/allow-list';
 import type { Logger } from '../infra/metrics/logger';
 import { metrics, registry } from '../infra/metrics/metrics';
+import { keepKeysHome } from '../infra/models/providers';
 import { assertCreateOnly, type Store } from '../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../infra/temporal/connection';
 import { installRuntime } from './runtime';
@@ -33,6 +34,7 @@ export async function runClusterWorker(options: ClusterWorkerOptions): Promise<v
     role === 'control' ? 0 : options.slots,
   ];
   installRuntime({ logger, metricsPort: options.temporalMetricsPort });
+  keepKeysHome();
   await assertCreateOnly(store);
   const client = await connectClient(target);
   let [isUp, reachesStore] = [false, true];

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { CommandHook, PresetConfig } from '../../core/config/hooks';
 import { PRESETS } from '../../core/config/presets';
@@ -41,7 +41,7 @@ export async function planCommand(
       const path = resolve(loaded.folder, given);
       // A file outside the config's folder keeps its own folders, so that two of one name stay apart.
       const name = relative(loaded.folder, path).replaceAll('../', '_/');
-      const tree = await readTree(existsSync(path) ? realpathSync(path) : path, {
+      const tree = await readTree(path, {
         megabytes: 64,
         files: 10_000,
       });

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { InputError } from '../../core/errors';
 import { folderIn, MOST_FILES } from '../../core/files/folder';
@@ -33,7 +33,7 @@ export async function readFolder(
 ): Promise<string> {
   return packFolder(
     archive,
-    await readTree(realpathSync(path), {
+    await readTree(path, {
       megabytes: MOST_MEGABYTES,
       files: MOST_FILES,
       skip: globMatcher(exclude),

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import type { ModuleHook } from '../../core/config/hooks';
 import type { HookSpec, ModuleRef } from '../../core/run/spec';
 import { readBytes } from '../../infra/data/text-file';
@@ -75,14 +75,16 @@ export async function planModuleHook(
   }
   // It says whether a .js file is an ES module.
   const manifests = [resolve(planning.loaded.folder, 'package.json')].filter(isFileAt);
-  const command = ['node', '-e', RUNNER, '--', file, exportName];
-  return {
-    ...(await planCommand(planning, role, {
-      ...options,
-      command,
-      io: 'json',
-      files: [...imported, ...manifests, ...files],
-    })),
-    label: module,
-  };
+  const paths = [...imported, ...manifests, ...files.map((given) => resolve(planning.loaded.folder, given))];
+  // Under one folder, so that they keep their places relative to each other.
+  let { folder } = planning.loaded;
+  while (paths.some((path) => relative(folder, path).startsWith('..'))) folder = dirname(folder);
+  const command = ['node', '-e', RUNNER, '--', resolve(planning.loaded.folder, file), exportName];
+  const planned = await planCommand({ ...planning, loaded: { ...planning.loaded, folder } }, role, {
+    ...options,
+    command,
+    io: 'json',
+    files: paths,
+  });
+  return { ...planned, label: module };
 }

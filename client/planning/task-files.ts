@@ -71,13 +71,13 @@ export class TaskFiles {
       throw new InputError(`"${given}" must lie inside ${this.folders.join(' or ')}`);
     }
     this.check(path);
-    const known = this.trees.get(path);
+    const known = this.trees.get(found);
     if (known) return known;
-    const tree = await readTree(path, PER_PATH);
+    const tree = await readTree(found, PER_PATH);
     for (const { content } of tree.values()) this.bytes += content.length;
     if (this.bytes > MOST_BYTES_IN_ALL)
       throw new InputError("the tasks' files come to more than the limit of 1 GB");
-    this.trees.set(path, tree);
+    this.trees.set(found, tree);
     return tree;
   }
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors';
+import { AccessError, InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/run/events';
 import type { Fleet } from '../../infra/fleet/presence';
 import type { LibraryApi, RatchetApi, RunApi } from '../api';
@@ -80,9 +80,11 @@ function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
     watch,
     isBeingWorkedOn: () => true,
     async resume({ budget, concurrency, ...options } = {}) {
-      // Following a run that is under way takes no operator.
-      if ((budget ?? concurrency) !== undefined || (await status()).pauseReason !== undefined)
-        await api.post(['runs', id, 'resume'], { budget, concurrency });
+      const isNeeded = (budget ?? concurrency) !== undefined || (await status()).pauseReason !== undefined;
+      // Otherwise it only revives a lost workflow: a run that has ended, or a token that may only follow, needs none.
+      await api.post(['runs', id, 'resume'], { budget, concurrency }).catch((error: unknown) => {
+        if (isNeeded || !(error instanceof InputError || error instanceof AccessError)) throw error;
+      });
       return watch(options);
     },
     pause: () => api.post(['runs', id, 'pause']),

@@ -1,12 +1,13 @@
 // A config with every file that it needs, as the API takes it.
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, relative } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { isRecord } from '../../core/json';
 import { watchingReads } from '../../infra/host/file-access';
 import type { Fleet } from '../../infra/fleet/presence';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
 import { checkConfig, type ConfigSource } from '../config/load-config';
-import { planRun, type PlanOptions } from '../planning/plan-run';
+import { nameFrom, planRun, type PlanOptions } from '../planning/plan-run';
 
 export interface Upload {
   config: unknown;
@@ -22,7 +23,7 @@ export async function uploadOf(
   fleet: Fleet,
   options: PlanOptions,
 ): Promise<Upload> {
-  const [source, read] = [{ ...given, folder: realpathSync(given.folder) }, new Set<string>()];
+  const [source, read] = [await withRowsFetched(given, home), new Set<string>()];
   const archive = new Archive(new MemoryStore(), 'local');
   await watchingReads(
     (path) => read.add(path),
@@ -30,7 +31,8 @@ export async function uploadOf(
   );
 
   const paths = [...read].filter((path) => statSync(path).isFile());
-  let root = source.folder;
+  // From above the config's folder, whose name may name the run or an artifact.
+  let root = dirname(source.folder);
   while (paths.some((path) => relative(root, path).startsWith('../'))) root = dirname(root);
   // The server has these files elsewhere, so it can find them only by relative paths.
   const relocated = (_: string, value: unknown): unknown =>
@@ -46,4 +48,16 @@ export async function uploadOf(
       mode: statSync(path).mode & 0o777,
     })),
   };
+}
+
+/** The server fetches no data set, since it has neither the user's token nor, perhaps, a way out. */
+async function withRowsFetched(source: ConfigSource, home: string): Promise<ConfigSource> {
+  const { huggingface } = checkConfig(source).config.data;
+  if (huggingface === undefined || !isRecord(source.value)) return source;
+  const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
+  const rows = (await fetchHuggingFace(huggingface, join(home, 'cache', 'huggingface'))).rows.map(
+    ({ cells }) => cells,
+  );
+  const data = { ...(source.value.data as object), huggingface: undefined, rows };
+  return { ...source, value: { name: nameFrom(huggingface.dataset), ...source.value, data } };
 }

@@ -60,13 +60,13 @@ export async function createRun(
     rolloutQueue: isEmbedded() ? embeddedRolloutQueue({ tenant: archive.tenant, id }) : SHARED_ROLLOUT_QUEUE,
     cacheScope: plan.sharesCache ? plan.spec.evaluator : hashValue([plan.spec.evaluator, id, createdAt]),
   };
-  await environment.admit?.(id, spec.settings.budget);
-  const collection = await awaitNoCollection(archive);
+  const collection = await awaitNoCollection(archive, environment.say);
+  await environment.admit?.(spec, spec.settings.budget);
   await plan.uploads.copyTo(store);
   const records = new RunRecords(archive, id);
   if (!(await records.create(spec))) return undefined;
   // A collection that began before the run existed may have taken its uploads for garbage.
-  if ((await awaitNoCollection(archive)) !== collection) await plan.uploads.copyTo(store);
+  if ((await awaitNoCollection(archive, environment.say)) !== collection) await plan.uploads.copyTo(store);
   if (sandbox) await records.pinEnvironment(sandbox);
   return spec;
 }

@@ -27,6 +27,7 @@ export interface FollowOptions {
 const POLL_MS = 60;
 const CLUSTER_POLL_MS = 250;
 const WORKFLOW_CHECK_MS = 5000;
+const UNHEARD_MS = 90_000;
 /** How long an interrupted process waits for its calls in flight. */
 const INTERRUPT_GRACE_MS = 30_000;
 
@@ -73,6 +74,7 @@ export class RunHandle {
     const stored = await this.storedStatus();
     if (stored.status !== 'running') return this.present(stored);
     if (!this.isBeingWorkedOn()) return this.drive({ type: 'update' }, options);
+    if (!isEmbedded()) await this.start();
     const last = await this.follow(
       options,
       (status) => status.status !== 'running' || !this.isBeingWorkedOn(),
@@ -160,7 +162,7 @@ export class RunHandle {
   private async admit(given: RunChanges): Promise<RunChanges> {
     const changes = await checkChanges(this.spec, given);
     if (changes.budget)
-      await this.environment.admit?.(this.id, { ...(await this.storedStatus()).budget, ...changes.budget });
+      await this.environment.admit?.(this.spec, { ...(await this.storedStatus()).budget, ...changes.budget });
     return changes;
   }
 
@@ -227,11 +229,14 @@ export class RunHandle {
     await link.ensureWorkflow(session.client, this.ref, this.spec, this.records);
     await link.sendControl(session.client, this.ref, { ...command, id });
 
-    let [heard, checkedAt] = [false, Date.now()];
+    const sentAt = Date.now();
+    let [heard, checkedAt] = [false, sentAt];
     const check = async (): Promise<void> => {
       session.workers?.assertHealthy();
       if (Date.now() - checkedAt < WORKFLOW_CHECK_MS) return;
       checkedAt = Date.now();
+      if (!heard && !session.workers && checkedAt - sentAt > UNHEARD_MS)
+        throw new OperationError('no control worker has answered. The request stays queued for one.');
       if ((await link.isRunning(session.client, this.ref)) || isFinished((await this.storedStatus()).status))
         return;
       throw new OperationError(

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { own, sum } from '../../core/collections';
 import type { Budget } from '../../core/config/schema';
 import { OperationError } from '../../core/errors';
+import { callees } from '../../core/run/roles';
+import type { RunSpec } from '../../core/run/spec';
 import { isFinished } from '../../core/run/status';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
@@ -24,9 +26,17 @@ const UNCLAIMED_MS = 10 * 60_000;
 export async function reserveBudget(
   archive: Archive,
   limits: TenantBudget,
-  run: string,
+  spec: RunSpec,
   budget: Budget,
 ): Promise<void> {
+  if (
+    limits.usd !== undefined &&
+    callees(spec).some(([, callee]) => 'price' in callee && callee.price !== undefined)
+  )
+    throw new TenantBudgetError(
+      `tenant ${archive.tenant} has a budget in dollars, so its runs may not set their own prices`,
+    );
+  const run = spec.id;
   const sequence = new Sequence<Promises>(archive, 'budget');
   while (true) {
     const last = await sequence.last();

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { codeOf, InputError } from '../../core/errors';
+import { isRecord } from '../../core/json';
 import { readFleet, type Fleet } from '../../infra/fleet/presence';
 import { watchingReads } from '../../infra/host/file-access';
 import { Archive } from '../../infra/store/archive';
@@ -56,10 +57,14 @@ export async function openTenants(): Promise<Tenants> {
 
 /** Unpacks an upload for as long as `work` takes, and keeps its config from reading any other file of this machine. */
 export async function withUpload<T>(
-  { files, folder }: Upload,
+  { config, files, folder }: Upload,
   work: (cwd: string) => Promise<T>,
 ): Promise<T> {
-  const root = await realpath(await mkdtemp(join(tmpdir(), 'ratchet-upload-')));
+  if (isRecord(config) && isRecord(config.data) && 'huggingface' in config.data)
+    throw new InputError('data.huggingface: the server fetches nothing; send the rows');
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), 'ratchet-upload-')));
+  // A config with no name may be named after its folder.
+  const root = join(scratch, 'upload');
   const inside = (path: string): string => {
     if (`${path}/`.startsWith(`${root}/`) && !path.includes('\0')) return path;
     throw new InputError(`${path} is not among the uploaded files`);
@@ -82,6 +87,6 @@ export async function withUpload<T>(
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.message.replaceAll(`${root}/`, '')) : error;
   } finally {
-    await rm(root, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true });
   }
 }

@@ -54,10 +54,19 @@ export function baseUrlOf({ provider, baseUrl }: Addressed): string {
   return version === undefined || /\/v\d\w*$/.test(url) ? url : `${url}/${version}`;
 }
 
+let keysStayHome = false;
+
+/** For a cluster's worker, whose keys are not the config's author's: a base URL from a config gets none of them. */
+export function keepKeysHome(): void {
+  keysStayHome = true;
+}
+
 /** Looked up for every call, so that a replaced key takes effect at once. */
 export function endpointOf(model: Addressed): Endpoint {
   const { keyVariable, defaultUrl } = PROVIDERS[model.provider];
   const [url, variable] = [baseUrlOf(model), model.apiKeyEnv ?? keyVariable];
+  if (keysStayHome && model.apiKeyEnv === undefined && url !== baseUrlOf({ provider: model.provider }))
+    return { url, official: false };
   const [key, official] = [readSecret(variable), url === defaultUrl];
   if (key === undefined && (official || model.apiKeyEnv !== undefined))
     throw new AccessError(`${variable} is not set`);

@@ -1,6 +1,6 @@
 // Between the user's disk, file trees and `file-tree` artifacts.
 import { isUtf8 } from 'node:buffer';
-import { lstat, readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapValuesAsync } from '../../core/collections';
 import { InputError, messageOf } from '../../core/errors';
@@ -30,14 +30,14 @@ export interface ReadOptions {
   onLink?: (path: string) => void;
 }
 
-/** A folder's files, or one file under the empty path. Links inside are never followed. */
+/** A folder's files, or one file under the empty path. It may be a link itself, but links inside are never followed. */
 export async function readTree(source: string, options: ReadOptions): Promise<FileTree> {
   const tree: FileTree = new Map();
   let bytes = 0;
   const visit = async (path: string): Promise<void> => {
     if (path !== '' && (isClutter(path) || options.skip?.(path))) return;
     aboutToRead(join(source, path));
-    const found = await lstat(join(source, path));
+    const found = await (path === '' ? stat : lstat)(join(source, path));
     if (found.isSymbolicLink()) options.onLink?.(join(source, path));
     if (found.isDirectory())
       for (const child of await readdir(join(source, path))) await visit(under(path, child));

@@ -124,7 +124,10 @@ test('every route refuses a missing token, a wrong role and another tenant', asy
 test('idempotency keys, tenant budgets, limits and uploads', async () => {
   const stall = latch();
   const world = await hookWorld({ agent: () => stall.opened });
-  const { api, tokens } = await servedCluster(world, [{ tenant: 'acme', budget: { calls: 1000 } }]);
+  const { api, tokens } = await servedCluster(world, [
+    { tenant: 'acme', budget: { calls: 1000 } },
+    { tenant: 'rival', budget: { usd: 1 } },
+  ]);
   const post = (path, body, key) =>
     api.call('POST', `/v1/${path}`, { token: tokens.all, body, headers: key && { 'idempotency-key': key } });
   const run = (name, calls) => inline(world, { name, budget: { calls } });
@@ -139,6 +142,13 @@ test('idempotency keys, tenant budgets, limits and uploads', async () => {
     (await post(`runs/${first.json.id}/update`, { budget: { calls: 601 } })).json.error.message,
   ).toContain('at most 600');
   expect((await post('runs', inline(world, { budget: { minutes: 1 } }))).status).toBe(402);
+  const free = inline(world, {
+    agent: { model: 'mock', baseUrl: world.url, price: { input: 0, output: 0 } },
+    budget: { usd: 1 },
+  });
+  expect(
+    (await api.call('POST', '/v1/runs', { token: tokens.rival, body: free })).json.error.message,
+  ).toContain('own prices');
   // What a run did not spend comes back when it ends.
   await post(`runs/${first.json.id}/cancel`);
   expect((await post('runs', run('e', 590))).status).toBe(200);

@@ -142,6 +142,7 @@ test("TLS, an API key and a namespace work; a config can't reach the worker's ot
   const project = new Project({
     'ratchet.yaml': config({ model: 'mock', baseUrl: provider.url, apiKeyEnv: 'RATCHET_SECRET_MODEL' }),
     'key.yaml': config({ model: 'mock', baseUrl: provider.url, apiKeyEnv: 'TEMPORAL_API_KEY' }),
+    'keyless.yaml': config({ model: 'mock', baseUrl: provider.url, temperature: 0 }),
     'network.yaml': config({ command: ['true'] }, { sandbox: { network: true } }),
   });
   const { client, startWorker } = await clusterFor(project);
@@ -158,6 +159,7 @@ test("TLS, an API key and a namespace work; a config can't reach the worker's ot
   await startWorker('all', {
     RATCHET_ALLOW_HTTP: provider.origin,
     RATCHET_SECRET_MODEL: 'model-key',
+    OPENAI_API_KEY: 'fleet-key',
     RATCHET_RATE_LIMITS: 'openai=600',
   });
 
@@ -170,9 +172,11 @@ test("TLS, an API key and a namespace work; a config can't reach the worker's ot
   expect((await project.json('eval network.yaml', { code: 3 })).pauseReason).toContain(
     'RATCHET_ALLOW_NETWORK',
   );
+  await project.json('eval keyless.yaml --limit 1');
   expect(provider.requests.map(({ headers }) => headers.authorization)).toEqual([
     'Bearer model-key',
     'Bearer model-key',
+    undefined,
   ]);
   expect((await project.ratchet('worker', { TEMPORAL_API_KEY: 'wrong-key' })).code).toBe(1);
 });

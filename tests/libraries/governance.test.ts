@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Project } from '../support/project';
 import { mockProvider } from '../support/provider';
 import { httpServer } from '../support/http-server';
-import { csvOf, hookWorld, rowsOf } from '../support/world';
+import { csvOf, hookWorld, rowsOf, ruleFor } from '../support/world';
 
 const L1 = { rules: { strategy: 'append-rules', blastRadius: 0.6 } };
 
@@ -196,10 +196,9 @@ test.each([
 
 test('an approved change still lands after the search has spent its budget on a head that moved', async () => {
   const world = await hookWorld({
-    proposer: ({ artifact, evidence: [{ task }] }) =>
-      artifact === 'core'
-        ? { json: { proposal: 'Handle slice 0.' } }
-        : task.input.endsWith('slice 0') && { json: { proposal: null } },
+    proposer: ({ evidence: [{ task }] }) => ({
+      json: { proposals: { [task.input.endsWith('slice 0') ? 'core' : 'notes']: ruleFor(task.input) } },
+    }),
   });
   const artifacts = { core: { ...L1.rules, approval: true }, notes: { strategy: 'append-rules' } };
   const rows = rowsOf(200, { slices: 200 }).map((row, index) =>
@@ -207,7 +206,7 @@ test('an approved change still lands after the search has spent its budget on a 
   );
   const changes = {
     artifacts,
-    budget: { calls: 500 },
+    budget: { calls: 360 },
     confirm: false,
     oracle: { tasks: 8, audits: false },
     policies: { acceptance: { module: './accept.mjs' } },

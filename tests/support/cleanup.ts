@@ -14,7 +14,9 @@ export async function cleanUp() {
 }
 
 export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'ratchet-test-')));
+  const folder = realpathSync(
+    mkdtempSync(join(process.env.RATCHET_TEST_SCRATCH ?? tmpdir(), 'ratchet-test-')),
+  );
   afterTest(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
