@@ -6,6 +6,7 @@ module.exports = {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   setupFilesAfterEnv: ['<rootDir>/tests/support/setup.ts'],
   // Only a guard against hangs: no test asserts on speed.
-  testTimeout: 180_000,
-  maxWorkers: 2,
+  testTimeout: 300_000,
+  // Many tests wait for time-outs, so two cores keep three busy.
+  maxWorkers: 3,
 };

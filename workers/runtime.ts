@@ -60,6 +60,11 @@ export function workflowBundle(): { code: string } {
     existsSync(built) ? built : join(__dirname, '..', 'dist', 'workflow-bundle.js'),
     'utf8',
   );
-  // The SDK wants its version note first, and the source map wants no line moved.
-  return { code: isDebugging() ? code : code.replace('\n', `\n${WITHOUT_STACKS}`) };
+  if (isDebugging()) return { code };
+  // The SDK wants its version note first, and a source map last. With no stacks to map, an empty one spares parsing it.
+  const emptyMap = Buffer.from(
+    JSON.stringify({ version: 3, file: 'workflow-bundle.js', sources: [], names: [], mappings: '' }),
+  ).toString('base64');
+  const script = code.slice(0, code.lastIndexOf('base64,')).replace('\n', `\n${WITHOUT_STACKS}`);
+  return { code: `${script}base64,${emptyMap}` };
 }

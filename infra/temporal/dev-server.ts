@@ -59,7 +59,8 @@ export async function spawnDevServer(
   const child = spawn(cli, ['server', 'start-dev', ...options], {
     detached: true,
     stdio: ['ignore', log, log],
-    env: { PATH: process.env.PATH, HOME: process.env.HOME },
+    // Its heap is small, so collecting it less often costs little memory.
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, GOGC: '300' },
   });
   closeSync(log);
   child.unref();
