@@ -50,7 +50,9 @@ function printFault({ message, meta }: { message: string; meta?: Record<string, 
 function logEntry(logger: Logger, { level, message, meta = {} }: LogEntry): void {
   const { workflowId, activityType, error } = meta as Record<string, unknown>;
   const fields = { workflowId, activityType, error: error === undefined ? undefined : messageOf(error) };
-  logger[level === 'ERROR' ? 'error' : level === 'WARN' ? 'warn' : 'debug'](fields, message);
+  // A rollout worker has no workflows by design.
+  const isWarning = level === 'WARN' && !message.startsWith('No workflows registered');
+  logger[level === 'ERROR' ? 'error' : isWarning ? 'warn' : 'debug'](fields, message);
 }
 
 export function workflowBundle(): { code: string } {
