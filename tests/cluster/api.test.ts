@@ -169,7 +169,7 @@ test('idempotency keys, tenant budgets, limits and uploads', async () => {
     /not among the uploaded files.*has not finished/,
   );
   expect((await api.call('GET', '/metrics')).text).toContain(
-    'ratchet_http_requests_total{route="/v1/runs",status="402"} 3',
+    'ratchet_http_requests_total{route="/v1/runs",status="402"} 4',
   );
 });
 
