@@ -19,7 +19,9 @@ export async function configFrom(
   if (path === undefined && data !== undefined && model !== undefined) {
     const start = prompt === undefined ? { initial: DEFAULT_PROMPT } : { path: prompt };
     const artifacts = { prompt: { strategy: 'append-rules' as const, ...start } };
-    return [{ data: {}, artifacts, agent: { model }, scorer: await guessScorer(data, flags) }, { amend }];
+    // Guessing reads the whole file.
+    const scorer = flags.scorer === undefined ? await guessScorer(data, flags) : undefined;
+    return [{ data: {}, artifacts, agent: { model }, scorer }, { amend }];
   }
   if (prompt !== undefined)
     throw new InputError('--prompt goes with --data and --model. In a config, set the path of the artifact.');
