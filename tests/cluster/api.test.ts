@@ -110,7 +110,9 @@ test('every route refuses a missing token, a wrong role and another tenant', asy
     token: tokens.auditor,
     headers: { 'last-event-id': '2' },
   });
-  expect([ids, stream.text.endsWith(resumed.text), resumed.text.slice(0, 6)]).toEqual([
+  // A stream that lasts long enough holds keep-alive comments too.
+  const [whole, rest] = [stream, resumed].map(({ text }) => text.replace(/^:\n\n/gm, ''));
+  expect([ids, whole.endsWith(rest), rest.slice(0, 6)]).toEqual([
     ids.map((_, index) => index + 1),
     true,
     'id: 3\n',
