@@ -210,7 +210,8 @@ test('an approved change still lands after the search has spent its budget on a 
     confirm: false,
     oracle: { tasks: 8, audits: false },
     policies: { acceptance: { module: './accept.mjs' } },
-    search: { trialTasks: 8 },
+    // The core has one edit to make, which must not wait for a full pool until the budget is spent.
+    search: { trialTasks: 8, poolSize: 1 },
   };
   const project = new Project({
     ...world.files(changes, rows),
