@@ -46,6 +46,10 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+export function collectList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((item) => item.trim())];
+}
+
 function parseBudget(text: string, earlier: Record<string, number> = {}): Record<string, number> {
   const pairs = text.split(/,(?=\s*[a-z])/i).map((pair) => {
     const [, key, value] = /^\s*(\w+)=(.*)$/.exec(pair) ?? [];

@@ -5,13 +5,13 @@ import { say } from './output/terminal';
 const SAME_PRESS_MS = 500;
 
 /** Fires at the first Ctrl-C or SIGTERM. The second ends the process, which loses only the calls in flight. */
-export function interruptSignal(): AbortSignal {
+export function interruptSignal(advice = '"ratchet resume" continues the run.'): AbortSignal {
   const controller = new AbortController();
   let firstAt = Infinity;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(name, () => {
       if (Date.now() - firstAt > SAME_PRESS_MS) {
-        say('Stopped. "ratchet resume" continues the run.');
+        say(`Stopped. ${advice}`);
         process.exit(EXIT.interrupted);
       }
       if (controller.signal.aborted) return;

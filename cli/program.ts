@@ -1,6 +1,6 @@
 // Each command loads its code only when it runs, so that `--help` and bad input answer at once.
 import { Command, Option } from 'commander';
-import { collect, flags, parseNumber, wholeNumber } from './flags';
+import { collect, collectList, flags, parseNumber, wholeNumber } from './flags';
 import { packageVersion } from './package-files';
 
 type Action = (...args: never[]) => Promise<number>;
@@ -104,6 +104,20 @@ export function buildProgram(): Command {
     )
     .option('--limit <n>', 'score only this many tasks', parseNumber)
     .option('--min-score <x>', 'exit 1 if the mean is lower', parseNumber);
+  add(
+    'bench',
+    'compare settings on your tasks, at equal budgets',
+    async () => (await import('./commands/bench.js')).bench,
+    flags.config(),
+    flags.json(),
+  )
+    .argument(...CONFIG)
+    .option('--modes <list>', 'of async and rounds', collectList)
+    .option('--strategies <list>', 'of merging, best-of-n and serial', collectList)
+    .option('--vary <key=a,b>', 'the values to try for a config key; repeatable', collect)
+    .option('--seeds <n>', 'runs of each arm (default: 3)', parseNumber)
+    .option('--dry-run', 'only print the matrix and its cost')
+    .addHelpText('after', '\nWith no --modes, --strategies or --vary, every mode runs with every strategy.');
   add('export', "write a run's artifacts to a folder", async () => (await runs()).exportFiles, flags.json())
     .argument(...RUN_ID)
     .requiredOption('--to <folder>', 'where to write')

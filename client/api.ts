@@ -18,7 +18,10 @@ export type LibraryApi = Pick<
 
 type Opener = (...args: Parameters<Ratchet['open']>) => Promise<{ run: RunApi; created: boolean }>;
 
-export interface RatchetApi extends Pick<Ratchet, 'validate' | 'evaluate' | 'list' | 'collectGarbage'> {
+export interface RatchetApi extends Pick<
+  Ratchet,
+  'validate' | 'evaluate' | 'bench' | 'planBench' | 'list' | 'collectGarbage'
+> {
   open: Opener;
   submit: Opener;
   run(id?: string): Promise<RunApi>;

@@ -4,6 +4,10 @@ import { InputError, messageOf, NotFoundError } from '../core/errors';
 import type { StartPoint } from '../core/run/spec';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
+import { isCellName } from './bench/cell-names';
+import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
+import type { BenchResult } from './bench/report';
+import { runBench, type BenchOptions } from './bench/run-bench';
 import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
@@ -106,6 +110,22 @@ export class Ratchet {
     return spec ? new RunHandle(this.environment, spec) : this.openEvaluation(config, options);
   }
 
+  /**
+   * Runs variants of a config at equal budgets, apart from its library and its test rows. It ends early if a cell
+   * pauses or fails: look at the result's `status`. Called again, it repeats no completed cell.
+   */
+  async bench(config: ConfigInput, options: BenchOptions = {}): Promise<BenchResult> {
+    return runBench(this.environment, await this.prepareBench(config, options), options);
+  }
+
+  /** Checks a bench and estimates its cost. It stores nothing, and calls no model or hook. */
+  async planBench(config: ConfigInput, options: BenchSettings & ConfigOptions = {}): Promise<BenchPlan> {
+    const { plan, preflight } = await this.prepareBench(config, options);
+    // The bench may be meant for another machine.
+    await preflight().catch((error: unknown) => plan.warnings.push(messageOf(error)));
+    return plan;
+  }
+
   /** Each run's standing, newest first. */
   async list(): Promise<RunResult[]> {
     const results: RunResult[] = [];
@@ -113,11 +133,11 @@ export class Ratchet {
     return results;
   }
 
-  /** Oldest first. Evaluations are left out. */
+  /** Oldest first. Evaluations and the cells of a bench are left out. */
   async runs(): Promise<RunHandle[]> {
     const specs = await RunRecords.allSpecs(this.environment.archive);
     return specs
-      .filter(({ settings }) => !settings.evaluation)
+      .filter(({ id, settings }) => !settings.evaluation && !isCellName(id))
       .map((spec) => new RunHandle(this.environment, spec));
   }
 
@@ -137,7 +157,7 @@ export class Ratchet {
     );
   }
 
-  /** The libraries' names, the latest run's first. */
+  /** The libraries' names, the latest run's first. Those of a bench are left out. */
   async libraries(): Promise<string[]> {
     const { archive } = this.environment;
     const [names, specs] = [await Ledger.names(archive), await RunRecords.allSpecs(archive)];
@@ -149,14 +169,16 @@ export class Ratchet {
           .filter((name) => names.includes(name)),
         ...names,
       ]),
-    ];
+    ].filter((name) => !isCellName(name));
   }
 
   /** By default the latest run's. */
   async library(name?: string): Promise<LibraryHandle> {
     const names = await this.libraries();
     const chosen = name ?? names[0];
-    if (chosen !== undefined && names.includes(chosen)) return new LibraryHandle(this.environment, chosen);
+    const known =
+      name !== undefined && isCellName(name) ? await Ledger.names(this.environment.archive) : names;
+    if (chosen !== undefined && known.includes(chosen)) return new LibraryHandle(this.environment, chosen);
     throw new NotFoundError(
       `there is no library ${name === undefined ? '' : `"${name}" `}in ${this.place()}.${suggestion(name ?? '', names)}`,
     );
@@ -169,6 +191,14 @@ export class Ratchet {
   /** Removes the blobs that nothing refers to. It refuses while a run is unfinished. */
   collectGarbage(options: { dryRun?: boolean } = {}): Promise<Garbage> {
     return collectGarbage(this.environment, options);
+  }
+
+  private async prepareBench(
+    config: ConfigInput,
+    options: BenchSettings & ConfigOptions,
+  ): Promise<PreparedBench> {
+    const { prepareBench } = await import('./bench/plan-bench.js');
+    return prepareBench(this.environment, await configSourceOf(config, options), options);
   }
 
   private async plan(config: ConfigInput, options: ConfigOptions, planning: PlanOptions): Promise<Plan> {

@@ -28,6 +28,8 @@ export interface DataNeeds {
   placeholders: { name: string; field: string; version: string }[];
   /** The columns by which the library knows its tasks. */
   identityColumns: string[];
+  /** Keeps only the tasks with these identities, and puts them in these splits. */
+  splits?: ReadonlyMap<string, Split>;
 }
 
 export interface PlannedData {
@@ -38,13 +40,13 @@ export interface PlannedData {
   warnings: string[];
 }
 
-const DEFAULT_RATIOS: SplitRatios = { train: 0.5, validation: 0.25, test: 0.25 };
+export const DEFAULT_RATIOS: SplitRatios = { train: 0.5, validation: 0.25, test: 0.25 };
 /** With a training file and no validation file, the training file is divided like this. */
 const TRAINING_FILE_RATIOS: SplitRatios = { train: 2 / 3, validation: 1 / 3, test: 0 };
 
 export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<PlannedData> {
   const { data } = loaded.config;
-  const sources = await readSources(loaded, needs.home);
+  const sources = await readSources(loaded, needs);
   const fingerprint = createHash('sha256');
   let [tasks, identityColumns]: [StoredTask[], string[]] = [[], needs.identityColumns];
 
@@ -88,6 +90,11 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     tasks = tasks.concat(split ? read.map((task) => ({ ...task, split })) : read);
     for (const row of table.rows) fingerprint.update(JSON.stringify([split, row.cells]));
   }
+  const { splits } = needs;
+  if (splits)
+    tasks = tasks
+      .filter(({ identity }) => splits.has(identity))
+      .map((task) => ({ ...task, split: splits.get(task.identity) }));
   return {
     tasks,
     ratios: data.train === undefined ? (data.split ?? DEFAULT_RATIOS) : TRAINING_FILE_RATIOS,
@@ -138,7 +145,10 @@ async function attachFiles(
   }
 }
 
-async function readSources(loaded: LoadedConfig, home: string): Promise<{ table: Table; split?: Split }[]> {
+async function readSources(
+  loaded: LoadedConfig,
+  { home, splits }: DataNeeds,
+): Promise<{ table: Table; split?: Split }[]> {
   const { data, confirm } = loaded.config;
   const given = (['path', 'train', 'rows', 'huggingface'] as const).filter((key) => data[key] !== undefined);
   if (given.length !== 1)
@@ -156,7 +166,7 @@ async function readSources(loaded: LoadedConfig, home: string): Promise<{ table:
     const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
     return [{ table: await fetchHuggingFace(data.huggingface, join(home, 'cache', 'huggingface')) }];
   }
-  if (data.test === undefined && confirm)
+  if (data.test === undefined && confirm && !splits)
     throw loaded.errorAt('data.test', 'is missing. Give a test file, or set "confirm: false".');
   return [
     { table: await file('train'), split: data.validation === undefined ? undefined : 'train' },

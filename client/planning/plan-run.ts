@@ -3,12 +3,12 @@ import type { Head } from '../../core/artifacts/artifact';
 import { templateColumns } from '../../core/artifacts/template';
 import { mapValues, own } from '../../core/collections';
 
-import { disagreement, type LibraryState } from '../../core/ledger/library';
+import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/run/spec';
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
-import type { SplitSizes, StoredTask } from '../../core/tasks/task';
+import type { Split, SplitSizes, StoredTask } from '../../core/tasks/task';
 import type { Fleet } from '../../infra/fleet/presence';
 import { Ledger } from '../../infra/ledger/ledger';
 import { readSplitMemory } from '../../infra/runs/split-memory';
@@ -32,6 +32,8 @@ export interface PlanOptions {
   from?: StartPoint;
   fleet?: Fleet;
   evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
+  /** For a cell of a bench: its only rows. It starts in an empty library, and shares no scores. */
+  cell?: { identityColumns: string[]; splits: ReadonlyMap<string, Split> };
 }
 
 /** A run that has been checked in full, and of which nothing has been stored or paid for. */
@@ -42,6 +44,8 @@ export interface Plan {
   uploads: MemoryStore;
   library: LibraryState;
   sizes: SplitSizes;
+  /** The training and validation tasks. */
+  unsealed: StoredTask[];
   /** For estimates: some training tasks, and the length of the artifacts at the start. */
   sample: { tasks: StoredTask[]; artifactChars: number };
 }
@@ -68,7 +72,8 @@ export async function planRun(
   const settings = settingsOf(loaded, config.library ?? name, roles, options);
 
   const ledger = new Ledger(archive, settings.library);
-  const library = await ledger.state();
+  const { cell } = options;
+  const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
   if (problem !== undefined) throw loaded.errorAt('library', problem);
   const ref = options.evaluation?.ref;
@@ -87,6 +92,7 @@ export async function planRun(
     checkExpected: expectedCheck(roles),
     placeholders: roles.agent.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
     identityColumns: library.identityColumns,
+    splits: cell?.splits,
   });
 
   const { splits } = placeTasks(
@@ -125,10 +131,11 @@ export async function planRun(
       allowExamples: config.search.allowExamples || roles.proposer?.kind === 'examples',
       evaluator,
     },
-    sharesCache,
+    sharesCache: sharesCache && !cell,
     uploads,
     library,
     sizes: sizesOf(lists),
+    unsealed: [...lists.train, ...lists.validation],
     sample: { tasks: lists.train.slice(0, 200), artifactChars: texts.join('').length },
   };
 }

@@ -46,6 +46,8 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
       await remoteRun(api, home, id).watch(options);
       return api.get(['evaluations', id]);
     },
+    bench: refuseBench,
+    planBench: refuseBench,
     list: () => api.get(['runs']),
     async run(id) {
       const found = id === undefined ? (await ratchet.list())[0] : await api.get<RunResult>(['runs', id]);
@@ -60,6 +62,15 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
     collectGarbage: (options?: { dryRun?: boolean }) => api.post(['gc'], { dryRun: options?.dryRun }),
   };
   return ratchet;
+}
+
+/** The API doesn't say which rows a library has sealed, so a bench couldn't keep clear of them. */
+function refuseBench(): Promise<never> {
+  return Promise.reject(
+    new InputError(
+      '"bench" does not work through the API. Unset RATCHET_URL, and run it here or with TEMPORAL_ADDRESS and RATCHET_STORE.',
+    ),
+  );
 }
 
 function remoteRun(api: ApiConnection, home: string, id: string): RunApi {

@@ -9,6 +9,7 @@ import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import { readFleet } from '../../infra/fleet/presence';
 import { awaitNoCollection } from '../../infra/store/collections';
 import { hashValue } from '../../infra/store/hashing';
+import { isCellName } from '../bench/cell-names';
 import { createHome, type Environment } from '../environment';
 import { versionsOf } from '../library/refs';
 import type { Plan } from '../planning/plan-run';
@@ -86,7 +87,7 @@ async function runWithId(environment: Environment, plan: Plan, id: string): Prom
 
 async function unfinishedTwin(environment: Environment, plan: Plan): Promise<RunSpec | undefined> {
   for (const spec of (await RunRecords.allSpecs(environment.archive)).reverse()) {
-    if (spec.settings.evaluation || spec.name !== plan.spec.name) continue;
+    if (spec.settings.evaluation || isCellName(spec.id) || spec.name !== plan.spec.name) continue;
     const status = await lastStatus(environment, spec);
     if (!(status && isFinished(status.status)) && (await differences(environment, spec, plan)).length === 0)
       return spec;
