@@ -1,15 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto';
-import type { Tenants } from '../client/tenancy/tenants';
-import { canonicalJson } from '../core/json';
+import { randomUUID } from 'node:crypto';
+import { hashValue, type Tenants } from '../client/tenancy/tenants';
 import type { Caller } from './callers';
 import { HttpError } from './errors';
 
 /** A request that began longer ago than this has died with its server, and may be made again. */
 const ABANDONED_AFTER_MS = 15 * 60_000;
-
-function digest(value: unknown): string {
-  return createHash('sha256').update(canonicalJson(value)).digest('hex');
-}
 
 /** Runs `work` once for a key, on whichever server. A failure is not kept, so that the request can be tried again. */
 export async function once(
@@ -19,8 +14,8 @@ export async function once(
   request: unknown,
   work: () => Promise<unknown>,
 ): Promise<unknown> {
-  const [archive, place] = [tenants.archiveFor(caller.tenant), `requests/${digest([caller.name, key])}`];
-  const claim = { request: digest(request), at: Date.now(), id: randomUUID() };
+  const [archive, place] = [tenants.archiveFor(caller.tenant), `requests/${hashValue([caller.name, key])}`];
+  const claim = { request: hashValue(request), at: Date.now(), id: randomUUID() };
   const first = await archive.createOrAdopt(place, claim);
   if (first.request !== claim.request)
     throw new HttpError(422, 'this Idempotency-Key was used for another request');

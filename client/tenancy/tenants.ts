@@ -15,6 +15,9 @@ import { Ratchet } from '../ratchet';
 import type { Upload } from '../remote/upload';
 import { reserveBudget, type TenantBudget } from './tenant-budget';
 
+// The server names records in a tenant's archive, and reaches the store only through the client.
+export { hashValue } from '../../infra/store/hashing';
+
 export { jsonLogger, type Logger } from '../../infra/metrics/logger';
 export { metrics, registry } from '../../infra/metrics/metrics';
 
