@@ -1,7 +1,8 @@
 // What can be done both with direct access to the store and through the HTTP API.
 import { resolve } from 'node:path';
 import { readSecret } from '../infra/host/secrets';
-import { setting, type RatchetOptions } from './environment';
+import { setting } from '../infra/host/settings';
+import type { RatchetOptions } from './environment';
 import type { LibraryHandle } from './library/library-handle';
 import { Ratchet } from './ratchet';
 import type { RunHandle } from './runs/run-handle';

@@ -5,6 +5,7 @@ import type { Budget } from '../core/config/schema';
 import type { RunSpec } from '../core/run/spec';
 import { codeOf, InputError, messageOf } from '../core/errors';
 import { DEFAULT_TENANT, NAME_PATTERN, NAME_RULE } from '../core/names';
+import { setting } from '../infra/host/settings';
 import { Archive } from '../infra/store/archive';
 import { openStore } from '../infra/store/open-store';
 import type { Store } from '../infra/store/store';
@@ -31,11 +32,6 @@ export interface Environment {
   client?: Client;
   /** Throws if a run may not have this budget. */
   admit?: (run: RunSpec, budget: Budget) => Promise<void>;
-}
-
-/** An empty variable counts as unset. */
-export function setting(name: string): string | undefined {
-  return process.env[name] === '' ? undefined : process.env[name];
 }
 
 export function environmentOf(options: RatchetOptions): Environment {

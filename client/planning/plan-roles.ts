@@ -6,6 +6,7 @@ import type { Config } from '../../core/config/schema';
 import type { HookSpec, ModelSpec, PolicySpecs, ProposerSpec, ScorerSpec } from '../../core/run/spec';
 import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
 
+import { setting } from '../../infra/host/settings';
 import { PROVIDERS } from '../../infra/models/providers';
 
 import type { LoadedConfig } from '../config/load-config';
@@ -48,8 +49,7 @@ async function planModel(
   role: Role,
   { model, ...options }: ModelConfig,
 ): Promise<ModelSpec> {
-  const hasBaseUrl =
-    options.baseUrl !== undefined || PROVIDERS.openai.urlVariables.some((name) => process.env[name]);
+  const hasBaseUrl = options.baseUrl !== undefined || setting(...PROVIDERS.openai.urlVariables) !== undefined;
   const name = parseModelName(model, hasBaseUrl);
   if (name === undefined) {
     const advice = 'Write openai/NAME, anthropic/NAME, gemini/NAME or openrouter/NAME, or give a baseUrl.';

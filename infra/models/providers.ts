@@ -2,6 +2,7 @@ import type { Provider } from '../../core/config/model-names';
 import { AccessError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
 import { readSecret } from '../host/secrets';
+import { setting } from '../host/settings';
 
 interface ProviderFacts {
   keyVariable: string;
@@ -47,10 +48,7 @@ export interface Endpoint {
 
 export function baseUrlOf({ provider, baseUrl }: Addressed): string {
   const { urlVariables, defaultUrl, version } = PROVIDERS[provider];
-  const url = (baseUrl ?? urlVariables.map((name) => process.env[name]).find(Boolean) ?? defaultUrl).replace(
-    /\/+$/,
-    '',
-  );
+  const url = (baseUrl ?? setting(...urlVariables) ?? defaultUrl).replace(/\/+$/, '');
   return version === undefined || /\/v\d\w*$/.test(url) ? url : `${url}/${version}`;
 }
 

@@ -1,6 +1,7 @@
 import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError, messageOf } from '../../core/errors';
 import { findOnPath } from '../host/processes';
+import { setting } from '../host/settings';
 import type { Sandbox, SandboxEnvironment } from './sandbox';
 
 type Backend = SandboxEnvironment['backend'];
@@ -60,7 +61,7 @@ async function pinImage({ image }: SandboxConfig): Promise<string> {
   const { connectEngine, inspectImage } = await import('./docker-engine.js');
   const { Id, RepoDigests } = await inspectImage(
     connectEngine(),
-    [image, process.env.RATCHET_SANDBOX_IMAGE].find(Boolean) ?? DEFAULT_IMAGE,
+    image ?? setting('RATCHET_SANDBOX_IMAGE') ?? DEFAULT_IMAGE,
   );
   return RepoDigests[0] ?? Id;
 }

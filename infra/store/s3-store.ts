@@ -6,6 +6,7 @@ import type { Client } from 'minio';
 import { byText } from '../../core/collections';
 import { codeOf, InputError, messageOf, OutageError } from '../../core/errors';
 import { readSecret, redacted } from '../host/secrets';
+import { setting } from '../host/settings';
 import { assertCreateOnly, partsOf, type Store } from './store';
 
 const ATTEMPTS = 4;
@@ -24,9 +25,7 @@ export class S3Store implements Store {
     private readonly prefix: string,
     private readonly silenceMs = SILENCE_MS,
   ) {
-    const endpoint =
-      [process.env.AWS_ENDPOINT_URL_S3, process.env.AWS_ENDPOINT_URL].find(Boolean) ??
-      'https://s3.amazonaws.com';
+    const endpoint = setting('AWS_ENDPOINT_URL_S3', 'AWS_ENDPOINT_URL') ?? 'https://s3.amazonaws.com';
     if (!/^https?:\/\/[^/]+\/?$/.test(endpoint) || !URL.canParse(endpoint)) {
       throw new InputError(
         `AWS_ENDPOINT_URL is "${endpoint}", but must be an origin such as https://s3.example.com`,
@@ -158,7 +157,7 @@ export class S3Store implements Store {
             secretKey,
             sessionToken,
           },
-          region: [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean) ?? 'us-east-1',
+          region: setting('AWS_REGION', 'AWS_DEFAULT_REGION') ?? 'us-east-1',
           transport: { request: request as typeof http.request },
           transportAgent: new web.Agent({ keepAlive: true }),
           retryOptions: { disableRetry: true },

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Client, Connection, type TLSConfig } from '@temporalio/client';
 import { InputError, messageOf, OperationError } from '../../core/errors';
 import { readSecret, redacted } from '../host/secrets';
+import { setting } from '../host/settings';
 
 export interface TemporalTarget {
   address: string;
@@ -10,12 +11,8 @@ export interface TemporalTarget {
   apiKey?: string;
 }
 
-function setting(name: string): string | undefined {
-  return [process.env[`TEMPORAL_${name}`]].find(Boolean);
-}
-
 function pem(name: string): Buffer | undefined {
-  const [path, data] = [setting(`TLS_${name}_PATH`), setting(`TLS_${name}_DATA`)];
+  const [path, data] = [setting(`TEMPORAL_TLS_${name}_PATH`), setting(`TEMPORAL_TLS_${name}_DATA`)];
   try {
     return path === undefined ? (data === undefined ? undefined : Buffer.from(data)) : readFileSync(path);
   } catch (error) {
@@ -31,16 +28,16 @@ export function clusterTarget(): TemporalTarget {
   const tls = {
     clientCertPair: crt && key && { crt, key },
     serverRootCACertificate: pem('SERVER_CA_CERT'),
-    serverNameOverride: setting('TLS_SERVER_NAME'),
+    serverNameOverride: setting('TEMPORAL_TLS_SERVER_NAME'),
   };
-  const asked = setting('TLS')?.toLowerCase();
+  const asked = setting('TEMPORAL_TLS')?.toLowerCase();
   if (asked !== undefined && !['true', '1', 'false', '0'].includes(asked))
     throw new InputError('TEMPORAL_TLS must be true or false');
   const usesTls =
     asked === undefined ? [apiKey, ...Object.values(tls)].some(Boolean) : ['true', '1'].includes(asked);
   return {
-    address: setting('ADDRESS') ?? '127.0.0.1:7233',
-    namespace: setting('NAMESPACE') ?? 'default',
+    address: setting('TEMPORAL_ADDRESS') ?? '127.0.0.1:7233',
+    namespace: setting('TEMPORAL_NAMESPACE') ?? 'default',
     tls: usesTls && tls,
     apiKey,
   };
