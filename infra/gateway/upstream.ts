@@ -1,10 +1,9 @@
-import { request } from 'undici';
 import { NO_COST, type Cost } from '../../core/budget/usage';
 import { InputError, OutageError } from '../../core/errors';
-import { TIMED_OUT, withDeadline } from '../host/deadline';
+import { TIMED_OUT } from '../host/deadline';
 import { redacted } from '../host/secrets';
-import { connections, readUpTo } from '../http/connections';
-import { candidateFault, transportFailure } from '../http/failures';
+import { candidateFault } from '../http/failures';
+import { post } from '../http/post';
 import { costOf, hasPrice, mostTokens, type Priced } from '../models/prices';
 import { endpointOf } from '../models/providers';
 import { asRequested, prepare, readReply } from './dialects';
@@ -40,21 +39,10 @@ export function forwardingOf(
     const { url, key = 'none' } = endpointOf({ provider });
     const credentials = provider === 'openai' ? { authorization: `Bearer ${key}` } : { 'x-api-key': key };
     const headers = { ...asked.headers, 'content-type': 'application/json', ...credentials };
-    const response = await withDeadline(TIMEOUT_SECONDS * 1000, signal, async (deadline) => {
-      const reply = await request(url + path, {
-        method: 'POST',
-        headers,
-        body: text,
-        dispatcher: connections,
-        signal: deadline,
-      });
-      const content = await readUpTo(reply.body, MOST_REPLY_BYTES);
-      return { status: reply.statusCode, headers: reply.headers, body: redacted(content?.toString() ?? '') };
-    }).catch((error: unknown) => {
-      signal.throwIfAborted();
-      throw transportFailure(who, error);
-    });
-    if (response === TIMED_OUT) throw new OutageError(`${who} gave no answer within ${TIMEOUT_SECONDS} s`);
+    const limits = { timeoutSeconds: TIMEOUT_SECONDS, mostReplyBytes: MOST_REPLY_BYTES };
+    const answer = await post({ url: url + path, who, headers, body: text, ...limits }, signal);
+    if (answer === TIMED_OUT) throw new OutageError(`${who} gave no answer within ${TIMEOUT_SECONDS} s`);
+    const response = { status: answer.status, headers: answer.headers, body: redacted(answer.text ?? '') };
 
     const value = {
       status: response.status,

@@ -4,10 +4,11 @@ import type { HttpHook } from '../../core/config/hooks';
 import { AccessError, InputError } from '../../core/errors';
 import { parseJson } from '../../core/json';
 import { clipped } from '../../core/text';
-import { TIMED_OUT, withDeadline } from '../host/deadline';
+import { TIMED_OUT } from '../host/deadline';
 import { readSecret } from '../host/secrets';
-import { connections, readUpTo } from '../http/connections';
+import { connections } from '../http/connections';
 import { candidateFault, transportFailure } from '../http/failures';
+import { post } from '../http/post';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, missedDeadline, MOST_REPLY_BYTES, type HookOutcome } from './outcome';
 
 /** `${NAME}` is filled from the worker's environment, so that secrets stay out of the stored config. */
@@ -27,16 +28,11 @@ export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortS
   const seconds = hook.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
   const headers = { 'content-type': 'application/json', ...headersOf(hook) };
 
-  const response = await withDeadline(seconds * 1000, signal, async (deadline) => {
-    const options = { method: 'POST' as const, headers, body: JSON.stringify(body), dispatcher: connections };
-    const reply = await request(hook.http, { ...options, signal: deadline });
-    const content = await readUpTo(reply.body, MOST_REPLY_BYTES);
-    return { status: reply.statusCode, headers: reply.headers, text: content?.toString() };
-  }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw transportFailure(who, error);
-  });
-
+  const limits = { timeoutSeconds: seconds, mostReplyBytes: MOST_REPLY_BYTES };
+  const response = await post(
+    { url: hook.http, who, headers, body: JSON.stringify(body), ...limits },
+    signal,
+  );
   if (response === TIMED_OUT) return missedDeadline(seconds);
   const { status, text } = response;
   if (status >= 300) return { crash: candidateFault(who, { ...response, body: text ?? '' }) };
