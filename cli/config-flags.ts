@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { readTasks, type ConfigInput, type OpenOptions } from '../client';
+import type { ConfigInput, OpenOptions } from '../client';
+import { guessScorer } from '../client/read-data';
 import { InputError } from '../core/errors';
-import { asText, isRecord } from '../core/json';
+import { isRecord } from '../core/json';
 import type { ConfigFlags } from './flags';
 
 const DEFAULT_PROMPT = 'Do the task in the message. Reply with the answer alone.\n';
@@ -11,7 +12,7 @@ export async function configFrom(
   path: string | undefined,
   flags: ConfigFlags,
 ): Promise<[ConfigInput, Pick<OpenOptions, 'amend'>]> {
-  const amend: OpenOptions['amend'] = (source) => ({
+  const amend: NonNullable<OpenOptions['amend']> = (source) => ({
     ...source,
     value: isRecord(source.value) ? overlay(source.value, flags) : source.value,
   });
@@ -19,20 +20,15 @@ export async function configFrom(
   if (path === undefined && data !== undefined && model !== undefined) {
     const start = prompt === undefined ? { initial: DEFAULT_PROMPT } : { path: prompt };
     const artifacts = { prompt: { strategy: 'append-rules' as const, ...start } };
-    // Guessing reads the whole file.
-    const scorer = flags.scorer === undefined ? await guessScorer(data, flags) : undefined;
-    return [{ data: {}, artifacts, agent: { model }, scorer }, { amend }];
+    const { scorer, readTable } = flags.scorer === undefined ? await guessScorer(data, flags) : {};
+    return [
+      { data: {}, artifacts, agent: { model }, scorer },
+      { amend: (source) => ({ ...amend(source), readTable }) },
+    ];
   }
   if (prompt !== undefined)
     throw new InputError('--prompt goes with --data and --model. In a config, set the path of the artifact.');
   return [path ?? '.', { amend }];
-}
-
-async function guessScorer(path: string, { input, expected }: ConfigFlags): Promise<'exact' | 'number'> {
-  const { tasks } = await readTasks(path, { input, expected });
-  return tasks.every((task) => /^-?[\d,]*\.?\d+$|####\s*-?[\d,.]+$/.test(asText(task.expected)))
-    ? 'number'
-    : 'exact';
 }
 
 function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<string, unknown> {

@@ -6,6 +6,7 @@ import type { Hash } from '../../core/names';
 import { placeTasks } from '../../core/tasks/splits';
 import type { Split, SplitSizes } from '../../core/tasks/task';
 import { counted } from '../../core/text';
+import { rememberingReader } from '../../infra/data/read-tasks';
 import { readFleet } from '../../infra/fleet/presence';
 import { RunRecords } from '../../infra/runs/run-records';
 import { readSplitMemory } from '../../infra/runs/split-memory';
@@ -64,12 +65,13 @@ const MOST_SEEDS = 100;
 /** Checks every cell. It stores nothing, and calls no model or hook. */
 export async function prepareBench(
   environment: Environment,
-  source: ConfigSource,
+  given: ConfigSource,
   { seeds: seedCount = DEFAULT_SEEDS, ...matrix }: BenchSettings,
 ): Promise<PreparedBench> {
   if (!(Number.isInteger(seedCount) && seedCount >= 1 && seedCount <= MOST_SEEDS))
     throw new InputError(`seeds must be a whole number from 1 to ${MOST_SEEDS}`);
   const arms = armsOf(matrix);
+  const source = { ...given, readTable: given.readTable ?? rememberingReader() };
   const fleet = isEmbedded() ? undefined : await readFleet(environment.store);
   const real = await planRun(environment, checkConfig(source), { fleet });
   const seeds = range(seedCount, real.spec.settings.seed);

@@ -5,6 +5,7 @@ import { describeProblem, explain } from '../../core/config/explain';
 import { configSchema, type Config } from '../../core/config/schema';
 import { InputError, messageOf } from '../../core/errors';
 import { isRecord } from '../../core/json';
+import type { TableReader } from '../../infra/data/read-tasks';
 import { readTextFile } from '../../infra/data/text-file';
 
 const DEFAULT_NAMES = ['ratchet.yaml', 'ratchet.yml', 'ratchet.json'];
@@ -17,6 +18,8 @@ export interface ConfigSource {
   /** What its paths are relative to. */
   folder: string;
   file?: string;
+  /** Reads its data files, if they may have been read already. */
+  readTable?: TableReader;
   locate(path: readonly PropertyKey[]): string;
 }
 
@@ -24,6 +27,7 @@ export interface LoadedConfig {
   config: Config;
   folder: string;
   file?: string;
+  readTable?: TableReader;
   /** An error that names the file, the line and the field. */
   errorAt: (field: string, message: string) => InputError;
 }
@@ -102,6 +106,7 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
     config: parsed.data,
     folder: source.folder,
     file: source.file,
+    readTable: source.readTable,
     errorAt: (field, message) => new InputError(`${source.locate(field.split('.'))}: ${field}: ${message}`),
   };
 }

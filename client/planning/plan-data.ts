@@ -159,7 +159,9 @@ async function readSources(
   if (stray) throw loaded.errorAt(`data.${stray}`, `can't be used with data.${given.join()}`);
 
   const file = (field: 'path' | Split): Promise<Table> =>
-    atField(loaded, `data.${field}`, () => readTable(resolve(loaded.folder, data[field] ?? ''), data));
+    atField(loaded, `data.${field}`, () =>
+      (loaded.readTable ?? readTable)(resolve(loaded.folder, data[field] ?? ''), data),
+    );
   if (data.path !== undefined) return [{ table: await file('path') }];
   if (data.rows) return [{ table: tableOfObjects('data.rows', numberedRows(data.rows)) }];
   if (data.huggingface) {

@@ -4,6 +4,7 @@ import { InputError } from '../../core/errors';
 import { asText, type Json } from '../../core/json';
 import type { StoredTask } from '../../core/tasks/task';
 import { folded } from '../../core/text';
+import { aboutToRead } from '../host/file-access';
 import { hashBytes } from '../store/hashing';
 import { knownColumns, type ColumnRequest, type Columns } from './columns';
 import { parseDelimited } from './delimited';
@@ -19,6 +20,21 @@ export async function readTable(path: string, request: ColumnRequest): Promise<T
   const table = isJson ? parseJsonRows(text, path) : parseDelimited(text, path, knownColumns(request));
   if (table.rows.length > MOST_ROWS) throw new InputError(tooManyRows(path));
   return warning === undefined ? table : { ...table, warnings: [warning] };
+}
+
+export type TableReader = typeof readTable;
+
+/** For a command that needs a file more than once. */
+export function rememberingReader(): TableReader {
+  const tables = new Map<string, Table>();
+  return async (path, request) => {
+    // Whoever watches the reads must hear of this one too.
+    aboutToRead(path);
+    const key = JSON.stringify([path, request.input, request.expected, request.meta]);
+    const table = tables.get(key) ?? (await readTable(path, request));
+    tables.set(key, table);
+    return table;
+  };
 }
 
 /** Data copied from a chat comes fenced. Its lines keep their numbers. */
