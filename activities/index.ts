@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
-import { HEARTBEAT_INTERVAL_MS } from '../core/timing';
+import { HEARTBEAT_TIMEOUT_MS, HEARTBEATS_PER_TIMEOUT } from '../core/timing';
+import { explore } from './exploration/explore';
 import { assemblePool } from './library/assemble-pool';
 import {
   answerOrder,
@@ -10,14 +11,11 @@ import {
   questionOf,
   recoverLibrary,
 } from './library/ledger-steps';
-import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { planOpening, recordOpening } from './library/opening';
+import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
 import { compose } from './proposals/compose';
-import { propose } from './proposals/propose';
 import { compare } from './rollouts/compare';
-import { rollOut } from './rollouts/roll-out';
-import { screen } from './rollouts/screen';
 import { concludeTest } from './runs/conclude-test';
 import { deliver } from './runs/deliver';
 import { recordProgress } from './runs/record-progress';
@@ -45,7 +43,7 @@ export const controlSteps = {
 /** Shows that a worker serves the queue. */
 const ping = (): Promise<void> => Promise.resolve();
 
-const rolloutSteps = { ping, rollOut, propose, screen, compose, compare, chooseTasks, decideAcceptance };
+const rolloutSteps = { ping, explore, compose, compare, chooseTasks, decideAcceptance };
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };
@@ -74,7 +72,8 @@ function bind<T extends Steps>(services: Services, steps: T): Bound<T> {
 /** Heartbeats carry nothing: the journal says how far a step has come. */
 async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
   const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_INTERVAL_MS);
+  const { heartbeatTimeoutMs = HEARTBEAT_TIMEOUT_MS } = context.info;
+  const timer = setInterval(() => context.heartbeat(), heartbeatTimeoutMs / HEARTBEATS_PER_TIMEOUT);
   try {
     return await work();
   } finally {

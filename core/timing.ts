@@ -1,5 +1,12 @@
+import { clamp } from './collections';
+
 // These bound how long a run stands still after a worker dies.
 export const HEARTBEAT_TIMEOUT_MS = 8000;
-export const HEARTBEAT_INTERVAL_MS = 1000;
+export const HEARTBEATS_PER_TIMEOUT = 4;
 export const WORKFLOW_TASK_TIMEOUT_MS = 8000;
 export const STICKY_TIMEOUT_MS = 2000;
+
+/** Each heartbeat is a write to Temporal's database, so a wide run sends them less often. */
+export function heartbeatTimeoutMs(concurrency: number): number {
+  return clamp(100 * concurrency, HEARTBEAT_TIMEOUT_MS, 60_000);
+}

@@ -4,7 +4,7 @@ import { controlActivities, rolloutActivities } from '../activities';
 import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
 import { CONTROL_QUEUE } from '../core/names';
-import { HEARTBEAT_INTERVAL_MS, STICKY_TIMEOUT_MS } from '../core/timing';
+import { STICKY_TIMEOUT_MS } from '../core/timing';
 import { readFleet } from '../infra/fleet/presence';
 import { RateLimits } from '../infra/fleet/rate-limits';
 import type { AllowList } from '../infra/host/allow-list';
@@ -65,7 +65,8 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     connection,
     namespace,
     shutdownGraceTime: setup.graceMs,
-    maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL_MS,
+    // Activities pace their own heartbeats.
+    maxHeartbeatThrottleInterval: '1 s' as const,
   };
   const options: WorkerOptions[] = [];
   if (setup.control) {

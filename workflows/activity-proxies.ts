@@ -1,6 +1,7 @@
 import { ActivityCancellationType, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ControlActivities, RolloutActivities } from '../activities';
-import { HEARTBEAT_TIMEOUT_MS } from '../core/timing';
+import { HEARTBEAT_TIMEOUT_MS, heartbeatTimeoutMs } from '../core/timing';
+import type { ChildInput } from './child-input';
 
 // Every activity is idempotent, so a dead worker or a store that is down is always worth another attempt.
 const retry = { initialInterval: '200 ms', maximumInterval: '5 s' } as const;
@@ -13,12 +14,12 @@ export const control = proxyActivities<ControlActivities>({
 
 /** With `patienceMs`, a step fails if no worker has taken it by then. */
 export function rolloutActivities(
-  taskQueue: string,
+  { rolloutQueue, settings }: Pick<ChildInput, 'rolloutQueue' | 'settings'>,
   priorityKey: number,
   patienceMs?: number,
 ): RolloutActivities {
   return proxyActivities<RolloutActivities>({
-    taskQueue,
+    taskQueue: rolloutQueue,
     // A child's id begins with its run's.
     priority: {
       priorityKey,
@@ -29,7 +30,7 @@ export function rolloutActivities(
     scheduleToStartTimeout: patienceMs,
     // Each call has a deadline of its own; the heartbeat is what notices a dead worker.
     startToCloseTimeout: '30 days',
-    heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
+    heartbeatTimeout: heartbeatTimeoutMs(settings.concurrency),
     // A cancelled step still has to say what it spent.
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     retry,

@@ -6,12 +6,12 @@ import {
   type Declaration,
   type Head,
 } from '../../core/artifacts/artifact';
-import { applyDiff, currentValue, type Diff } from '../../core/artifacts/diff';
+import { applyDiff, overwrites, type Diff } from '../../core/artifacts/diff';
 import { vetResult } from '../../core/artifacts/vetting';
 import { pick } from '../../core/collections';
-import { missingAdapters } from '../../core/governance/layers';
 import { choice } from '../../core/config/building-blocks';
 import { required } from '../../core/errors';
+import { missingAdapters } from '../../core/governance/layers';
 import { settle, type Card, type Settlement } from '../../core/merge/card';
 import { rankContenders, resolveConflicts, type Contender } from '../../core/merge/conflict';
 import { fuseWhileFitting, rivalGroups } from '../../core/merge/fusion';
@@ -106,10 +106,10 @@ async function sortOut(
     return drop('no-adapter', `the library's ${unadapted} relies on the contract that it breaks`);
   // These would never land in a busy library if other artifacts' commits counted against them.
   const lag = lagBehind(head, diff.breaking || card.unscreened ? pick(card.base, relied) : card.base);
-  const overwrites = diff.edits.some((edit) => currentValue(contents, edit, artifacts) !== edit.before);
-  const decision = await staleness(context, diff, lag, overwrites);
+  const isOvertaken = overwrites(contents, diff, artifacts);
+  const decision = await staleness(context, diff, lag, isOvertaken);
   if (decision === 'drop') {
-    return overwrites
+    return isOvertaken
       ? drop('conflict', 'the text that it rewrites has been rewritten since')
       : drop('stale', `the head is ${lag} versions further`);
   }

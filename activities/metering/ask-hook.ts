@@ -26,12 +26,14 @@ export interface HookRole<Reply> {
   onError?: (error: string) => never;
 }
 
-export interface HookRequest {
+export interface HookRequest<Reply> {
   json: unknown;
   /** What an `io: text` program reads. */
   text: string;
   /** What a command starts in. It is loaded only if the journal has no reply. */
   workspace?: () => Promise<FileTree>;
+  /** See `Meter.pay`. */
+  goesIntoSummary?: (reply: HookReply<Reply>) => boolean;
 }
 
 /** A command agent's reply names the workspace that it left. */
@@ -59,31 +61,35 @@ export async function askHook<Reply>(
   call: Call,
   hook: HookSpec,
   role: HookRole<Reply>,
-  request: HookRequest,
+  request: HookRequest<Reply>,
 ): Promise<HookReply<Reply>> {
   const who = describeHook(role.name, hook);
   const most = hook.maxUsage && { ...NO_COST, ...hook.maxUsage };
   const openGateway = (): MeteredGateway =>
     new MeteredGateway(step.meter, call, hook.kind === 'command' ? hook : {});
 
-  const { value } = await step.meter.pay<HookReply<Reply>>({ ...call, most }, async (signal) => {
-    const gateway = openGateway();
-    const outcome: HookOutcome & { workspace?: Hash } =
-      hook.kind === 'command'
-        ? await callCommandHook(step, hook, role, request, gateway, signal)
-        : await (hook.kind === 'http'
-            ? callHttpHook(hook, request.json, signal)
-            : callModuleHook(hook, request.json, signal));
-    const reply = 'reply' in outcome ? outcome.reply : { error: outcome.crash };
-    const read = readReply(role, reply, who);
-    // The gateway has charged for what went through it, and a command with no network can pay for nothing else.
-    const canSpendUnseen =
-      hook.kind !== 'command' || (hook.io === 'json' && step.spec.sandbox?.config.network === true);
-    const cost = gateway.wasUsed
-      ? NO_COST
-      : reportedCost(step, reply, who, canSpendUnseen && !('error' in read));
-    return { value: 'error' in read ? read : { ...read.reply, workspace: outcome.workspace }, cost };
-  });
+  const { value } = await step.meter.pay<HookReply<Reply>>(
+    { ...call, most },
+    async (signal) => {
+      const gateway = openGateway();
+      const outcome: HookOutcome & { workspace?: Hash } =
+        hook.kind === 'command'
+          ? await callCommandHook(step, hook, role, request, gateway, signal)
+          : await (hook.kind === 'http'
+              ? callHttpHook(hook, request.json, signal)
+              : callModuleHook(hook, request.json, signal));
+      const reply = 'reply' in outcome ? outcome.reply : { error: outcome.crash };
+      const read = readReply(role, reply, who);
+      // The gateway has charged for what went through it, and a command with no network can pay for nothing else.
+      const canSpendUnseen =
+        hook.kind !== 'command' || (hook.io === 'json' && step.spec.sandbox?.config.network === true);
+      const cost = gateway.wasUsed
+        ? NO_COST
+        : reportedCost(step, reply, who, canSpendUnseen && !('error' in read));
+      return { value: 'error' in read ? read : { ...read.reply, workspace: outcome.workspace }, cost };
+    },
+    request.goesIntoSummary,
+  );
   if (hook.kind === 'command') await openGateway().settle();
   return value;
 }
@@ -116,7 +122,7 @@ async function callCommandHook<Reply>(
   step: Step,
   hook: Extract<HookSpec, { kind: 'command' }>,
   role: HookRole<Reply>,
-  request: HookRequest,
+  request: HookRequest<Reply>,
   gateway: MeteredGateway,
   abandoned: AbortSignal,
 ): Promise<HookOutcome & { workspace?: Hash }> {

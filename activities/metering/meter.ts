@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CallKind } from '../../core/budget/cost-model';
 import type { Halt, Receipt, Terms } from '../../core/budget/metering';
 import { covers, resourcesOf } from '../../core/budget/resources';
 import { most, NO_COST, NO_USAGE, plus, times, type Cost, type Usage } from '../../core/budget/usage';
 import { OutageError } from '../../core/errors';
 import type { Hash } from '../../core/names';
-import { journalKey, type Bill, type CallName, type JournalEntry } from '../../infra/runs/journal';
-import type { Archive } from '../../infra/store/archive';
 import type { RateLimits } from '../../infra/fleet/rate-limits';
 import { metrics } from '../../infra/metrics/metrics';
+import { journalKey, type Bill, type CallName, type JournalEntry } from '../../infra/runs/journal';
+import type { Archive } from '../../infra/store/archive';
+import { KindAccount } from './kind-account';
 
 export interface Charge {
   /** The rollout or proposal that the request belongs to, and its name within it. */
@@ -39,9 +41,7 @@ export class HaltError extends Error {
   }
 }
 
-/** A step hands its slot back between calls after this long, so that a pause or a trial never waits long. */
-const SLICE_MS = 2000;
-/** Within a call it does so only after this long: the straggler is re-queued, and goes on from its journal. */
+/** Within a call, a step hands its slot back only after this long. It is re-queued, and goes on from its journal. */
 const STRAGGLER_MS = 30_000;
 /** Longer waits are the workflow's, whose timers outlive a worker. */
 const BRIEF_RETRIES_MS = 1000;
@@ -54,13 +54,14 @@ export class Meter {
   private readonly bills = new Map<Hash, Map<string, Bill>>();
   private readonly hits = new Set<Hash>();
   private readonly startedAt = Date.now();
-  private fresh = { calls: 0, requests: 0, ms: 0 };
+  private readonly proposals = new Set<Hash>();
+  private readonly kinds = { rollout: new KindAccount(), proposal: new KindAccount() };
+  freshRequests = 0;
   private spent = NO_USAGE;
   private failedRequests = 0;
   private advanced = false;
   /** How often a request has had to wait, for an outage or for a rate limit. */
   retries = 0;
-  private peak = NO_COST;
 
   constructor(
     private readonly archive: Archive,
@@ -69,18 +70,24 @@ export class Meter {
     private readonly rateLimits: RateLimits,
   ) {}
 
-  /** The journal's reply if it has one. Otherwise `request` is made, and its reply stored before it is used. */
+  /**
+   * The journal's reply if it has one. Otherwise `request` is made, and its reply stored before it is used.
+   * A reply that `goesIntoSummary` is left for the caller to `store` with its score, at once.
+   */
   async pay<T>(
     charge: Charge,
     request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
+    goesIntoSummary?: (value: T) => boolean,
   ): Promise<{ value: T; fresh: boolean }> {
+    if (charge.opens && charge.opens !== 'rollout') this.proposals.add(charge.id);
     const key = journalKey(charge.id, charge.part);
     const stored = await this.archive.read<JournalEntry<T>>(key);
-    const entry = stored ?? (await this.store(key, await this.send(charge, request)));
+    const sent = stored ?? (await this.send(charge, request));
+    const entry = stored || goesIntoSummary?.(sent.value) ? sent : await this.store(key, sent);
     if (stored && charge.part.startsWith('turn-')) metrics.resumedTurns.inc();
     const { payer, cost, requests } = entry;
     this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests });
-    if (charge.most === undefined) this.peak = most(this.peak, times(cost, HOOK_HEADROOM));
+    if (charge.most === undefined) this.accountOf(charge.id).raisePeak(times(cost, HOOK_HEADROOM));
     return { value: entry.value, fresh: stored === undefined };
   }
 
@@ -102,12 +109,8 @@ export class Meter {
     this.yieldIfDue(STRAGGLER_MS);
     const began = Date.now();
     const value = await work(this.interruptions.signal);
-    this.fresh.ms += Date.now() - began;
+    this.accountOf(id).time(0, Date.now() - began);
     return (await this.store(key, { payer: this.terms.payer, cost: NO_COST, requests: 0, value })).value;
-  }
-
-  get freshRequests(): number {
-    return this.fresh.requests;
   }
 
   billsOf(id: Hash): Bill[] {
@@ -122,20 +125,19 @@ export class Meter {
     metrics.cacheHits.inc();
   }
 
-  yieldIfDue(sliceMs = SLICE_MS): void {
-    const overdue = this.fresh.requests > 0 && Date.now() - this.startedAt > sliceMs;
+  yieldIfDue(sliceMs = this.terms.sliceMs): void {
+    const overdue = this.freshRequests > 0 && Date.now() - this.startedAt > sliceMs;
     if (overdue || this.interruptions.mustYield()) throw new HaltError({ kind: 'yield' });
   }
 
   receipt(halt?: Halt): Receipt {
-    const { failedRequests, peak, fresh } = this;
+    const { failedRequests, kinds } = this;
     return {
       usage: { ...this.spent, cacheHits: this.hits.size },
       failedRequests,
-      freshCalls: fresh.calls,
-      freshMs: fresh.ms,
+
       advanced: this.advanced,
-      peak,
+      costs: { rollout: kinds.rollout.estimate(), proposal: kinds.proposal.estimate() },
       halt,
     };
   }
@@ -144,34 +146,50 @@ export class Meter {
     const bills = this.bills.get(id) ?? new Map<string, Bill>();
     if (bills.has(bill.part)) return;
     this.bills.set(id, bills.set(bill.part, bill));
-    if (bill.payer === this.terms.payer) this.spent = plus(this.spent, usageOf(bill));
+    if (bill.payer !== this.terms.payer) return;
+    this.spent = plus(this.spent, usageOf(bill));
+    this.accountOf(id).charge(usageOf(bill));
+  }
+
+  private kindOf(id: Hash): CallKind {
+    return this.proposals.has(id) ? 'proposal' : 'rollout';
+  }
+
+  private accountOf(id: Hash): KindAccount {
+    return this.kinds[this.kindOf(id)];
   }
 
   private reserve(charge: Charge): void {
-    const { allowance, metered, hookReserve } = this.terms;
-    const needs = { calls: charge.opens ? 1 : 0, ...(charge.most ?? most(hookReserve, this.peak)) };
-    if (charge.most) this.peak = most(this.peak, charge.most);
-    if (!covers({ ...allowance, slots: 0 }, resourcesOf(plus(needs, this.spent), metered))) {
-      throw new HaltError({ kind: 'short', needs });
-    }
+    const { allowance, metered, hookReserves } = this.terms;
+    const [kind, account] = [this.kindOf(charge.id), this.accountOf(charge.id)];
+    const needs = {
+      calls: charge.opens ? 1 : 0,
+      ...(charge.most ?? most(hookReserves[kind] ?? NO_COST, account.peak ?? NO_COST)),
+    };
+    if (charge.most) account.raisePeak(charge.most);
+    // Nothing can be reserved for a hook whose price is not known, so it needs a dispatch of its own, alone.
+    const isUnpriced =
+      (metered.tokens || metered.usd) && !charge.most && !hookReserves[kind] && kind !== this.terms.kind;
+    if (isUnpriced || !covers({ ...allowance, slots: 0 }, resourcesOf(plus(needs, this.spent), metered)))
+      throw new HaltError({ kind: 'short', needs, of: kind });
   }
 
   private async send<T>(
     charge: Charge,
     request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
   ): Promise<JournalEntry<T>> {
-    this.yieldIfDue(charge.midProcess ? Infinity : charge.opens ? SLICE_MS : STRAGGLER_MS);
+    this.yieldIfDue(charge.midProcess ? Infinity : charge.opens ? this.terms.sliceMs : STRAGGLER_MS);
     this.reserve(charge);
     for (let failures = 0, waited = 0; ; failures++) {
       await this.awaitTurn(charge);
       const began = Date.now();
       try {
         const { value, cost } = await request(this.interruptions.signal);
-        this.fresh = plus(this.fresh, {
-          calls: charge.opens ? 1 : 0,
-          requests: 1,
-          ms: charge.midProcess ? 0 : Math.max(1, Date.now() - began),
-        });
+        this.freshRequests++;
+        this.accountOf(charge.id).time(
+          charge.opens ? 1 : 0,
+          charge.midProcess ? 0 : Math.max(1, Date.now() - began),
+        );
         this.failedRequests -= failures;
         if (charge.opens) metrics.calls.inc({ kind: charge.opens });
         metrics.tokens.inc(cost.tokens);
@@ -200,7 +218,7 @@ export class Meter {
   }
 
   /** The reply exists nowhere else, so this waits for the store as long as the worker lives. */
-  private async store<T>(key: string, entry: JournalEntry<T>): Promise<JournalEntry<T>> {
+  async store<T>(key: string, entry: T): Promise<T> {
     while (true) {
       try {
         return await this.archive.createOrAdopt(key, entry);

@@ -1,6 +1,6 @@
+import { Context } from '@temporalio/activity';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Context } from '@temporalio/activity';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
 import { callees } from '../../core/run/roles';
@@ -44,7 +44,7 @@ export async function paidStep<T>(
     return { ...meter.receipt(), value };
   } catch (error) {
     const receipt = meter.receipt(interruptions.signal.aborted ? { kind: 'yield' } : haltFor(error));
-    if (services.isDraining() && receipt.freshCalls === 0) await sleep(DRAINING_PAUSE_MS);
+    if (services.isDraining() && meter.freshRequests === 0) await sleep(DRAINING_PAUSE_MS);
     return { ...receipt, value };
   } finally {
     metrics.busySlots.dec();

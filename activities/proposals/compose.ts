@@ -8,10 +8,11 @@ import { settle, type Settlement } from '../../core/merge/card';
 import type { Candidate, Ticket } from '../../core/merge/messages';
 import type { Hash } from '../../core/names';
 import { mergePrompt } from '../../core/search/proposer-prompts';
+import type { Repeatability } from '../../core/trial/determinism';
 import { hashValue } from '../../infra/store/hashing';
+import { screenCard } from '../exploration/screen';
 import { diffOf, stageCandidate } from '../library/cards';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
-import { screenCard } from '../rollouts/screen';
 import { readContents } from '../runs/run-context';
 import type { Services } from '../services';
 import { askForText } from './proposers';
@@ -26,7 +27,7 @@ export interface Composition {
 /** The part of making a candidate that the run pays for: screening L1 and stale cards, one at a time, and merging rivals. */
 export function compose(
   services: Services,
-  input: PaidInput<{ ticket: Ticket; deterministic: boolean }>,
+  input: PaidInput<{ ticket: Ticket; repeatability: Repeatability }>,
 ): Promise<Paid<Composition>> {
   const { ticket } = input;
   const composition: Composition = { dropped: [] };
@@ -35,7 +36,7 @@ export function compose(
     const diffs = new Map<Hash, Diff>();
     for (const card of ticket.cards) {
       const again =
-        ticket.rescreen.includes(card.id) && (await screenCard(step, ticket.head, card, input.deterministic));
+        ticket.rescreen.includes(card.id) && (await screenCard(step, ticket.head, card, input.repeatability));
       if (again) composition.gains = { ...composition.gains, [card.id]: again.gain };
       if (!again || again.passed) diffs.set(card.id, await diffOf(step, card));
       else if (card.unscreened) composition.dropped.push(...settle([card], 'screened-out', again.reason));

@@ -31,6 +31,11 @@ export async function runHook(step: Step, hook: HookSpec, attempt: Attempt): Pro
     hook.kind === 'command' && hook.preset
       ? `${instructionsOf(step, attempt)}\n\n${input}`.trimStart()
       : input;
+  // Nothing can then come between the last reply and its score, so one write serves for both.
+  const isScoredAtOnce =
+    hook.kind !== 'command' &&
+    step.spec.scorer.kind === 'built-in' &&
+    Object.values(step.spec.artifacts).every(({ strategy }) => strategy !== 'file-tree');
   let state: Json = null;
   let workspace: Hash | undefined;
   for (let turn = 0; turn < step.spec.maxTurns; turn++) {
@@ -46,6 +51,7 @@ export async function runHook(step: Step, hook: HookSpec, attempt: Attempt): Pro
       json,
       text,
       workspace: () => workspaceAt(step, attempt, workspace),
+      goesIntoSummary: (last) => isScoredAtOnce && ('error' in last || (last.output ?? null) !== null),
     });
     if ('error' in reply) return reply;
     ({ workspace } = reply);

@@ -1,6 +1,8 @@
 import type { Snapshot } from '../../core/artifacts/artifact';
 import { InputError } from '../../core/errors';
 import type { Hash } from '../../core/names';
+import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
+import type { RunSpec } from '../../core/run/spec';
 import type { Score } from '../../core/scorers/built-in';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
@@ -8,7 +10,9 @@ import type { Draw } from '../../core/trial/draws';
 import { metrics } from '../../infra/metrics/metrics';
 import { Claim } from '../../infra/runs/claims';
 import { readSummary, summaryKey, type RolloutSummary, type StoredSummary } from '../../infra/runs/journal';
+import { Archive } from '../../infra/store/archive';
 import { hashValue } from '../../infra/store/hashing';
+import { MemoryStore } from '../../infra/store/memory-store';
 import type { Step } from '../metering/paid-step';
 import { readContents } from '../runs/run-context';
 import { environmentOf } from '../sandboxes/run-in-sandbox';
@@ -24,6 +28,13 @@ export interface Rollout extends RolloutSummary {
 }
 
 const MOST_FEEDBACK_CHARS = 20_000;
+
+const localClaims = new Archive(new MemoryStore(), 'local');
+
+/** No other process can want this run's rollouts, so claiming them takes no write. */
+function isPrivate({ rolloutQueue, cacheScope, evaluator }: RunSpec): boolean {
+  return rolloutQueue !== SHARED_ROLLOUT_QUEUE && cacheScope !== evaluator;
+}
 
 /** One scored rollout: from the cache if it has been made, from its journal as far as that goes, or else fresh. */
 export async function rollout(
@@ -43,7 +54,9 @@ export async function rollout(
     substanceOf(task),
     draw.id,
   ]);
-  const claim = draw.shared ? new Claim(archive, id, meter.terms.payer) : undefined;
+  const claim = draw.shared
+    ? new Claim(isPrivate(spec) ? localClaims : archive, id, meter.terms.payer)
+    : undefined;
 
   let summary = await readSummary(archive, id);
   try {
@@ -72,7 +85,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
       ? { score: 0, feedback: `The agent failed: ${answer.error}` }
       : await scoreOutput(step, attempt, answer);
     metrics.rollouts.inc({ outcome: 'error' in answer ? 'failed' : 'scored' });
-    return await step.archive.createOrAdopt<StoredSummary>(summaryKey(id), {
+    return await step.meter.store<StoredSummary>(summaryKey(id), {
       task: task.id,
       output: answer.output ?? '',
       score,

@@ -9,6 +9,7 @@ import type { LoadedConfig } from '../config/load-config';
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_LAG = 3;
+const DEFAULT_POOL_SIZE = 4;
 const DEFAULT_ORACLE_TASKS = 32;
 /** The oracle's share of a run's calls, and what those are taken to be if there is no limit on them. */
 const ORACLE_SHARE = 0.25;
@@ -45,6 +46,11 @@ export function settingsOf(
     );
 
   checkSpreading(loaded, roles, editable);
+  const rewritesWhole =
+    roles.policies.fusion !== 'model' &&
+    editable.length === 1 &&
+    editable.every((id) => artifacts[id]?.strategy === 'single-slot');
+  const { poolSize = DEFAULT_POOL_SIZE } = search;
   const gated = editable.filter((id) => isGated(artifacts, [id]));
 
   return {
@@ -63,8 +69,11 @@ export function settingsOf(
     ...stop,
     confirm: confirm && evaluation === undefined,
     seed,
-    poolSize: search.poolSize,
-    backlog: search.backlog ?? 4 * search.poolSize,
+    poolSize,
+    gathers: search.poolSize === undefined && roles.policies.fusion !== 'none' && !rewritesWhole,
+    rewritesWhole,
+    probation: search.probation,
+    backlog: search.backlog ?? 4 * poolSize,
     lag: search.lag ?? DEFAULT_LAG,
     solvedAt: search.solvedAt,
     trialTasks: search.trialTasks,

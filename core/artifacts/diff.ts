@@ -62,3 +62,8 @@ export function fuse(diffs: readonly Diff[]): Diff {
     breaking: diffs.some((diff) => diff.breaking),
   };
 }
+
+/** Whether a key that the diff rewrites has been rewritten since it was proposed. */
+export function overwrites(contents: Contents, diff: Diff, declarations: Declarations): boolean {
+  return diff.edits.some((edit) => currentValue(contents, edit, declarations) !== edit.before);
+}

@@ -1,7 +1,8 @@
-import type { Receipt } from './metering';
-import { most, times, zip, type Cost } from './usage';
+import { clamp } from '../collections';
+import { most, zip, type Cost } from './usage';
 
-export type CallKind = 'rollout' | 'proposal';
+export const CALL_KINDS = ['rollout', 'proposal'] as const;
+export type CallKind = (typeof CALL_KINDS)[number];
 
 export interface CallEstimate {
   /** Running means for one call; absent until a call has been made. */
@@ -15,26 +16,40 @@ export type CostModel = Partial<Record<CallKind, CallEstimate>>;
 
 const WEIGHT_OF_NEWS = 0.15;
 
-export function learn(model: CostModel, kind: CallKind, receipt: Receipt): CostModel {
-  const known = model[kind];
-  const { usage, freshCalls, freshMs, halt } = receipt;
-  if (!known && freshCalls === 0 && halt?.kind !== 'short') return model;
-
-  const peak = most(receipt.peak, known?.peak ?? receipt.peak);
-  if (freshCalls === 0) return { ...model, [kind]: { ...known, peak } };
-  const seen = {
-    ...times({ tokens: usage.tokens, usd: usage.usd }, 1 / Math.max(1, usage.calls)),
-    ms: freshMs / freshCalls,
-  };
-  const mean = known?.mean ? zip(known.mean, seen, (old, now) => old + WEIGHT_OF_NEWS * (now - old)) : seen;
-  return { ...model, [kind]: { mean, peak } };
+export function learn(model: CostModel, news: CostModel): CostModel {
+  const learned = { ...model };
+  for (const kind of CALL_KINDS) {
+    const [known, seen] = [model[kind], news[kind]];
+    if (seen === undefined) continue;
+    const mean =
+      known?.mean && seen.mean
+        ? zip(known.mean, seen.mean, (old, now) => old + WEIGHT_OF_NEWS * (now - old))
+        : (seen.mean ?? known?.mean);
+    learned[kind] = { mean, peak: most(seen.peak, known?.peak ?? seen.peak) };
+  }
+  return learned;
 }
 
-/** How long a batch should take for Temporal's few milliseconds per activity not to matter. */
-const BATCH_MS = 500;
-const MOST_CALLS_IN_BATCH = 64;
+/** A run aims to dispatch a step no more often than this, however many slots it has: Temporal costs milliseconds for each. */
+const MS_BETWEEN_STEPS = 60;
+const BATCH_MS = { least: 1000, most: 12_000 };
+const SHORTEST_BATCH_MS = 250;
+const MOST_CALLS_IN_BATCH = 128;
 
-export function callsPerBatch(model: CostModel, kind: CallKind): number {
-  const ms = model[kind]?.mean?.ms;
-  return ms === undefined ? 1 : Math.max(1, Math.min(MOST_CALLS_IN_BATCH, Math.floor(BATCH_MS / ms)));
+function batchMs(concurrency: number): number {
+  return clamp(concurrency * MS_BETWEEN_STEPS, BATCH_MS.least, BATCH_MS.most);
+}
+
+export function callsPerBatch({ rollout }: CostModel, concurrency: number): number {
+  const ms = rollout?.mean?.ms;
+  return ms === undefined ? 1 : clamp(Math.round(batchMs(concurrency) / ms), 1, MOST_CALLS_IN_BATCH);
+}
+
+/** A shorter step would cost more to dispatch than to run. */
+export function fewestCallsInBatch({ rollout }: CostModel): number {
+  return Math.floor(SHORTEST_BATCH_MS / (rollout?.mean?.ms ?? Infinity));
+}
+
+export function sliceMs(concurrency: number): number {
+  return 1000 + 1.25 * batchMs(concurrency);
 }

@@ -46,6 +46,7 @@ export type Waiting = Claim & { answer: (reserved: Resources | undefined) => voi
 
 /** Asking ahead for this many times the present need keeps steps from waiting on the owner. */
 const PREFETCH = 2.5;
+const FEWEST_CALLS_SHARED = 4;
 
 export function openAccount(costs: CostModel, first: Grant): AccountState {
   const { add, number, ...terms } = first;
@@ -58,11 +59,17 @@ export class LeaseAccount {
 
   /** Steps that wait for a worker to appear. */
   stranded = 0;
+  /** Workflows look at their conditions far more often than the account changes. */
+  private totals: { busy?: Resources; wanted?: Resources } = {};
 
   constructor(readonly state: AccountState) {}
 
   get isIdle(): boolean {
     return this.inFlight.size === 0;
+  }
+
+  get steps(): number {
+    return this.inFlight.size;
   }
 
   get ended(): boolean {
@@ -73,6 +80,7 @@ export class LeaseAccount {
   receive({ add, number, ...terms }: Grant): boolean {
     const { state } = this;
     if (number <= state.grantsSeen) return false;
+    this.totals = {};
     Object.assign(state, terms, { granted: plus(state.granted, add), grantsSeen: number });
     if (state.trouble && state.trouble.resumes < state.resumes) delete state.trouble;
     return true;
@@ -80,15 +88,17 @@ export class LeaseAccount {
 
   /** `admit` answers with what was reserved, or with undefined once the lease has ended. */
   request(claim: Waiting): void {
+    this.totals = {};
     this.waiting.push(claim);
     this.waiting.sort((a, b) => a.rank - b.rank);
   }
 
   /** Frees a claim's slot and charges what it spent. */
   settle(claim: Claim, spent: Usage, receipt?: Receipt): void {
+    this.totals = {};
     this.inFlight.delete(claim);
     this.state.usage = plus(this.state.usage, spent);
-    if (receipt) this.state.costs = learn(this.state.costs, claim.kind, receipt);
+    if (receipt) this.state.costs = learn(this.state.costs, receipt.costs);
   }
 
   raise(kind: Trouble['kind'], reason: string): void {
@@ -107,7 +117,8 @@ export class LeaseAccount {
   admit(): void {
     while (this.canAdmit()) {
       const claim = required(this.waiting.shift(), 'claim');
-      const reserved = this.ended ? undefined : least(this.desired(claim), this.free());
+      const reserved = this.ended ? undefined : least(this.fairShare(claim), this.free());
+      this.totals = {};
       if (reserved) this.inFlight.set(claim, reserved);
       claim.answer(reserved);
     }
@@ -177,7 +188,7 @@ export class LeaseAccount {
   }
 
   private busy(): Resources {
-    return plus(NOTHING, ...this.inFlight.values());
+    return (this.totals.busy ??= plus(NOTHING, ...this.inFlight.values()));
   }
 
   private free(): Resources {
@@ -186,12 +197,23 @@ export class LeaseAccount {
 
   private demand(): Resources {
     const blocked = this.state.directive !== 'run' || this.state.trouble !== undefined;
-    return plus(this.busy(), ...(blocked ? [] : this.waiting.map((claim) => this.desired(claim))));
+    if (blocked) return this.busy();
+    return (this.totals.wanted ??= plus(this.busy(), ...this.waiting.map((claim) => this.desired(claim))));
   }
 
   private minimum(claim: Claim): Resources {
     const peak = this.state.costs[claim.kind]?.peak ?? NO_COST;
     return resourcesOf(claim.needs ?? { calls: Math.min(1, claim.calls), ...peak }, this.state.metered, 1);
+  }
+
+  /** When calls run low every slot gets a few, so that all stay busy to the end. */
+  private fairShare(claim: Claim): Resources {
+    const { granted, target, usage } = this.state;
+    const share = Math.ceil(
+      (Math.min(granted.calls, target.calls) - usage.calls) / Math.max(1, target.slots),
+    );
+    const desired = this.desired(claim);
+    return { ...desired, calls: Math.min(desired.calls, Math.max(FEWEST_CALLS_SHARED, share)) };
   }
 
   private desired(claim: Claim): Resources {

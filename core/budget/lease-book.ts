@@ -75,6 +75,8 @@ export interface Claimant {
   /** Budget that this holder must leave for later work. */
   holdBack: Resources;
   mostSlots?: number;
+  /** A trial's whole length is set aside for it, which spares a message for each step. */
+  fewestCalls?: number;
 }
 
 /**
@@ -92,8 +94,12 @@ export function divide(
   let ungranted = minus(available, ...claimants.map((each) => most(each.entry.granted, spentBy(each))));
 
   return claimants.map((claimant) => {
-    const { entry, directive, holdBack, mostSlots = Infinity } = claimant;
-    const ask = { ...entry.ask, slots: Math.min(entry.ask.slots, mostSlots) };
+    const { entry, directive, holdBack, mostSlots = Infinity, fewestCalls = 0 } = claimant;
+    const ask = {
+      ...entry.ask,
+      slots: Math.min(entry.ask.slots, mostSlots),
+      calls: Math.max(entry.ask.calls, fewestCalls),
+    };
     const spent = spentBy(claimant);
     const share = least(minus(ask, spent), minus(unpromised, holdBack));
     const target = plus(spent, share);

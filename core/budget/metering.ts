@@ -1,4 +1,5 @@
 // The contract between a workflow that leases budget and the activity that spends it.
+import type { CallKind, CostModel } from './cost-model';
 import type { Spend } from './resources';
 import type { Cost, Usage } from './usage';
 
@@ -9,14 +10,18 @@ export interface Terms {
   allowance: Spend;
   /** Whether the budget needs hooks to report tokens and dollars. */
   metered: Record<keyof Cost, boolean>;
-  /** What to reserve for a hook that declares no maximum. */
-  hookReserve: Cost;
+  /** What to reserve for a hook that declares no maximum. A kind that has yet to show its price is absent. */
+  hookReserves: Partial<Record<CallKind, Cost>>;
+  /** The kind of call that the allowance was sized for. */
+  kind: CallKind;
+  /** The step hands its slot back between calls after this long, so that a pause or a trial never waits long. */
+  sliceMs: number;
 }
 
 /** Why a step returned before its end. Dispatching it again replays its journal and goes on. */
 export type Halt =
   | { kind: 'yield' }
-  | { kind: 'short'; needs: Spend }
+  | { kind: 'short'; needs: Spend; of: CallKind }
   | { kind: 'outage'; reason: string; retryAfterMs?: number }
   | { kind: 'pause'; reason: string }
   | { kind: 'fail'; reason: string };
@@ -26,13 +31,11 @@ export interface Receipt {
   usage: Usage;
   /** This dispatch's requests that got no reply, which no journal holds. */
   failedRequests: number;
-  /** Calls begun in this dispatch, and the time spent on its requests. */
-  freshCalls: number;
-  freshMs: number;
+
   /** It got a reply that was more than another try at an earlier one. */
   advanced: boolean;
-  /** The most that one request had to reserve. */
-  peak: Cost;
+  /** What each kind of call was seen to cost. */
+  costs: CostModel;
   halt?: Halt;
 }
 

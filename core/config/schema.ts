@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
-import { argv, sandboxSchema } from './sandbox';
 import { MAX_CONCURRENCY } from './limits';
+import { argv, sandboxSchema } from './sandbox';
 
 export const FEWEST_CALLS = 20;
 const DEFAULT_CALLS = 4000;
@@ -127,7 +127,8 @@ export const configSchema = section({
   confirm: z.boolean().default(true),
   seed: z.int().default(0),
   search: section({
-    poolSize: count.max(64).default(4),
+    poolSize: count.max(64).optional(),
+    probation: z.boolean().default(true),
     backlog: count.max(256).optional(),
     lag: z.int().min(0).optional(),
     sections: count.optional(),

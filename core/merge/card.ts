@@ -20,6 +20,17 @@ export interface Card {
   tries: number;
   /** An L1 card is screened in its trial, behind the gate. */
   unscreened?: boolean;
+  /** A noisy agent's card is on probation until it has fixed a second task. */
+  standing?: 'probation' | 'seconded';
+}
+
+export function isOnProbation({ standing }: Card): boolean {
+  return standing === 'probation';
+}
+
+/** The standing that all of a pool's cards share, if there is one. */
+export function standingOf(cards: readonly Card[]): Card['standing'] {
+  return cards.every(({ standing }) => standing === cards[0]?.standing) ? cards[0]?.standing : undefined;
 }
 
 /** The stored side of a card, refused or not. */

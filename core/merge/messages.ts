@@ -62,9 +62,16 @@ export interface Approval {
   tally: Tally;
 }
 
-export interface Pace {
+export interface PoolPace {
   /** Try part-filled pools too. */
   flush: boolean;
+  /** The search is about to end, so cards on probation get their trial now. */
+  ending: boolean;
+  /** Cards are coming so fast that a full pool had better wait for more. */
+  gathering: boolean;
+}
+
+export interface Pace extends PoolPace {
   paused: boolean;
   /** The run has asked for audits, and its oracle can still pay for them. */
   auditsCommits: boolean;
@@ -85,6 +92,7 @@ export interface Verdict {
 export type MergeRequest =
   | { type: 'join'; settings: Pick<RunSettings, 'poolSize'> & { landsUntried: boolean } }
   | { type: 'cards'; cards: Card[] }
+  | { type: 'second'; cards: Hash[] }
   | { type: 'pace'; pace: Pace }
   /** A ticket has nothing in flight and gives up the gate, or asks for it again. */
   | { type: 'yield' | 'reclaim'; epoch: number }
@@ -138,3 +146,11 @@ export interface MergeNotice {
   gate?: GateView;
   events: MergeEvent[];
 }
+
+export const FIRST_PACE: Pace = {
+  flush: false,
+  ending: false,
+  gathering: false,
+  paused: false,
+  auditsCommits: false,
+};

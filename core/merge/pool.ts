@@ -1,4 +1,6 @@
-import { settle, type Card, type Settlement } from './card';
+import type { Hash } from '../names';
+import { isOnProbation, settle, type Card, type Settlement } from './card';
+import type { PoolPace } from './messages';
 
 /** One run's cards for one set of artifacts. It has at most one trial at a time. */
 export interface Pool {
@@ -8,13 +10,18 @@ export interface Pool {
   unsure: Card[];
   /** Halves of rejected pools, each tried by itself. */
   halves: Card[][];
+  /** Each is tried once, in bulk, and waits for a second task before and after that. */
+  probation: Card[];
 }
 
 const MOST_CARDS_IN_TRIAL = 24;
 const MOST_TRIES = 3;
+/** More than a trial takes, so that the newest cards have had time to find a second task. */
+const BULK_TRIAL_AT = 36;
+const MOST_DOUBTED = 40;
 
 export function emptyPool(): Pool {
-  return { fresh: [], unsure: [], halves: [] };
+  return { fresh: [], unsure: [], halves: [], probation: [] };
 }
 
 export function poolKey(card: Card): string {
@@ -22,25 +29,58 @@ export function poolKey(card: Card): string {
 }
 
 export function cardsIn(pool: Pool): Card[] {
-  return [...pool.fresh, ...pool.unsure, ...pool.halves.flat()];
+  return [...pool.fresh, ...pool.unsure, ...pool.halves.flat(), ...pool.probation];
 }
 
+/** Ahead of those that came later. */
 export function refile(pool: Pool, cards: readonly Card[]): void {
-  pool.fresh.unshift(...cards.filter((card) => card.tries === 0));
-  pool.unsure.unshift(...cards.filter((card) => card.tries > 0));
+  const queued = cards.filter((card) => !isOnProbation(card));
+  pool.probation.unshift(...cards.filter(isOnProbation));
+  pool.fresh.unshift(...queued.filter((card) => card.tries === 0));
+  pool.unsure.unshift(...queued.filter((card) => card.tries > 0));
 }
 
-export function isReady(pool: Pool, size: number, flush: boolean): boolean {
-  return pool.halves.length > 0 || pool.fresh.length >= (flush ? 1 : size);
+export function second(pool: Pool, ids: readonly Hash[]): void {
+  const seconded = pool.probation.filter(({ id }) => ids.includes(id));
+  pool.probation = pool.probation.filter((card) => !seconded.includes(card));
+  pool.fresh.push(...seconded.map((card): Card => ({ ...card, standing: 'seconded', tries: 0 })));
+}
+
+type Terms = PoolPace & { poolSize: number };
+
+function isQueueReady(pool: Pool, { poolSize, flush, gathering }: Terms): boolean {
+  return pool.fresh.length >= (flush ? 1 : gathering ? Infinity : poolSize);
+}
+
+export function isReady(pool: Pool, terms: Terms): boolean {
+  const untried = pool.probation.filter((card) => card.tries === 0).length;
+  return pool.halves.length > 0 || isQueueReady(pool, terms) || untried >= (terms.ending ? 1 : BULK_TRIAL_AT);
 }
 
 /** Removes the cards for the next trial. */
-export function takeCards(pool: Pool, size: number): Card[] {
+export function takeCards(pool: Pool, terms: Terms): Card[] {
   const half = pool.halves.shift();
   if (half) return half;
-  const room = Math.max(size, MOST_CARDS_IN_TRIAL);
-  const fresh = pool.fresh.splice(0, room);
-  return [...fresh, ...pool.unsure.splice(0, room - fresh.length)];
+  const room = Math.max(terms.poolSize, MOST_CARDS_IN_TRIAL);
+  if (isQueueReady(pool, terms)) {
+    const fresh = pool.fresh.splice(0, room);
+    return [...fresh, ...pool.unsure.splice(0, room - fresh.length)];
+  }
+  const bulk = pool.probation.filter((card) => card.tries === 0).slice(0, terms.ending ? undefined : room);
+  pool.probation = pool.probation.filter((card) => !bulk.includes(card));
+  return bulk;
+}
+
+/** A bulk trial that fails is not halved: a second task finds the good cards in it for far fewer calls. */
+export function refileDoubted(pool: Pool, cards: readonly Card[]): Settlement[] {
+  refile(
+    pool,
+    cards.filter((card) => !isOnProbation(card)),
+  );
+  pool.probation.push(...cards.filter(isOnProbation).map((card) => ({ ...card, tries: card.tries + 1 })));
+  const given = pool.probation.filter((card) => card.tries > 0).slice(0, -MOST_DOUBTED);
+  pool.probation = pool.probation.filter((card) => !given.includes(card));
+  return settle(given, 'unsure', 'it fixed no task but its own, and its pool showed no gain');
 }
 
 /** One harmful card may have sunk good ones, so a rejected pool is split until single cards answer for it. */

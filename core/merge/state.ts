@@ -6,10 +6,10 @@ import { trustIn, type LibraryState } from '../ledger/library';
 import type { Hash } from '../names';
 import type { Tally } from '../statistics/tally';
 import type { Audit } from './audits';
-import { settle, type Card, type Settlement } from './card';
+import { isOnProbation, settle, type Card, type Settlement } from './card';
 import { enter, isNext, isSamePlace, lineUp, viewOf, type Gate, type Place } from './gate';
 import type { MergeEvent, MergeNotice, Opening, Pace, Ticket } from './messages';
-import { cardsIn, emptyPool, isReady, poolKey, type Pool } from './pool';
+import { cardsIn, emptyPool, isReady, poolKey, second, type Pool } from './pool';
 
 /** A run, as its library's merge workflow knows it. */
 export interface Member extends Pace {
@@ -76,7 +76,17 @@ export function poolOf(member: Member, key: string): Pool {
 }
 
 export function fileCards(member: Member, cards: readonly Card[]): void {
-  for (const card of cards) poolOf(member, poolKey(card)).fresh.push(card);
+  for (const card of cards)
+    poolOf(member, poolKey(card))[isOnProbation(card) ? 'probation' : 'fresh'].push(card);
+}
+
+/** A card that is in a bulk trial just now joins the queue if that trial fails. */
+export function secondCards(member: Member, ids: readonly Hash[]): void {
+  for (const pool of Object.values(member.pools)) second(pool, ids);
+  for (const ticket of Object.values(member.tickets))
+    ticket.cards = ticket.cards.map((card) =>
+      ids.includes(card.id) ? { ...card, standing: 'seconded' } : card,
+    );
 }
 
 export function announce(member: Member, settlements: Settlement[]): void {
@@ -112,7 +122,7 @@ export function readyPools(state: MergeState, member: Member): string[] {
     own(member.tickets, pool) !== undefined ||
     state.winners.some((winner) => isSamePlace(winner, { run: member.run, pool }));
   return Object.entries(member.pools)
-    .filter(([key, pool]) => !isBusy(key) && isReady(pool, member.poolSize, member.flush))
+    .filter(([key, pool]) => !isBusy(key) && isReady(pool, member))
     .map(([key]) => key);
 }
 

@@ -1,8 +1,8 @@
 import { own } from '../collections';
-import { settle } from './card';
+import { isOnProbation, settle } from './card';
 import { isSamePlace, release } from './gate';
 import type { Ticket, Verdict } from './messages';
-import { refileUnsure, splitRejected } from './pool';
+import { refileDoubted, refileUnsure, splitRejected } from './pool';
 import {
   announce,
   dropWinner,
@@ -52,8 +52,14 @@ export function receiveVerdict(state: MergeState, member: Member, verdict: Verdi
         member,
         settle(cards, 'oracle-rejected', 'it won its trial, but showed no gain on fresh rollouts'),
       );
-    else
-      announce(member, (decision === 'reject' ? splitRejected : refileUnsure)(poolOf(member, pool), cards));
+    else {
+      const putBack = cards.some(isOnProbation)
+        ? refileDoubted
+        : decision === 'reject'
+          ? splitRejected
+          : refileUnsure;
+      announce(member, putBack(poolOf(member, pool), cards));
+    }
   }
   return ticket.purpose === 'oracle' && decision !== 'unsure' ? earlier : undefined;
 }

@@ -2,17 +2,19 @@
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
 
-import { plus } from '../budget/usage';
+import { most, plus } from '../budget/usage';
 import { mapValues } from '../collections';
-import { settle, type Settlement } from '../merge/card';
+import { isOnProbation, settle, type Card, type Settlement } from '../merge/card';
 import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
 import { REFUSALS_REMEMBERED, type Findings } from '../search/exploration';
 import type { TrialResult } from '../trial/assignment';
 
+import { repeatabilityOf } from '../trial/determinism';
 import type { ChildReport, Control, RunMessage } from './messages';
 import {
   asksOracle,
   fail,
+  isBulkTrial,
   note,
   pause,
   resume,
@@ -54,7 +56,10 @@ function obey(state: RunState, control: Control): void {
   if (control.type === 'resume') resume(state);
 }
 
-function receiveReport(state: RunState, { holder: id, lease, findings, closing }: ChildReport): void {
+function receiveReport(
+  state: RunState,
+  { holder: id, lease, findings, verdict, closing }: ChildReport,
+): void {
   const holder = state.holders.find((each) => each.id === id);
   if (holder === undefined) return;
   recordReport(holder.lease, lease);
@@ -62,11 +67,13 @@ function receiveReport(state: RunState, { holder: id, lease, findings, closing }
 
   if (lease.trouble?.kind === 'fail') fail(state, lease.trouble.reason);
   else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
-  if (findings) receiveFindings(state, findings);
+  if (findings) receiveFindings(state, holder, findings);
+  if (verdict) receiveResult(state, holder, { tally: verdict.tally, verdict });
+  holder.decided ||= verdict !== undefined;
   if (closing === undefined) return;
 
   closeHolder(state, holder);
-  if (closing.memory) state.search.memory = closing.memory;
+  if (closing.memory && !holder.handedOver) state.search.memory = closing.memory;
   if (closing.result) receiveResult(state, holder, closing.result);
 }
 
@@ -76,36 +83,50 @@ export function closeHolder(state: RunState, holder: Holder): void {
   if (asksOracle(holder)) state.oracleCalls += holder.lease.usage.calls;
 }
 
-function receiveFindings(state: RunState, findings: Findings): void {
+function receiveFindings(state: RunState, holder: Holder, findings: Findings): void {
   const { search, faults } = state;
-  const { cards, explored, training } = findings;
+  const { cards, explored, training, handover, durations = search.memory.durations } = findings;
   search.memory = {
-    ...search.memory,
-    repeats: findings.repeats,
-    durations: findings.durations ?? search.memory.durations,
+    ...(handover ?? search.memory),
+    repeats: most(search.memory.repeats, findings.repeats),
+    durations,
   };
-  search.episodes = findings.episodes;
-  search.exploredSinceCard = cards.length > 0 ? 0 : search.exploredSinceCard + explored;
+  if (!holder.handedOver) {
+    search.episodes = handover ? 0 : findings.episodes;
+    search.training = training ?? search.training;
+  }
+  holder.handedOver ||= handover !== undefined;
+  search.exploredSinceCard += explored;
   search.exploredSinceNewEdit = findings.newEdits > 0 ? 0 : search.exploredSinceNewEdit + explored;
-  if (training) search.training = training;
+  const duplicates = findings.settlements.filter(({ outcome }) => outcome === 'duplicate').length;
+  search.echoes = Math.max(0, search.echoes + duplicates - findings.newEdits);
   faults.agentErrors += findings.agentErrors;
   faults.lastAgentError = findings.lastAgentError ?? faults.lastAgentError;
   if (findings.retiredLanes > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredLanes });
   recordSettlements(state, findings.settlements);
+  if (state.phase === 'searching') poolCards(state, cards, findings.seconded);
+  else recordSettlements(state, settle(cards, 'untried', 'the run ended first'));
+}
 
-  if (state.phase !== 'searching')
-    return recordSettlements(state, settle(cards, 'untried', 'the run ended first'));
-  const fresh = cards.filter((card) => !search.pending.some((other) => other.edit === card.edit));
-  recordSettlements(
-    state,
-    settle(
-      cards.filter((card) => !fresh.includes(card)),
-      'duplicate',
-      'the same edit was already in the pool',
-    ),
-  );
-  search.pending.push(...fresh);
-  if (fresh.length > 0) tellMerge(state, { type: 'cards', cards: fresh });
+function poolCards(state: RunState, cards: readonly Card[], probed: readonly string[]): void {
+  const { search, settings } = state;
+  const isNoisy = settings.probation && repeatabilityOf(search.memory.repeats) === 'noisy';
+  const [filed, seconded]: [Card[], Set<string>] = [[], new Set(probed)];
+  for (const card of cards) {
+    const twin = [...search.pending, ...filed].find(({ edit }) => edit === card.edit);
+    // It has passed a screen on each of two tasks.
+    if (twin && twin.task !== card.task) seconded.add(card.edit);
+    if (twin || search.closedEdits.includes(card.edit))
+      recordSettlements(state, settle([card], 'duplicate', 'the same edit was in the pool, or had been'));
+    else filed.push(isNoisy && !card.unscreened ? { ...card, standing: 'probation' } : card);
+  }
+  search.pending.push(...filed);
+  if (filed.length > 0) tellMerge(state, { type: 'cards', cards: filed });
+
+  const promoted = search.pending.filter((card) => isOnProbation(card) && seconded.has(card.edit));
+  for (const card of promoted) card.standing = 'seconded';
+  if (promoted.length > 0) tellMerge(state, { type: 'second', cards: promoted.map(({ id }) => id) });
+  if (promoted.length > 0 || !filed.every(isOnProbation)) search.exploredSinceCard = 0;
 }
 
 function recordSettlements(state: RunState, settlements: readonly Settlement[]): void {
@@ -132,10 +153,12 @@ function recordSettlements(state: RunState, settlements: readonly Settlement[]):
   }
 }
 
-function receiveResult(state: RunState, { id, assignment }: Holder, { tally, verdict }: TrialResult): void {
+function receiveResult(state: RunState, holder: Holder, { tally, verdict }: TrialResult): void {
+  const { id, assignment } = holder;
   if (verdict) tellMerge(state, { type: 'verdict', verdict });
   if (assignment?.purpose === 'pool' && verdict) {
     const cards = assignment.ticket.cards.length - verdict.dropped.length;
+    if (isBulkTrial(holder) && tally.pairs > 0) state.search.doubtsProbation = verdict.decision !== 'accept';
     if (tally.pairs > 0)
       note(state, {
         type: 'trial',
@@ -203,7 +226,7 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
       return recordSettlements(state, event.settlements);
     case 'committed': {
       const { head, cards, tally } = event;
-      Object.assign(state.search, { settledSinceCommit: 0, exploredSinceNewEdit: 0 });
+      Object.assign(state.search, { settledSinceCommit: 0, echoes: 0, exploredSinceNewEdit: 0 });
       const score = tally.after / tally.pairs;
       state.search.validation = {
         headAge: ageOf(head),

@@ -6,12 +6,23 @@ import { MAX_CONCURRENCY } from '../config/limits';
 import { required } from '../errors';
 import { SHARED_ROLLOUT_QUEUE } from '../names';
 import { isDeterministic } from '../trial/determinism';
-import { asksOracle, explorerOf, isAborted, openingOf, trialsOf, type Holder, type RunState } from './state';
+import {
+  asksOracle,
+  isAborted,
+  isBulkTrial,
+  openingOf,
+  takesTurns,
+  totalUsage,
+  trialsOf,
+  type Holder,
+  type RunState,
+} from './state';
 
 const MOST_FOR_TEST = 0.5;
 const MOST_FOR_LAST_TRIAL = 0.2;
 const MOST_FOR_LANDING = 0.12;
 const PAIRS_KEPT_FOR_REBASE = 16;
+const PAIRS_KEPT_FOR_SECONDED = 64;
 /** A step that is stopped still finishes its call and reports. */
 const WIND_DOWN_MS = 500;
 
@@ -32,8 +43,17 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
   if (ticket === 'oracle') return rebasing;
   const landing = plus(rebasing, forL1(Math.min(settings.oracle.tasks, 3 * sizes.validation)));
   if (purpose !== undefined) return landing;
+  const isBulkTried = state.search.doubtsProbation === true || trialsOf(state).some(isBulkTrial);
   const pairs = trialPairCount(settings, sizes, isDeterministic(state.search.memory.repeats));
-  return plus(landing, reserveFor(2 * pairs, MOST_FOR_LAST_TRIAL, settings, costs));
+  return plus(
+    landing,
+    reserveFor(
+      2 * (isBulkTried || takesTurns(state) ? Math.min(pairs, PAIRS_KEPT_FOR_SECONDED) : pairs),
+      MOST_FOR_LAST_TRIAL,
+      settings,
+      costs,
+    ),
+  );
 }
 
 export function isOutOfTime(state: RunState, holder: Pick<Holder, 'assignment'>): boolean {
@@ -42,14 +62,31 @@ export function isOutOfTime(state: RunState, holder: Pick<Holder, 'assignment'>)
   return state.activeMs + lastCall + reserveAgainst(state, holder).ms >= limit;
 }
 
+/** With this many calls left for each slot, or this share of the budget, the queue and then the cards on probation get their last trial. */
+const LAST_CALLS = { queue: { perSlot: 16, share: 0.12 }, probation: { perSlot: 5, share: 0.04 } };
+
+export function isNearlySpent(state: RunState, stage: keyof typeof LAST_CALLS): boolean {
+  const [
+    {
+      concurrency,
+      budget: { calls },
+    },
+    { perSlot, share },
+  ] = [state.settings, LAST_CALLS[stage]];
+  if (calls === undefined) return false;
+  return (
+    calls - totalUsage(state).calls - reserveAgainst(state, {}).calls <
+    Math.min(perSlot * concurrency, share * calls)
+  );
+}
+
 function isParked({ parking }: Holder): boolean {
   return parking === 'parked' || parking === 'reclaiming';
 }
 
 /** Trials outrank exploration, and earlier trials later ones. */
 function byRank(state: RunState): Holder[] {
-  const explorer = explorerOf(state);
-  return [...trialsOf(state), ...(explorer ? [explorer] : [])];
+  return [...trialsOf(state), ...state.holders.filter(({ assignment }) => assignment === undefined)];
 }
 
 /** A trial that can't go on decides on the pairs that it has, so that they aren't wasted. */
@@ -86,6 +123,10 @@ export function grantLeases(state: RunState): { holder: Holder; grant: Grant }[]
     entry: holder.lease,
     directive: directiveFor(state, holder),
     holdBack: reserveAgainst(state, holder),
+    fewestCalls:
+      holder.assignment?.purpose === 'pool' && !holder.decided && !holder.parking
+        ? 2 * holder.assignment.pairs
+        : 0,
     mostSlots: !asksOracle(holder) ? undefined : holder === atOracle ? state.settings.oracle.concurrency : 0,
   }));
   const available = minus(limitsOf(budget, concurrency), resourcesOf(state.settledUsage, metered));

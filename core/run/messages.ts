@@ -1,7 +1,7 @@
 // What `evolution` hears from users and from its children, and what it tells its children.
 import type { Grant, LeaseReport } from '../budget/lease-book';
 import type { Budget } from '../config/schema';
-import type { MergeNotice } from '../merge/messages';
+import type { MergeNotice, Verdict } from '../merge/messages';
 import type { Findings, Guidance, SearchMemory } from '../search/exploration';
 import type { TrialResult } from '../trial/assignment';
 
@@ -20,6 +20,8 @@ export interface ChildReport {
   holder: string;
   lease: LeaseReport;
   findings?: Findings;
+  /** A trial's, if it was certain before its last rollouts had ended. */
+  verdict?: Verdict;
   /** Present in a child's last report. */
   closing?: { memory?: SearchMemory; result?: TrialResult };
 }

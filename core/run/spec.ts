@@ -1,9 +1,9 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import type { ArtifactRules } from '../artifacts/vetting';
 import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
+import type { ModelName } from '../config/model-names';
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
-import type { ModelName } from '../config/model-names';
 import type { Budget, Config, Policies } from '../config/schema';
 import type { Hash } from '../names';
 import type { BuiltInScorerName } from '../scorers/built-in';
@@ -77,6 +77,11 @@ export interface RunSettings {
   confirm: boolean;
   seed: number;
   poolSize: number;
+  /** Unless its size is given, a pool grows while cards keep coming. */
+  gathers: boolean;
+  /** Every proposal replaces a whole text, and nothing can merge two of them. */
+  rewritesWhole: boolean;
+  probation: boolean;
   backlog: number;
   lag: number;
   solvedAt: number;

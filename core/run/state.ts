@@ -6,12 +6,15 @@ import { NO_USAGE, plus, type Usage } from '../budget/usage';
 import { required } from '../errors';
 import type { Look } from '../ledger/records';
 import type { Card, Outcome, Settlement } from '../merge/card';
+import { isOnProbation } from '../merge/card';
 import type { GateView } from '../merge/gate';
 import type { Approval, MergeRequest, Opening, Pace } from '../merge/messages';
+import { FIRST_PACE } from '../merge/messages';
 import { runWorkflowId, type Hash, type RunRef } from '../names';
 import { FRESH_MEMORY, type Guidance, type SearchMemory, type TrainingScore } from '../search/exploration';
 import type { TestResult } from '../statistics/confirmation';
 import type { Assignment } from '../trial/assignment';
+import { repeatabilityOf } from '../trial/determinism';
 import type { RunEvent, RunEventBody, StopReason } from './events';
 import type { RunSettings } from './spec';
 
@@ -30,8 +33,12 @@ export interface Holder {
   assignment?: Assignment;
   lease: LeaseEntry;
   stopped: boolean;
+  /** A trial that has given its verdict, and only ends its rollouts. */
+  decided?: boolean;
   /** See `parkIdleTickets`. */
   parking?: 'stopping' | 'parked' | 'reclaiming';
+  /** An explorer that has a successor, and only ends its episodes. */
+  handedOver?: boolean;
   guidance?: Guidance;
   guidanceChanged?: boolean;
 }
@@ -60,6 +67,10 @@ export interface SearchProgress {
   exploredSinceCard: number;
   exploredSinceNewEdit: number;
   settledSinceCommit: number;
+  /** By how many duplicates have lately outnumbered new edits. */
+  echoes: number;
+  /** The latest bulk trial of cards on probation failed, so none is kept for the end. */
+  doubtsProbation?: boolean;
   training?: TrainingScore;
   /** `measured` is false for the score with which a head won its trial, which flatters it. */
   validation?: { headAge: number; score: number; tasks: number; measured: boolean; complete: boolean };
@@ -126,7 +137,7 @@ export function initialState(start: RunStart): RunState {
       auditing: false,
       approvals: [],
       gate: { holder: null, queue: [] },
-      pace: { flush: false, paused: false, auditsCommits: false },
+      pace: FIRST_PACE,
       sentAt: 0,
     },
     search: {
@@ -138,6 +149,7 @@ export function initialState(start: RunStart): RunState {
       exploredSinceCard: 0,
       exploredSinceNewEdit: 0,
       settledSinceCommit: 0,
+      echoes: 0,
     },
     outcomes: {},
     faults: { agentErrors: 0 },
@@ -171,11 +183,23 @@ export function mergeHasAnswered({ merge }: RunState): boolean {
 }
 
 export function explorerOf(state: RunState): Holder | undefined {
-  return state.holders.find((holder) => holder.assignment === undefined);
+  return state.holders.find((holder) => holder.assignment === undefined && !holder.handedOver);
 }
 
 export function trialsOf(state: RunState): Holder[] {
   return state.holders.filter((holder) => holder.assignment !== undefined);
+}
+
+export function undecidedTrials(state: RunState): Holder[] {
+  return trialsOf(state).filter(({ decided }) => !decided);
+}
+
+export function isBulkTrial({ assignment }: Holder): boolean {
+  return (
+    assignment?.purpose === 'pool' &&
+    assignment.ticket.purpose === 'trial' &&
+    assignment.ticket.cards.some(isOnProbation)
+  );
 }
 
 export function asksOracle({ assignment }: Pick<Holder, 'assignment'>): boolean {
@@ -197,7 +221,7 @@ export function addHolder(state: RunState, assignment?: Assignment): Holder {
     lease: openLease({
       ...NOTHING,
       slots: Math.min(concurrency, assignment?.pairs ?? Infinity),
-      calls: 4 * concurrency,
+      calls: assignment ? Math.min(2 * assignment.pairs, 64 * concurrency) : 32 * concurrency,
     }),
     stopped: false,
   };
@@ -235,4 +259,12 @@ export function fail(state: RunState, error: string): void {
 /** Cancelled or failed: nothing more is paid for. */
 export function isAborted({ stopReason }: RunState): boolean {
   return stopReason === 'cancelled' || stopReason === 'error';
+}
+
+/**
+ * Each commit to a text that can't be merged voids all work on the old one. With a noisy agent that work is dear,
+ * so few lanes explore, a card is tried at once, and none explores meanwhile.
+ */
+export function takesTurns({ settings, search }: RunState): boolean {
+  return settings.probation && settings.rewritesWhole && repeatabilityOf(search.memory.repeats) === 'noisy';
 }

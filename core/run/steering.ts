@@ -4,11 +4,14 @@ import { isAtRest, isOutOfBudget } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
 import { UNLIMITED } from '../budget/resources';
 import { canonicalJson } from '../json';
+import { isOnProbation, type Card } from '../merge/card';
+import type { PoolPace } from '../merge/messages';
 import { shortHash } from '../names';
 import type { Guidance } from '../search/exploration';
-import { isDeterministic } from '../trial/determinism';
+import { editOnTask } from '../search/probation';
+import { isDeterministic, repeatabilityOf } from '../trial/determinism';
 import type { StopReason } from './events';
-import { isOutOfTime } from './leasing';
+import { isNearlySpent, isOutOfTime } from './leasing';
 import {
   addHolder,
   explorerOf,
@@ -16,8 +19,11 @@ import {
   openingOf,
   pause,
   stop,
+  takesTurns,
   tellMerge,
   trialsOf,
+  undecidedTrials,
+  type Holder,
   type RunState,
 } from './state';
 import { oracleIsSpent } from './tickets';
@@ -27,6 +33,12 @@ const FEWEST_PROPOSALS_IN_ROUND = 8;
 const BARREN_PASSES = 2;
 const FEWEST_BARREN_ROLLOUTS = 60;
 const TRAINING_ROLLOUTS_TO_SUSPECT_TARGET = 24;
+const FEWEST_ECHOES = 8;
+/** A pool goes on filling while cards come this often, in training tasks, and up to this size. */
+const GATHERING = { every: 8, most: 24 };
+const TURNS = { fewestLanes: 3, callsPerLane: 1200, mostUnprobed: 2 };
+const MOST_PROBATIONERS = 32;
+const MOST_UNPROBED = 12;
 
 export function steerSearch(state: RunState): void {
   const { merge, settings } = state;
@@ -36,12 +48,20 @@ export function steerSearch(state: RunState): void {
 
   const [ending, wanted] = [reasonToEnd(state), wantedArtifacts(state)];
   const explorer = explorerOf(state);
-  const exploring =
-    explorer !== undefined &&
-    !(isAtRest(explorer.lease) && state.search.episodes === 0 && explorer.guidance?.hold) &&
-    !isOutOfBudget(explorer.lease);
+  const exploring = state.holders.some((holder) => isExploring(state, holder));
   const [outOfTime, hold] = [isOutOfTime(state, {}), ending !== undefined || wanted.length === 0];
-  setPace(state, (hold && !exploring) || outOfTime || littleMoreIsComing(state));
+  // The last trial begins while the last episodes end, so that their slots go straight to it.
+  const isLastCall = outOfTime || isNearlySpent(state, 'probation') || (ending !== undefined && !exploring);
+  setPace(state, {
+    flush:
+      isLastCall ||
+      isNearlySpent(state, 'queue') ||
+      takesTurns(state) ||
+      (hold && !exploring) ||
+      littleMoreIsComing(state),
+    ending: isLastCall && !state.search.doubtsProbation,
+    gathering: exploring && isGathering(state),
+  });
 
   // Another run's turn at the gate must not use up the time that is kept for the sealed test.
   const isQueued =
@@ -52,8 +72,10 @@ export function steerSearch(state: RunState): void {
   const settled =
     mergeHasAnswered(state) &&
     !merge.working &&
-    trialsOf(state).every(({ assignment }) => assignment?.purpose === 'audit');
-  if (hold && settled && audited && (!exploring || outOfTime)) {
+    undecidedTrials(state).every(({ assignment }) => assignment?.purpose === 'audit');
+  // No trial is left that could move the head, so there is nothing to wait for.
+  if (settled && !exploring) state.search.echoes = 0;
+  if (hold && settled && audited && (!exploring || outOfTime || isTooLateForCards(state))) {
     if (merge.approvals.length > 0) awaitApproval(state);
     else if (ending !== undefined) return stop(state, ending);
   }
@@ -61,12 +83,22 @@ export function steerSearch(state: RunState): void {
   // In rounds, `settled` is the barrier.
   const guided = explorer ?? (!hold && (settled || settings.mode === 'async') ? addHolder(state) : undefined);
   const guidance = guidanceFor(state, hold, wanted);
-  if (guided && canonicalJson(guidance) !== canonicalJson(guided.guidance ?? null)) {
+  if (guided && JSON.stringify(guidance) !== JSON.stringify(guided.guidance)) {
     guided.guidance = guidance;
     guided.guidanceChanged = true;
     // Guidance travels with a grant, so that the explorer's reports show whether it has been seen.
     delete guided.lease.lastGrant;
   }
+}
+
+function isExploring({ search }: RunState, { assignment, lease, guidance, handedOver }: Holder): boolean {
+  const isHeld = !handedOver && isAtRest(lease) && search.episodes === 0 && guidance?.hold === true;
+  return assignment === undefined && !isHeld && !isOutOfBudget(lease);
+}
+
+/** Cards on probation wait for a second task, and not for a trial. */
+function queuedCards({ search }: RunState): Card[] {
+  return search.pending.filter((card) => !isOnProbation(card));
 }
 
 function awaitApproval(state: RunState): void {
@@ -78,15 +110,27 @@ function awaitApproval(state: RunState): void {
 
 /** An artifact whose cards are backed up, or can't land, gets no more proposals. The others go on. */
 function wantedArtifacts(state: RunState): string[] {
-  const { settings, merge, search } = state;
+  const { settings, merge } = state;
+  const queued = queuedCards(state);
   const isBackedUp = (id: string): boolean =>
-    merge.working && search.pending.filter((card) => card.artifacts.includes(id)).length >= settings.backlog;
+    merge.working && queued.filter((card) => card.artifacts.includes(id)).length >= settings.backlog;
   const isStuck = (id: string): boolean =>
     merge.approvals.some(({ artifacts }) => artifacts.includes(id)) ||
     (settings.gated.includes(id) && oracleIsSpent(state));
   // A proposer may answer for another artifact than it was asked about.
-  if (merge.working && search.pending.length >= settings.backlog * settings.editable.length) return [];
+  if (merge.working && queued.length >= settings.backlog * settings.editable.length) return [];
+  // The proposer is repeating what the pool already has, so exploring pays again only on a new head.
+  if (queued.length > 0 && state.search.echoes >= Math.max(FEWEST_ECHOES, 0.75 * settings.concurrency))
+    return [];
+  if (merge.working && takesTurns(state)) return [];
+  // The head seems to have reached the target.
+  if (isMeasuring(state)) return [];
   return settings.editable.filter((id) => !isBackedUp(id) && !isStuck(id));
+}
+
+/** A new card would have no time to find a second task, and without one it wouldn't be tried. */
+function isTooLateForCards(state: RunState): boolean {
+  return state.search.doubtsProbation === true && isNearlySpent(state, 'probation');
 }
 
 function reasonToEnd(state: RunState): StopReason | undefined {
@@ -94,7 +138,8 @@ function reasonToEnd(state: RunState): StopReason | undefined {
   const explorer = explorerOf(state);
   if (reachedTarget(state)) return 'target';
   if (settings.gated.length === settings.editable.length && oracleIsSpent(state)) return 'budget';
-  if (isOutOfTime(state, {}) || (explorer && isOutOfBudget(explorer.lease))) return 'budget';
+  if (isOutOfTime(state, {}) || isTooLateForCards(state) || (explorer && isOutOfBudget(explorer.lease)))
+    return 'budget';
   const round = Math.max(FEWEST_PROPOSALS_IN_ROUND, settings.concurrency);
   if (search.settledSinceCommit >= (settings.patience ?? Infinity) * round) return 'patience';
   const barren = Math.max(FEWEST_BARREN_ROLLOUTS, BARREN_PASSES * openingOf(state).sizes.train);
@@ -105,16 +150,24 @@ function pairsInTrial(state: RunState): number {
   return trialPairCount(state.settings, openingOf(state).sizes, isDeterministic(state.search.memory.repeats));
 }
 
+function isGathering(state: RunState): boolean {
+  const { settings, search } = state;
+  const isRich =
+    repeatabilityOf(search.memory.repeats) !== 'noisy' &&
+    search.exploredSinceCard < Math.max(GATHERING.every, settings.concurrency);
+  return settings.gathers && isRich && queuedCards(state).length < GATHERING.most;
+}
+
 /** Waiting for a full pool has by now cost about what an extra trial would. */
 function littleMoreIsComing(state: RunState): boolean {
   return (
-    state.search.pending.length > 0 && state.search.exploredSinceCard >= Math.max(24, pairsInTrial(state) / 2)
+    queuedCards(state).length > 0 && state.search.exploredSinceCard >= Math.max(24, pairsInTrial(state) / 2)
   );
 }
 
-export function setPace(state: RunState, flush = state.merge.pace.flush): void {
+export function setPace(state: RunState, { flush, ending, gathering }: PoolPace = state.merge.pace): void {
   const auditsCommits = state.settings.oracle.audits && !oracleIsSpent(state);
-  const pace = { flush, paused: state.pauseReason !== undefined, auditsCommits };
+  const pace = { flush, ending, gathering, paused: state.pauseReason !== undefined, auditsCommits };
   if (canonicalJson(pace) === canonicalJson(state.merge.pace)) return;
   state.merge.pace = pace;
   tellMerge(state, { type: 'pace', pace });
@@ -122,18 +175,25 @@ export function setPace(state: RunState, flush = state.merge.pace.flush): void {
 
 function guidanceFor(state: RunState, hold: boolean, editable: string[]): Guidance {
   const { settings, search } = state;
-  const { concurrency, budget } = settings;
-  // All lanes' episodes together stay a small part of the budget and of the training split.
-  const episodeTasks =
-    Math.min((budget.calls ?? UNLIMITED) / 100, openingOf(state).sizes.train) / concurrency;
+  const calls = settings.budget.calls ?? UNLIMITED;
+  const fewLanes = Math.max(TURNS.fewestLanes, Math.floor(calls / TURNS.callsPerLane));
+  const concurrency = Math.min(settings.concurrency, takesTurns(state) ? fewLanes : Infinity);
+  const waiting = search.pending.filter(isOnProbation);
   return {
     head: state.head,
     hold,
     editable,
     refused: search.refused,
     concurrency,
-    episodeTasks: Math.max(1, Math.floor(episodeTasks)),
-    blocked: [...search.closedEdits, ...search.pending.map((card) => card.edit)],
+    // All lanes' episodes together stay a small part of the budget, since they don't see each other's cards.
+    episodeCalls: takesTurns(state) ? 1 : Math.ceil(calls / 10 / concurrency),
+    blocked: [
+      ...search.closedEdits,
+      ...queuedCards(state).map(({ edit }) => edit),
+      ...waiting.map(editOnTask),
+    ],
+    mostUnprobed: takesTurns(state) ? TURNS.mostUnprobed : MOST_UNPROBED,
+    probationers: waiting.slice(-MOST_PROBATIONERS).map(({ id, edit, task }) => ({ id, edit, task })),
   };
 }
 
@@ -143,13 +203,16 @@ function reachedTarget({ search: { validation }, settings, head }: RunState): bo
   );
 }
 
+function isMeasuring(state: RunState): boolean {
+  return trialsOf(state).some(({ assignment }) => assignment?.purpose === 'measure');
+}
+
 /** The target is checked on draws of the head's own, and only once cheaper scores suggest that it is met. */
 function measureIfPromising(state: RunState): void {
   const { search, settings, head } = state;
   const validation = search.validation?.headAge === ageOf(head) ? search.validation : undefined;
   const training = search.training?.headAge === ageOf(head) ? search.training : undefined;
-  if (validation?.measured || trialsOf(state).some(({ assignment }) => assignment?.purpose === 'measure'))
-    return;
+  if (validation?.measured || isMeasuring(state)) return;
 
   const enough = Math.min(TRAINING_ROLLOUTS_TO_SUSPECT_TARGET, openingOf(state).sizes.train);
   const scores = [

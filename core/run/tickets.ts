@@ -6,7 +6,8 @@ import { settle, touchesAny } from '../merge/card';
 import type { AuditTicket, Ticket } from '../merge/messages';
 import { EMPTY_TALLY } from '../statistics/tally';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../trial/acceptance';
-import { isDeterministic } from '../trial/determinism';
+import { repeatabilityOf } from '../trial/determinism';
+import { isNearlySpent } from './leasing';
 import { addHolder, asksOracle, openingOf, tellMerge, type RunState } from './state';
 
 /** How many pairs the oracle can take next; 0 once its budget is spent. */
@@ -44,12 +45,18 @@ export function takeTicket(state: RunState, ticket: Ticket): void {
       ? oraclePairs(state) === 0
       : ticket.purpose === 'trial' && isGated && oracleIsSpent(state);
   if (state.phase !== 'searching' || cannotLand) return decline(state, ticket);
-  const deterministic = isDeterministic(state.search.memory.repeats);
+  const repeatability = repeatabilityOf(state.search.memory.repeats);
   const pairs =
     ticket.purpose === 'oracle'
       ? oraclePairs(state)
-      : trialPairCount(state.settings, openingOf(state).sizes, deterministic);
-  addHolder(state, { purpose: 'pool', ticket, pairs, deterministic });
+      : trialPairCount(state.settings, openingOf(state).sizes, repeatability === 'deterministic');
+  addHolder(state, {
+    purpose: 'pool',
+    ticket,
+    pairs,
+    repeatability,
+    isLast: isNearlySpent(state, 'queue'),
+  });
 }
 
 export function takeAudit(state: RunState, audit: AuditTicket): void {

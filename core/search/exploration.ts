@@ -5,6 +5,7 @@ import type { Hash } from '../names';
 import { NO_REPEATS, type Repeats } from '../trial/determinism';
 import type { Arms } from './bandit';
 import { NO_DURATIONS, type Durations } from './durations';
+import type { Probationer, Probes } from './probation';
 
 /** How many settled cards of each kind are kept for proposers to see. */
 export const REFUSALS_REMEMBERED = 8;
@@ -14,10 +15,13 @@ export interface Guidance {
   /** Begin no new episodes: the pool is backed up, or the search may be about to end. */
   hold: boolean;
   concurrency: number;
-  /** The most tasks in one episode. */
-  episodeTasks: number;
-  /** Edits that are in the pool, or were committed or rejected. */
+  /** The most calls that one episode should plan for. */
+  episodeCalls: number;
+  /** Edits that are in the pool, or were committed or rejected. Those on probation are given by `editOnTask`. */
   blocked: string[];
+  probationers: Probationer[];
+  /** With this many of them hardly probed yet, failures go to probes alone. */
+  mostUnprobed: number;
   /** The artifacts that want proposals now. */
   editable: string[];
   /** The latest cards that trials, the oracle or people turned down. */
@@ -35,6 +39,8 @@ export interface TrainingScore {
 export interface Findings {
   cards: Card[];
   settlements: Settlement[];
+  /** Edits on probation that have fixed a second task. */
+  seconded: string[];
   /** Training tasks rolled out, cached or not, and edits that were new enough to screen. */
   explored: number;
   newEdits: number;
@@ -48,12 +54,15 @@ export interface Findings {
   /** Episodes that have begun and not ended. */
   episodes: number;
   retiredLanes: number;
+  /** The loop's history is long. It ends its episodes, and a successor starts from this. */
+  handover?: SearchMemory;
 }
 
 export function noFindings(): Findings {
   return {
     cards: [],
     settlements: [],
+    seconded: [],
     explored: 0,
     newEdits: 0,
     agentErrors: 0,
@@ -70,8 +79,9 @@ export interface SearchMemory {
   cursor: number;
   /** The latest training scores, for sampling policies. */
   recent: { task: number; score: number }[];
-  /** How often each recent edit has been screened, oldest first. */
-  screened: [edit: string, times: number][];
+  probes: Probes;
+  /** A moving mean, with the proposal and the screen that a failure leads to. */
+  callsPerTask: number;
   training?: TrainingScore;
   repeats: Repeats;
   /** The latest cards that failed their screen, or were refused before it. */
@@ -84,7 +94,8 @@ export const FRESH_MEMORY: SearchMemory = {
   episodes: 0,
   cursor: 0,
   recent: [],
-  screened: [],
+  probes: {},
+  callsPerTask: 6,
   repeats: NO_REPEATS,
   refused: [],
   arms: {},

@@ -35,8 +35,8 @@ export function meanGain(tally: Tally): number {
  * Graded differences count in units of their own typical size (Σd² ÷ Σ|d|): for pass/fail scores that gives
  * plain wins and losses, and for any scores the same z-value as a paired test.
  */
-export function chanceOfGain({ gained, lost, squares }: Tally): number {
+export function chanceOfGain({ gained, lost, squares }: Tally, priorWins = 0): number {
   if (squares < 1e-18) return 0.5;
   const unit = squares / (gained + lost);
-  return 1 - jStat.ibeta(0.5, 1 + gained / unit, 1 + lost / unit);
+  return 1 - jStat.ibeta(0.5, 1 + priorWins + gained / unit, 1 + lost / unit);
 }

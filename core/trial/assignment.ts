@@ -3,10 +3,11 @@ import type { Look } from '../ledger/records';
 import type { AuditTicket, Ticket, Verdict } from '../merge/messages';
 import type { Tally } from '../statistics/tally';
 import type { Split } from '../tasks/task';
+import type { Repeatability } from './determinism';
 
 /** What a trial workflow is asked to do. `pairs` is the most that it may roll out. */
 export type Assignment = { pairs: number } & (
-  | { purpose: 'pool'; ticket: Ticket; deterministic: boolean }
+  | { purpose: 'pool'; ticket: Ticket; repeatability: Repeatability; isLast: boolean }
   /** Has this head reached the run's target on the validation split? */
   | { purpose: 'measure'; head: Head; deterministic: boolean }
   | { purpose: 'audit'; audit: AuditTicket }

@@ -36,3 +36,9 @@ export function isDeterministic({ agreeingPasses, agreeingFailures, disagreement
     agreeingPasses + agreeingFailures >= REPEATS_NEEDED
   );
 }
+
+export type Repeatability = 'deterministic' | 'unknown' | 'noisy';
+
+export function repeatabilityOf(repeats: Repeats): Repeatability {
+  return repeats.disagreements > 0 ? 'noisy' : isDeterministic(repeats) ? 'deterministic' : 'unknown';
+}

@@ -1,21 +1,35 @@
+import type { Repeatability } from './determinism';
+
 export interface ScreenScore {
   wins: number;
   losses: number;
   pairs: number;
 }
 
-const MOST_PAIRS = 5;
-const NET_WINS_NEEDED = 3;
-
-/** The most rollouts that one screen can take. */
-export function screenCalls(deterministic: boolean): number {
-  return deterministic ? 2 : 2 * MOST_PAIRS;
+/** It is passed with `netWins` more wins than losses within `mostPairs`, or by winning the first `straightWins`. */
+export interface Screen {
+  mostPairs: number;
+  netWins: number;
+  straightWins?: number;
 }
 
-/** Stops as soon as the outcome is certain. A deterministic agent needs one pair. */
-export function screenOutcome(score: ScreenScore, deterministic: boolean): 'pass' | 'fail' | 'continue' {
-  const [most, needed] = deterministic ? [1, 1] : [MOST_PAIRS, NET_WINS_NEEDED];
+export const SCREENS: Record<Repeatability, Screen> = {
+  deterministic: { mostPairs: 1, netWins: 1 },
+  unknown: { mostPairs: 5, netWins: 3, straightWins: 2 },
+  noisy: { mostPairs: 5, netWins: 3 },
+};
+
+/** The most rollouts that one screen can take. */
+export function screenCalls(repeatability: Repeatability): number {
+  return 2 * SCREENS[repeatability].mostPairs;
+}
+
+/** Stops as soon as the outcome is certain. */
+export function screenOutcome(
+  score: ScreenScore,
+  { mostPairs, netWins, straightWins }: Screen,
+): 'pass' | 'fail' | 'continue' {
   const net = score.wins - score.losses;
-  if (net >= needed) return 'pass';
-  return net + (most - score.pairs) < needed ? 'fail' : 'continue';
+  if (net >= netWins || (net === straightWins && net === score.pairs)) return 'pass';
+  return net + (mostPairs - score.pairs) < netWins ? 'fail' : 'continue';
 }

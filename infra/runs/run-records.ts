@@ -1,10 +1,16 @@
 import type { Opening } from '../../core/merge/messages';
+import type { Hash } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
 import type { ProgressRecord } from '../../core/run/status';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
 import type { Archive } from '../store/archive';
 import { numbered, Sequence } from '../store/sequence';
+
+interface ScreenTaker {
+  card: Hash;
+  episode: number;
+}
 
 /** What the store holds of one run. It outlasts Temporal's retention. */
 export class RunRecords {
@@ -52,6 +58,12 @@ export class RunRecords {
   /** Returns whichever was pinned first. */
   pinEnvironment(environment: SandboxEnvironment): Promise<SandboxEnvironment> {
     return this.archive.createOrAdopt(`${this.folder}/environment`, environment);
+  }
+
+  /** Who has an edit's nth screen in this run: `taker`, if nobody had. */
+  async takeScreen(edit: string, nth: number, taker: ScreenTaker): Promise<ScreenTaker> {
+    const key = `${this.folder}/screens/${edit}.${nth}`;
+    return (await this.archive.read<ScreenTaker>(key)) ?? this.archive.createOrAdopt(key, taker);
   }
 
   /** A step that is dispatched again writes a longer page beside its first. */

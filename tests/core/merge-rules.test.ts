@@ -75,9 +75,10 @@ test('whatever the verdicts, a pool comes to rest and no card is lost or settled
       fc.nat(60),
       fc.infiniteStream(fc.constantFrom(splitRejected, refileUnsure)),
       (size, verdicts) => {
+        const terms = { poolSize: 4, flush: true };
         const pool = { ...emptyPool(), fresh: range(size).map((id) => ({ id, tries: 0 })) };
         const settled = [];
-        while (isReady(pool, 4, true)) settled.push(...verdicts.next().value(pool, takeCards(pool, 4)));
+        while (isReady(pool, terms)) settled.push(...verdicts.next().value(pool, takeCards(pool, terms)));
         const ids = [...settled.map(({ card }) => card), ...cardsIn(pool).map(({ id }) => id)];
         expect(ids.sort((a, b) => a - b)).toEqual(range(size));
       },

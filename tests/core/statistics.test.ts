@@ -11,7 +11,7 @@ import { signFlipP } from '../../core/statistics/sign-flip';
 import { addPair, chanceOfGain, EMPTY_TALLY } from '../../core/statistics/tally';
 import { annealedDelta, decideSequentially } from '../../core/trial/acceptance';
 import { isDeterministic, repeatsAmong } from '../../core/trial/determinism';
-import { screenOutcome } from '../../core/trial/screen';
+import { screenOutcome, SCREENS } from '../../core/trial/screen';
 
 const shareOf = (runs, happens) =>
   range(runs).filter((run) => happens(seededRandom('run', run))).length / runs;
@@ -136,7 +136,7 @@ test('a screen needs three net wins in five, and stops once that is decided', ()
     [2, 0, 4],
     [0, 0, 3],
     [2, 1, 4],
-  ].map(([wins, losses, pairs]) => screenOutcome({ wins, losses, pairs }, false));
+  ].map(([wins, losses, pairs]) => screenOutcome({ wins, losses, pairs }, SCREENS.noisy));
   expect(outcomes).toEqual(['pass', 'continue', 'fail', 'fail']);
 });
 

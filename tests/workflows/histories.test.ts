@@ -8,11 +8,11 @@ import { hookWorld, rowsOf } from '../support/world';
 const bytesOf = ({ history }) => Buffer.from(temporal.api.history.v1.History.encode(history).finish());
 
 test.each([
-  ['async', ['asyncLoop', 'evolution', 'merge', 'trial']],
-  ['rounds', ['evolution', 'merge', 'trial']],
+  ['async', 'asyncLoop'],
+  ['rounds', 'round'],
 ])(
-  'in %s mode the long workflows continue as new, lose no message and carry no text',
-  async (mode, longOnes) => {
+  'in %s mode the long workflows continue as new or hand over, lose no message and carry no text',
+  async (mode, explorer) => {
     const world = await hookWorld();
     const project = new Project(world.files({ mode, concurrency: 8 }, rowsOf(48, { slices: 4 })));
     const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
@@ -28,7 +28,8 @@ test.each([
     const continued = executions
       .filter(({ status }) => status === 'CONTINUED_AS_NEW')
       .map(({ type }) => type);
-    expect([...new Set(continued)].sort()).toEqual(longOnes);
+    expect([...new Set(continued)].sort()).toEqual(['evolution', 'merge', 'trial']);
+    expect(executions.filter(({ type }) => type === explorer).length).toBeGreaterThan(1);
     expect(executions.filter(({ workflowId }) => !workflowId.startsWith('default/'))).toEqual([]);
     expect(executions.filter((execution) => bytesOf(execution).includes('slice'))).toEqual([]);
     recordIfAsked(mode, executions);

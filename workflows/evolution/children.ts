@@ -1,4 +1,5 @@
 import { ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import { sliceMs } from '../../core/budget/cost-model';
 import { openAccount } from '../../core/budget/lease-account';
 import type { Grant } from '../../core/budget/lease-book';
 import { headroomFor } from '../../core/budget/reserves';
@@ -23,6 +24,7 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
       account: { ...openAccount(costs, grant), headroom: headroomFor(settings) },
       steps: 0,
       pauseAfterMs: settings.pauseAfterMs,
+      sliceMs: sliceMs(settings.concurrency),
     },
   };
   const options = {

@@ -15,6 +15,7 @@ import {
   openingOf,
   tellMerge,
   totalUsage,
+  undecidedTrials,
   type RunStart,
   type RunState,
 } from '../../core/run/state';
@@ -48,7 +49,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
 
     await run.phase('leaving', {
       begin: () => tellMerge(state, { type: 'leave' }),
-      until: () => state.merge.outbox.length === 0,
+      until: () => state.merge.outbox.length === 0 && state.holders.length === 0,
     });
     await run.publish(true);
     return statusOf(state, true);
@@ -66,7 +67,10 @@ async function search(run: Coordinator): Promise<void> {
       tellMerge(state, { type: 'withdraw' });
       for (const holder of state.holders) holder.stopped = true;
     },
-    until: () => state.holders.length === 0 && mergeHasAnswered(state),
+    // The last episodes of a long search can add no card any more, so they may end beside the sealed test.
+    until: () =>
+      (state.search.doubtsProbation ? undecidedTrials(state) : state.holders).length === 0 &&
+      mergeHasAnswered(state),
   });
 }
 

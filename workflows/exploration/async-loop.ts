@@ -1,4 +1,4 @@
-import { condition, continueAsNew } from '@temporalio/workflow';
+import { condition } from '@temporalio/workflow';
 import { historyIsLong } from '../history';
 import { runEpisode } from './episode';
 import { Explorer, type ExplorerInput } from './explorer';
@@ -30,8 +30,9 @@ export async function asyncLoop(input: ExplorerInput): Promise<void> {
       void runEpisode(explorer, retireLane).then(() => busyLanes--);
   }
 
+  // Continuing as new would have to wait for the slowest episode, with every other slot idle. So a successor
+  // takes each slot as it comes free.
+  if (!lease.ended) explorer.findings.handover = explorer.memory;
   await condition(() => busyLanes === 0);
-  if (lease.ended) return explorer.close();
-  await lease.suspend();
-  await continueAsNew<typeof asyncLoop>(explorer.carriedInput());
+  await explorer.close();
 }

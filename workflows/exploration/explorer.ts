@@ -1,19 +1,18 @@
 import type { RolloutActivities } from '../../activities';
-import type { TrainingResult } from '../../activities/rollouts/roll-out';
 import { ageOf, type Head } from '../../core/artifacts/artifact';
-import { sum } from '../../core/collections';
-import type { Settlement } from '../../core/merge/card';
+import { pick, sum } from '../../core/collections';
+import { settle } from '../../core/merge/card';
 import { learnDuration } from '../../core/search/durations';
-import { EditFilter } from '../../core/search/edit-filter';
+import type { EpisodeLog, EpisodePlan, TrainingResult } from '../../core/search/episode';
 import {
   noFindings,
   REFUSALS_REMEMBERED,
-  type Findings,
   type Guidance,
   type SearchMemory,
   type TrainingScore,
 } from '../../core/search/exploration';
-import { addRepeats, type Repeats } from '../../core/trial/determinism';
+import { countProbes, MOST_PROBES } from '../../core/search/probation';
+import { addRepeats } from '../../core/trial/determinism';
 import { rolloutActivities } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { Lease } from '../leasing/lease';
@@ -26,29 +25,31 @@ export interface ExplorerInput extends ChildInput {
 
 const EXPLORATION_PRIORITY = 4;
 const RECENT_SCORES = 64;
-const FAILURES_SHARED = 3;
+const FAILURES_SHARED = 2;
+const WEIGHT_OF_NEWS = 0.05;
 
 /** What the lanes of a round, or of the async loop, share. */
 export class Explorer {
   readonly lease: Lease;
   readonly activities: RolloutActivities;
-  readonly edits: EditFilter;
   readonly memory: SearchMemory;
   guidance: Guidance;
-  findings: Findings;
+  findings = noFindings();
   episodes = 0;
   private failures = { headAge: 0, latest: [] as TrainingResult[] };
 
   constructor(readonly input: ExplorerInput) {
     this.memory = input.memory;
     this.guidance = input.guidance;
-    this.findings = noFindings();
-    this.edits = new EditFilter(input.memory.screened);
-    this.edits.block(input.guidance.blocked);
-    this.activities = rolloutActivities(input.rolloutQueue, EXPLORATION_PRIORITY);
+    this.activities = rolloutActivities(input, EXPLORATION_PRIORITY);
     this.lease = new Lease(input.lease, {
-      // Cached rollouts spend nothing, so they would prompt no report by themselves.
-      hasNews: () => this.findings.cards.length > 0 || this.findings.explored >= 2 * input.sizes.train,
+      hasNews: () => {
+        const { cards, seconded, handover, explored } = this.findings;
+        // Cached rollouts spend nothing, so they would prompt no report by themselves.
+        return (
+          cards.length + seconded.length > 0 || handover !== undefined || explored >= 2 * input.sizes.train
+        );
+      },
       takeNews: () => {
         const { repeats, training, durations } = this.memory;
         const findings = { ...this.findings, repeats, training, durations, episodes: this.episodes };
@@ -57,12 +58,51 @@ export class Explorer {
       },
       onGuidance: (guidance) => {
         this.guidance = guidance;
-        this.edits.block(guidance.blocked);
+        this.memory.probes = pick(
+          this.memory.probes,
+          guidance.probationers.map(({ edit }) => edit),
+        );
       },
     });
   }
 
-  recordRollouts(head: Head, results: readonly TrainingResult[]): void {
+  /** On the current head, from whichever lane. */
+  latestFailures(): TrainingResult[] {
+    return this.failures.headAge === ageOf(this.guidance.head) ? this.failures.latest : [];
+  }
+
+  record(plan: EpisodePlan, log: EpisodeLog, calls: number): void {
+    const { findings, memory } = this;
+    this.recordRollouts(plan.head, log.results);
+    if (log.results.length > 0)
+      memory.callsPerTask += WEIGHT_OF_NEWS * (calls / log.results.length - memory.callsPerTask);
+    memory.repeats = addRepeats(memory.repeats, log.repeats);
+    countProbes(
+      memory.probes,
+      plan.probationers.map(({ edit }) => edit),
+      -1,
+    );
+    countProbes(memory.probes, log.probed, 1);
+    countProbes(memory.probes, [...log.seconded, ...log.outdated], MOST_PROBES);
+
+    findings.cards.push(...log.cards);
+    findings.seconded.push(...log.seconded);
+    findings.newEdits += log.newEdits;
+    findings.settlements.push(
+      ...log.settlements,
+      ...settle(log.inScreen ? [log.inScreen] : [], 'untried', 'its screen was cut short'),
+    );
+    const telling = log.settlements.filter(
+      ({ outcome }) => !['empty', 'unchanged', 'duplicate', 'proposer-error'].includes(outcome),
+    );
+    memory.refused = [...memory.refused, ...telling].slice(-REFUSALS_REMEMBERED);
+  }
+
+  close(): Promise<void> {
+    return this.lease.close({ memory: this.memory });
+  }
+
+  private recordRollouts(head: Head, results: readonly TrainingResult[]): void {
     const { findings, memory } = this;
     const failed = results.filter((result) => result.agentFailed);
     findings.explored += results.length;
@@ -71,7 +111,6 @@ export class Explorer {
     memory.recent = [...memory.recent, ...results.map(({ task, score }) => ({ task, score }))].slice(
       -RECENT_SCORES,
     );
-
     for (const { chars, ms } of results)
       if (ms > 0) memory.durations = learnDuration(memory.durations, chars, ms);
 
@@ -81,37 +120,10 @@ export class Explorer {
       memory.training?.headAge === headAge ? memory.training : { headAge, rollouts: 0, total: 0 };
     const total = known.total + sum(results.map((result) => result.score));
     memory.training = { headAge, rollouts: known.rollouts + results.length, total };
-  }
 
-  /** Adds to the latest failures on a head, from whichever lane, and returns them. */
-  shareFailures(head: Head, failures: readonly TrainingResult[]): TrainingResult[] {
-    const earlier = this.failures.headAge === ageOf(head) ? this.failures.latest : [];
+    const failures = results.filter(({ score }) => score < this.input.settings.solvedAt);
+    const earlier = this.failures.headAge === headAge ? this.failures.latest : [];
     const distinct = new Map([...earlier, ...failures].map((failure) => [failure.task, failure]));
-    this.failures = { headAge: ageOf(head), latest: [...distinct.values()].slice(-FAILURES_SHARED) };
-    return this.failures.latest;
-  }
-
-  recordRefusals(settlements: readonly Settlement[]): void {
-    this.findings.settlements.push(...settlements);
-    const telling = settlements.filter(
-      ({ outcome }) => !['empty', 'unchanged', 'proposer-error'].includes(outcome),
-    );
-    this.memory.refused = [...this.memory.refused, ...telling].slice(-REFUSALS_REMEMBERED);
-  }
-
-  recordRepeats(repeats: Repeats): void {
-    this.memory.repeats = addRepeats(this.memory.repeats, repeats);
-  }
-
-  carriedInput(): ExplorerInput {
-    return { ...this.input, guidance: this.guidance, memory: this.carriedMemory() };
-  }
-
-  close(): Promise<void> {
-    return this.lease.close({ memory: this.carriedMemory() });
-  }
-
-  private carriedMemory(): SearchMemory {
-    return { ...this.memory, screened: this.edits.toMemory() };
+    this.failures = { headAge, latest: [...distinct.values()].slice(-FAILURES_SHARED) };
   }
 }

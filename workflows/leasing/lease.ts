@@ -1,10 +1,10 @@
 import {
   ActivityFailure,
-  TimeoutFailure,
   CancellationScope,
   condition,
   isCancellation,
   setHandler,
+  TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Ruling } from '../../activities/policies/ruling';
@@ -12,7 +12,7 @@ import type { CallKind, CostModel } from '../../core/budget/cost-model';
 import { LeaseAccount, type AccountState, type Claim, type Waiting } from '../../core/budget/lease-account';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import type { Resources, Spend } from '../../core/budget/resources';
-import { minus, most, NO_COST, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
+import { minus, most, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
 import { clamp } from '../../core/collections';
 import { messageOf } from '../../core/errors';
 import { runWorkflowId, type RunRef } from '../../core/names';
@@ -25,6 +25,7 @@ export interface LeaseState {
   account: AccountState;
   steps: number;
   pauseAfterMs: number;
+  sliceMs: number;
 }
 
 export interface Step<T> {
@@ -36,19 +37,25 @@ export interface Step<T> {
   run: (terms: Terms) => Promise<Paid<T>>;
   /** Asked when the step has failed for too long while others succeed. True abandons it; false pauses the run. */
   mayGiveUp?: () => boolean;
+  /** Asked before a halted step is dispatched again. True returns its value as far as it goes. */
+  isObsolete?: (partial: T) => boolean;
   /** For a step that times out in the queue: resolves once a worker is there to take it. */
   awaitWorker?: () => Promise<unknown>;
 }
 
 /** What a child adds to its reports. */
 export interface Correspondent {
-  hasNews(): boolean;
-  takeNews(): Pick<ChildReport, 'findings'>;
-  onGuidance(guidance: Guidance): void;
+  /** News may wait a moment for more. */
+  hasNews?(): boolean;
+  hasUrgentNews?(): boolean;
+  takeNews(): Pick<ChildReport, 'findings' | 'verdict'>;
+  onGuidance?(guidance: Guidance): void;
 }
 
 const STRANDED = Symbol('no worker took the step');
 const REPORT_EVERY_MS = 700;
+const NEWS_EVERY_MS = 250;
+const FEW_STEPS = 4;
 const PROBE_EVERY_MS = 3000;
 const LONGEST_BACKOFF_MS = 30_000;
 
@@ -64,12 +71,12 @@ export class Lease {
 
   constructor(
     readonly state: LeaseState,
-    private readonly correspondent?: Correspondent,
+    private readonly correspondent: Correspondent,
   ) {
     this.account = new LeaseAccount(state.account);
     setHandler(instructionSignal, ({ grant, guidance }) => {
       if (!this.account.receive(grant)) return;
-      if (guidance) correspondent?.onGuidance(guidance);
+      if (guidance) correspondent.onGuidance?.(guidance);
       if (grant.directive === 'cancel') this.cancelSteps();
     });
     this.reporting = this.keepReporting();
@@ -102,13 +109,10 @@ export class Lease {
     let outage: { since: number; tries: number; completedSteps: number; resumes: number } | undefined;
 
     while (true) {
-      const claim = { kind: step.kind, calls: step.calls - spent.calls, rank: step.rank ?? 0 };
-      const held = await this.acquire(
-        halt?.kind === 'short' ? { ...claim, needs: halt.needs, spent } : claim,
-      );
+      const held = await this.acquire(claimFor(step, spent, halt));
       if (held === undefined) return value;
 
-      const paid = await this.dispatch(step, this.termsFor(payer, step.kind, spent, held.reserved));
+      const paid = await this.dispatch(step, this.termsFor(payer, held.claim.kind, spent, held.reserved));
       if (paid === STRANDED) {
         this.release(held.claim, NO_USAGE, undefined);
         await this.strand(step.awaitWorker);
@@ -130,6 +134,7 @@ export class Lease {
       }
       if (halt === undefined) return value;
       if (halt.kind === 'pause' || halt.kind === 'fail') this.account.raise(halt.kind, halt.reason);
+      if (halt.kind === 'yield' && step.isObsolete?.(paid.value)) return value;
       if (halt.kind !== 'outage') continue;
 
       if (outage?.resumes !== this.resumes) {
@@ -196,7 +201,9 @@ export class Lease {
       payer,
       allowance: plus<Spend>({ calls, tokens, usd }, reserved),
       metered: this.state.account.metered,
-      hookReserve: this.costs[kind]?.peak ?? NO_COST,
+      hookReserves: { rollout: this.costs.rollout?.peak, proposal: this.costs.proposal?.peak },
+      kind,
+      sliceMs: this.state.sliceMs,
     };
   }
 
@@ -240,7 +247,8 @@ export class Lease {
   private async keepReporting(): Promise<void> {
     const isDue = (): boolean =>
       this.account.hasUrgentNews() ||
-      (this.correspondent?.hasNews() ?? false) ||
+      this.correspondent.hasUrgentNews?.() === true ||
+      (this.correspondent.hasNews?.() === true && !this.willSoonHaveMore()) ||
       (this.unreported && Date.now() - this.reportedAt >= REPORT_EVERY_MS);
     while (true) {
       await condition(() => this.closing || (!this.account.canAdmit() && isDue()));
@@ -251,6 +259,12 @@ export class Lease {
     }
   }
 
+  /** While many quick steps are ending all the time, their news travels together. */
+  private willSoonHaveMore(): boolean {
+    const isQuick = (this.costs.rollout?.mean?.ms ?? Infinity) < REPORT_EVERY_MS;
+    return isQuick && this.account.steps > FEW_STEPS && Date.now() - this.reportedAt < NEWS_EVERY_MS;
+  }
+
   private async stopReporting(): Promise<void> {
     this.closing = true;
     await this.reporting;
@@ -259,12 +273,24 @@ export class Lease {
   private async report(closing?: ChildReport['closing']): Promise<void> {
     [this.unreported, this.reportedAt] = [false, Date.now()];
     const report = { holder: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
-    const message = { report: { ...report, ...this.correspondent?.takeNews() } };
+    const message = { report: { ...report, ...this.correspondent.takeNews() } };
     if (await send(runWorkflowId(this.state.run), runSignal, message)) return;
     // The run's workflow was terminated, and nobody is left to pay.
     this.state.account.directive = 'cancel';
     this.cancelSteps();
   }
+}
+
+/** A step that has begun goes ahead of new ones, so that what it has paid for isn't stranded when the budget ends. */
+function claimFor(
+  { kind, calls, rank = 0 }: Pick<Step<never>, 'kind' | 'calls' | 'rank'>,
+  spent: Usage,
+  halt: Halt | undefined,
+): Claim {
+  if (halt === undefined) return { kind, calls, rank };
+  const rest = { kind, calls: Math.max(calls - spent.calls, Math.ceil(calls / 2)), rank: rank - 1 };
+  if (halt.kind !== 'short') return rest;
+  return { ...rest, ...(halt.of !== kind && { kind: halt.of, calls: 1 }), needs: halt.needs, spent };
 }
 
 /** Resolves when conditions are next looked at, within the same workflow task. */

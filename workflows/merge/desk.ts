@@ -4,6 +4,7 @@ import { required } from '../../core/errors';
 import { canonicalJson } from '../../core/json';
 import { release } from '../../core/merge/gate';
 import type { MergeEnvelope, MergeEvent, MergeMessage, MergeRequest } from '../../core/merge/messages';
+import { FIRST_PACE } from '../../core/merge/messages';
 import {
   beginEvaluation,
   fileCards,
@@ -13,6 +14,7 @@ import {
   noticeFor,
   poolWithTicket,
   readyPools,
+  secondCards,
   stageOf,
   winnersOf,
   withdraw,
@@ -88,13 +90,13 @@ async function admit(
   const opening = await recordOpening(desk, run);
   if ('failure' in opening) return { type: 'refused', reason: opening.failure };
   dismiss(desk.state, memberOf(desk.state, run));
-  const pace = { flush: false, paused: false, auditsCommits: false };
+
   desk.state.members.push({
     run,
     sequence: 0,
     opening,
     ...settings,
-    ...pace,
+    ...FIRST_PACE,
     pools: {},
     tickets: {},
     audits: [],
@@ -117,6 +119,8 @@ async function serve(desk: Desk, member: Member, request: MergeRequest): Promise
       return;
     case 'cards':
       return fileCards(member, request.cards);
+    case 'second':
+      return secondCards(member, request.cards);
     case 'pace':
       Object.assign(member, request.pace);
       return;

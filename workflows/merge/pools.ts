@@ -6,7 +6,7 @@ import { refOf, type Desk } from './effects';
 export async function grantTicket(desk: Desk, member: Member, key: string): Promise<void> {
   const { state } = desk;
   const [pool, head] = [poolOf(member, key), headFor(state, member)];
-  const cards = takeCards(pool, member.poolSize);
+  const cards = takeCards(pool, member);
   const assembly = await desk.activities.assemblePool({
     run: refOf(desk, member),
     head,

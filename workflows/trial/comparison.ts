@@ -1,7 +1,7 @@
 import { condition } from '@temporalio/workflow';
 import type { RolloutActivities } from '../../activities';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
-import { callsPerBatch } from '../../core/budget/cost-model';
+import { callsPerBatch, fewestCallsInBatch } from '../../core/budget/cost-model';
 import { clamp } from '../../core/collections';
 import { addPair, type Tally } from '../../core/statistics/tally';
 import type { ChildInput } from '../child-input';
@@ -20,6 +20,15 @@ export interface Bench {
   lease: Lease;
   activities: () => RolloutActivities;
   awaitWorker?: () => Promise<unknown>;
+  /** Exploration beside it would be over, or would only find the same failures again. */
+  hasAllSlots: boolean;
+}
+
+/** A comparison with no judge runs to its end. */
+export interface Judge {
+  isDecided?: (tally: Tally) => Promise<boolean>;
+  /** Hears of each result that comes in once no more pairs are being begun. */
+  onLastPairs?: (tally: Tally, inFlight: number) => void;
 }
 
 /** A sequential trial runs this far ahead of its evidence, or half of what it has, so that an early stop saves calls. */
@@ -30,17 +39,19 @@ const FEWEST_PAIRS_AHEAD = 16;
  * It returns with nothing in flight: a decision never rests on the quick rollouts alone, and none is wasted.
  */
 export async function comparePairs(
-  { input, lease, activities, awaitWorker }: Bench,
+  { input, lease, activities, awaitWorker, hasAllSlots }: Bench,
   comparison: Comparison,
   pairs: number,
-  isDecided?: (tally: Tally) => Promise<boolean>,
+  { isDecided, onLastPairs }: Judge = {},
 ): Promise<void> {
   const { plan } = comparison;
   const sides = plan.before ? 2 : 1;
   const { concurrency } = plan.oracle ? input.settings.oracle : input.settings;
   let [steps, pairsInFlight, decided] = [0, 0, false];
 
-  const ahead = (): number => (isDecided ? Math.max(FEWEST_PAIRS_AHEAD, comparison.tally.pairs / 2) : pairs);
+  const slots = hasAllSlots ? concurrency : concurrency / 2;
+  const ahead = (): number =>
+    isDecided ? Math.max(FEWEST_PAIRS_AHEAD, slots, comparison.tally.pairs / 2) : pairs;
   const isOver = (): boolean => decided || lease.ended || comparison.next >= pairs || historyIsLong();
 
   async function runStep(from: number, count: number): Promise<void> {
@@ -53,6 +64,8 @@ export async function comparePairs(
     });
     for (const { before, after } of scores ?? []) comparison.tally = addPair(comparison.tally, before, after);
     if (isDecided && !isOver() && (await isDecided(comparison.tally))) decided = true;
+    [steps, pairsInFlight] = [steps - 1, pairsInFlight - count];
+    if (decided && steps > 0) onLastPairs?.(comparison.tally, pairsInFlight);
   }
 
   // More steps than slots keep the lease asking for more, should the run's concurrency have been raised.
@@ -62,16 +75,20 @@ export async function comparePairs(
       await condition(() => isOver() || hasRoom());
       continue;
     }
-    const evenShare = Math.ceil(Math.min(ahead(), pairs) / concurrency);
-    const count = clamp(
-      Math.floor(callsPerBatch(lease.costs, 'rollout') / sides),
-      1,
-      Math.min(evenShare, pairs - comparison.next),
+    // Steps are short where a decision waits for them, and shrink towards the end, where the last slot would.
+    const evenShare = isDecided
+      ? hasAllSlots
+        ? 1
+        : 2
+      : Math.ceil((pairs - comparison.next) / 4 / concurrency);
+    const wanted = clamp(
+      evenShare * sides,
+      fewestCallsInBatch(lease.costs),
+      callsPerBatch(lease.costs, concurrency),
     );
+    const count = clamp(Math.floor(wanted / sides), 1, Math.min(Math.ceil(ahead()), pairs - comparison.next));
     [steps, pairsInFlight] = [steps + 1, pairsInFlight + count];
-    void runStep(comparison.next, count).then(
-      () => ([steps, pairsInFlight] = [steps - 1, pairsInFlight - count]),
-    );
+    void runStep(comparison.next, count);
     comparison.next += count;
   }
   await condition(() => steps === 0);

@@ -3,11 +3,11 @@ import type { RolloutActivities } from '../../activities';
 import type { Composition } from '../../activities/proposals/compose';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
 import { ageOf, snapshotOf, type Snapshot } from '../../core/artifacts/artifact';
-import { sum } from '../../core/collections';
+import { range, sum } from '../../core/collections';
 import { required } from '../../core/errors';
-import { touchesAny } from '../../core/merge/card';
-import type { Candidate } from '../../core/merge/messages';
-import { EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
+import { standingOf, touchesAny } from '../../core/merge/card';
+import type { Candidate, Verdict } from '../../core/merge/messages';
+import { addPair, EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
 import {
   annealedDelta,
   decideAsOracle,
@@ -24,7 +24,7 @@ import { rolloutActivities } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { historyIsLong } from '../history';
 import { Lease } from '../leasing/lease';
-import { comparePairs, type Bench, type Comparison } from './comparison';
+import { comparePairs, type Bench, type Comparison, type Judge } from './comparison';
 
 export interface TrialInput extends ChildInput {
   assignment: Assignment;
@@ -35,7 +35,11 @@ export interface TrialInput extends ChildInput {
   comparison?: Comparison;
 }
 
-type Trial = Bench & { input: TrialInput };
+type Trial = Bench & {
+  input: TrialInput;
+  /** Sends a verdict ahead of the last rollouts. Absent where the verdict frees others to roll out. */
+  announce?: (verdict: Verdict) => void;
+};
 type For<Purpose> = Extract<Assignment, { purpose: Purpose }>;
 
 const TRIAL_PRIORITY = 2;
@@ -45,26 +49,38 @@ const FIRST_PATIENCE_MS = 10_000;
 
 /** Compares two snapshots on the same tasks, or scores one. The run that started it pays. */
 export async function trial(input: TrialInput): Promise<void> {
-  const lease = new Lease(input.lease);
+  const outbox: Verdict[] = [];
+  const lease = new Lease(input.lease, {
+    hasUrgentNews: () => outbox.length > 0,
+    takeNews: () => ({ verdict: outbox.pop() }),
+  });
   const { assignment, settings } = input;
   const holdsOthersUp =
     assignment.purpose === 'pool' &&
     (assignment.ticket.purpose === 'rebase' || touchesAny(assignment.ticket.cards, settings.gated));
   let patienceMs = holdsOthersUp ? FIRST_PATIENCE_MS : undefined;
-  const activities = (): RolloutActivities =>
-    rolloutActivities(input.rolloutQueue, TRIAL_PRIORITY, patienceMs);
+  const activities = (): RolloutActivities => rolloutActivities(input, TRIAL_PRIORITY, patienceMs);
   const awaitWorker = async (): Promise<void> => {
     const began = Date.now();
     await patientActivities(input).ping(undefined);
     patienceMs &&= Math.max(patienceMs, 2 * (Date.now() - began));
   };
   if (holdsOthersUp) void lease.watchForWorkers(() => activities().ping(undefined), awaitWorker);
-  const bench: Trial = { input, lease, activities, awaitWorker };
+  const hasAllSlots =
+    assignment.purpose !== 'pool' || assignment.isLast || assignment.repeatability !== 'noisy';
+  const bench: Trial = {
+    input,
+    lease,
+    activities,
+    awaitWorker,
+    hasAllSlots,
+    announce: holdsOthersUp ? undefined : (verdict) => outbox.push(verdict),
+  };
   await lease.close({ result: await carryOut(bench, assignment) });
 }
 
-function patientActivities({ rolloutQueue }: TrialInput): RolloutActivities {
-  return rolloutActivities(rolloutQueue, TRIAL_PRIORITY);
+function patientActivities(input: TrialInput): RolloutActivities {
+  return rolloutActivities(input, TRIAL_PRIORITY);
 }
 
 async function carryOut(bench: Trial, assignment: Assignment): Promise<TrialResult> {
@@ -102,15 +118,16 @@ async function carryOut(bench: Trial, assignment: Assignment): Promise<TrialResu
   }
 }
 
-async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool'>): Promise<TrialResult> {
+async function tryPool(bench: Trial, { ticket, repeatability, pairs }: For<'pool'>): Promise<TrialResult> {
+  const deterministic = repeatability === 'deterministic';
   const { input, lease, activities, awaitWorker } = bench;
   const { epoch, head } = ticket;
   if (ticket.candidate) input.composition = { candidate: ticket.candidate, dropped: [] };
   input.composition ??= await lease.spend({
     kind: ticket.rivals.length > 0 ? 'proposal' : 'rollout',
-    calls: ticket.rivals.length + ticket.rescreen.length * screenCalls(deterministic),
+    calls: ticket.rivals.length + ticket.rescreen.length * screenCalls(repeatability),
     awaitWorker,
-    run: (terms) => activities().compose({ ...input.scope, terms, ticket, deterministic }),
+    run: (terms) => activities().compose({ ...input.scope, terms, ticket, repeatability }),
   });
   const { candidate, gains, dropped = [] } = input.composition ?? {};
   if (candidate === undefined) {
@@ -127,9 +144,14 @@ async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool
   };
   const most = ticket.purpose === 'rebase' ? Math.min(pairs, NO_HARM_PAIRS) : pairs;
 
+  const terms = {
+    delta: annealedDelta(ageOf(head)),
+    standing: standingOf(ticket.cards),
+    alone: input.settings.rewritesWhole,
+  };
+  const policy = input.settings.policies.acceptance;
   const decide = async (tally: Tally, last: boolean): Promise<Decision | 'continue'> => {
-    const request = { tally, last, delta: annealedDelta(ageOf(head)) };
-    const policy = input.settings.policies.acceptance;
+    const request = { tally, last, ...terms };
     if (ticket.purpose === 'rebase') return decideNoHarm(request);
     if (policy !== 'module') return policy === 'fixed' && !last ? 'continue' : decideSequentially(request);
     return (
@@ -137,12 +159,24 @@ async function tryPool(bench: Trial, { ticket, deterministic, pairs }: For<'pool
       'unsure'
     );
   };
-  const tally = await compare(
-    bench,
-    plan,
-    most,
-    async (soFar) => (await decide(soFar, false)) !== 'continue',
-  );
+  let early: Verdict | undefined;
+  const tally = await compare(bench, plan, most, {
+    isDecided: async (soFar) => early !== undefined || (await decide(soFar, false)) !== 'continue',
+    onLastPairs(soFar, inFlight) {
+      // A winner that would still win if it lost every pair in flight needn't wait for the slowest of them.
+      const worst = range(inFlight).reduce((sums) => addPair(sums, 1, 0), soFar);
+      if (
+        early ||
+        !bench.announce ||
+        policy !== 'sequential' ||
+        decideSequentially({ ...terms, tally: worst, last: false }) !== 'accept'
+      )
+        return;
+      early = { epoch, decision: 'accept', candidate, gains, tally: soFar, dropped };
+      bench.announce(early);
+    },
+  });
+  if (early) return { tally };
 
   const cutShort = lease.ended && tally.pairs < Math.min(most, FEWEST_PAIRS_TO_ACCEPT);
   const decision = cutShort ? 'unsure' : await decide(tally, tally.pairs >= most || lease.ended);
@@ -197,7 +231,9 @@ async function measureHead(
   };
   const isOutOfReach = ({ after, pairs: done }: Tally): boolean =>
     after + pairs - done < settings.target * pairs - 1e-9;
-  return { tally: await compare(bench, plan, pairs, (tally) => Promise.resolve(isOutOfReach(tally))) };
+  return {
+    tally: await compare(bench, plan, pairs, { isDecided: (tally) => Promise.resolve(isOutOfReach(tally)) }),
+  };
 }
 
 /** Each head begins at another place, so that trials which stop early don't all judge on the same few tasks. */
@@ -208,13 +244,8 @@ function validationOffset(headAge: number, size: number): number {
 
 type Plan = Omit<ComparisonPlan, 'trial'>;
 
-async function compare(
-  bench: Trial,
-  plan: Plan,
-  pairs: number,
-  isDecided?: (tally: Tally) => Promise<boolean>,
-): Promise<Tally> {
-  const { input, lease } = bench;
+async function compare(bench: Trial, plan: Plan, pairs: number, judge: Judge = {}): Promise<Tally> {
+  const [{ input, lease }, { isDecided }] = [bench, judge];
   // A comparison that runs to its end waits for its slowest pair, so that one had better begin first.
   const longestFirst =
     input.settings.dispatch === 'longest-first' && !isDecided
@@ -226,7 +257,7 @@ async function compare(
     next: 0,
   });
   while (true) {
-    await comparePairs(bench, comparison, pairs, isDecided);
+    await comparePairs(bench, comparison, pairs, judge);
     // The pairs that were in flight may have undone an early decision.
     if (lease.ended || comparison.next >= pairs || (await isDecided?.(comparison.tally)))
       return comparison.tally;
