@@ -5,51 +5,60 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { withOverlay } from '../../dist/client/bench/arms.js';
 import { tasksOf } from '../worlds/worlds.mjs';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
+const scratch = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
+// Not after each run: on some file systems, files are slow to create for minutes after many were deleted.
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export function scratchFolder() {
+  return mkdtempSync(join(scratch, 'run-'));
+}
+
 /** `ratchet run` on a served world, in a new folder, with default settings but for `changes`. */
-export async function runRatchet(world, url, { slots, calls, seed, changes, env, whileRunning }) {
-  const folder = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
-  const config = {
-    name: `world-${seed}-${Date.now()}`,
-    data: { rows: tasksOf(world) },
-    artifacts: { text: { strategy: world.rewrites ? 'single-slot' : 'append-rules' } },
-    agent: { http: `${url}/agent` },
-    proposer: { http: `${url}/proposer` },
-    concurrency: slots,
-    budget: { calls },
-    seed,
-    ...changes,
+export async function runRatchet(world, url, { slots, calls, seed, changes = {}, env, whileRunning }) {
+  const folder = scratchFolder();
+  const config = withOverlay(
+    {
+      name: `world-${seed}-${Date.now()}`,
+      data: { path: 'tasks.json' },
+      artifacts: { text: { strategy: world.rewrites ? 'single-slot' : 'append-rules' } },
+      agent: { http: `${url}/agent` },
+      proposer: { http: `${url}/proposer` },
+      concurrency: slots,
+      budget: { calls },
+      seed,
+    },
+    changes,
+  );
+  writeFileSync(join(folder, 'tasks.json'), JSON.stringify(tasksOf(world)));
+  writeFileSync(join(folder, 'ratchet.json'), JSON.stringify(config));
+
+  const began = Date.now();
+  const child = spawn(process.execPath, [CLI, 'run', '--json'], {
+    cwd: folder,
+    env: { ...process.env, ...env },
+  });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+    whileRunning?.(child, folder),
+  ]);
+  if (code !== 0) throw new Error(`ratchet run exited ${code}:\n${stderr}`);
+  const result = JSON.parse(stdout);
+  return {
+    text: result.artifacts.text.rendered,
+    // With no change there is no sealed test, and the run reports its training score.
+    reported: result.test?.after ?? result.score.value,
+    confirmed: result.verdict === 'confirmed',
+    testCalls: 2 * (result.test?.tasks ?? 0),
+    began,
+    ended: Date.now(),
+    result,
+    log: stderr,
   };
-  writeFileSync(join(folder, 'tasks.json'), JSON.stringify(config.data.rows));
-  writeFileSync(join(folder, 'ratchet.json'), JSON.stringify({ ...config, data: { path: 'tasks.json' } }));
-  try {
-    const began = Date.now();
-    const child = spawn(process.execPath, [CLI, 'run', '--json'], {
-      cwd: folder,
-      env: { ...process.env, ...env },
-    });
-    const [stdout, stderr, [code]] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
-      whileRunning?.(child, folder),
-    ]);
-    if (code !== 0) throw new Error(`ratchet run exited ${code}:\n${stderr}`);
-    const result = JSON.parse(stdout);
-    return {
-      text: result.artifacts.text.rendered,
-      reported: result.test?.after,
-      confirmed: result.verdict === 'confirmed',
-      testCalls: 2 * (result.test?.tasks ?? 0),
-      began,
-      ended: Date.now(),
-      result,
-      log: stderr,
-    };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

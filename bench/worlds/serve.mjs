@@ -12,9 +12,14 @@ function latency(meanMs, random) {
 }
 
 /** Serves a world's agent and proposer hooks on loopback. `calls` is its own account of what it was asked. */
-export async function serveWorld(world, { seed = 0, latencyMs = 0 } = {}) {
-  const random = seededRandom('world', seed);
+export async function serveWorld(firstWorld, firstOptions = {}) {
   const calls = [];
+  let world, random, latencyMs;
+  const restart = (next, options) => {
+    [world, random, latencyMs] = [next, seededRandom('world', options.seed ?? 0), options.latencyMs ?? 0];
+    calls.length = 0;
+  };
+  restart(firstWorld, firstOptions);
   const answer = (role, { task, evidence, rendered }) => {
     const number = taskNumber((task ?? evidence[0].task).input);
     const call = { role, task: number, began: Date.now(), ms: latency(latencyMs, random) };
@@ -36,6 +41,7 @@ export async function serveWorld(world, { seed = 0, latencyMs = 0 } = {}) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     calls,
+    restart,
     trueReward: (text) => trueReward(world, text),
     close() {
       server.closeAllConnections();

@@ -12,6 +12,8 @@ const NOISY = {
 export const WORLDS = {
   clean: { tasks: 480, slices: 24, base: [0], solved: 1, proposals: { rule: 1 } },
   noisy: NOISY,
+  /** As with a real model, no two proposals have the same words. */
+  reworded: { ...NOISY, rewords: true },
   barren: { tasks: 200, slices: 10, base: [0.5], solved: 0.5, proposals: { idle: 1 } },
   /** Each proposal is the whole text on one line in a new order, and one in ten forgets a word. */
   rewrite: { ...NOISY, rewrites: true, forgets: 0.1 },
@@ -61,6 +63,7 @@ export function proposalFor(world, text, task, random) {
   const [kind] = Object.entries(world.proposals).find(([, share]) => (left -= share) < 1e-12);
   const subject = { rule: task % world.slices, memo: task, trick: task }[kind] ?? Math.floor(random() * 1e9);
   const word = `${kind}-${subject}`;
+  if (world.rewords) return `${word} (wording ${Math.floor(random() * 1e9)})`;
   if (!world.rewrites) return word;
   const kept = [...wordsIn(text)];
   if (random() < world.forgets) kept.splice(Math.floor(random() * kept.length), 1);

@@ -1,0 +1,38 @@
+// Ratchet beside its peers, in simulated worlds. Usage: npm run bench -- [CASE...] [--seeds N] [--chart FILE]
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { prepareCheckout } from '../scripts/prepare-checkout.mjs';
+
+prepareCheckout();
+const cases = {
+  ...(await import('./cases/overhead.mjs')),
+  ...(await import('./cases/latency.mjs')),
+  ...(await import('./cases/gain.mjs')),
+};
+
+function readArguments() {
+  const options = { seeds: { type: 'string' }, chart: { type: 'string' } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const names = positionals.length > 0 ? positionals : Object.keys(cases);
+  const unknown = names.find((name) => !Object.hasOwn(cases, name));
+  if (unknown) throw new Error(`there is no case "${unknown}". There are: ${Object.keys(cases).join(', ')}.`);
+  if (values.seeds !== undefined && !/^[1-9]\d*$/.test(values.seeds))
+    throw new Error('--seeds must be a whole number above 0');
+  if (values.chart && !names.includes('gain')) throw new Error('--chart draws the case "gain"');
+  return { names, seeds: values.seeds && Number(values.seeds), chart: values.chart };
+}
+
+let asked;
+try {
+  asked = readArguments();
+} catch (error) {
+  console.error(`error: ${error.message}`);
+  process.exit(2);
+}
+console.log(
+  `Simulated worlds, on ${cpus().length} × ${cpus()[0].model} and Node ${process.versions.node}. ± is a 95% interval.`,
+);
+for (const name of asked.names) {
+  console.log(`\n## ${name}`);
+  await cases[name](asked);
+}
