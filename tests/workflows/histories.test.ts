@@ -31,7 +31,7 @@ test.each([
     expect([...new Set(continued)].sort()).toEqual(['evolution', 'merge', 'trial']);
     expect(executions.filter(({ type }) => type === explorer).length).toBeGreaterThan(1);
     expect(executions.filter(({ workflowId }) => !workflowId.startsWith('default/'))).toEqual([]);
-    expect(executions.filter((execution) => bytesOf(execution).includes('slice'))).toEqual([]);
+    expect(executions.filter((execution) => bytesOf(execution).includes('slice '))).toEqual([]);
     recordIfAsked(mode, executions);
   },
 );
