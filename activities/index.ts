@@ -20,6 +20,9 @@ import { concludeTest } from './runs/conclude-test';
 import { deliver } from './runs/deliver';
 import { recordProgress } from './runs/record-progress';
 import type { Services } from './services';
+import { finishTree } from './tree/finish-tree';
+import { growNode } from './tree/grow-node';
+import { recoverTree } from './tree/journal';
 
 export const controlSteps = {
   recoverLibrary,
@@ -38,12 +41,13 @@ export const controlSteps = {
   deliver,
   concludeTest,
   recordProgress,
+  recoverTree,
 };
 
 /** Shows that a worker serves the queue. */
 const ping = (): Promise<void> => Promise.resolve();
 
-const rolloutSteps = { ping, explore, compose, compare, chooseTasks, decideAcceptance };
+const rolloutSteps = { ping, explore, compose, compare, chooseTasks, decideAcceptance, growNode, finishTree };
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };

@@ -39,13 +39,19 @@ function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<st
       ? undefined
       : { ...(isRecord(config[key]) ? config[key] : {}), ...given(values) };
   const { data, model, scorer, proposer, input, expected, budget = {}, concurrency } = flags;
+  // A tree has no agent, so its model is the one that writes.
+  const writer = proposer ?? (config.method === 'tree' ? model : undefined);
   return {
     ...config,
     ...given({
       data: within('data', { path: data && resolve(data), input, expected }),
       agent:
-        model && (isRecord(config.agent) && 'model' in config.agent ? within('agent', { model }) : { model }),
-      proposer: proposer && (proposer === 'examples' ? proposer : { model: proposer }),
+        model && config.method !== 'tree'
+          ? isRecord(config.agent) && 'model' in config.agent
+            ? within('agent', { model })
+            : { model }
+          : undefined,
+      proposer: writer && (writer === 'examples' ? writer : { model: writer }),
       budget: within('budget', budget),
       scorer,
       concurrency,

@@ -118,6 +118,14 @@ export function buildProgram(): Command {
     .option('--seeds <n>', 'runs of each arm (default: 3)', parseNumber)
     .option('--dry-run', 'only print the matrix and its cost')
     .addHelpText('after', '\nWith no --modes, --strategies or --vary, every mode runs with every strategy.');
+  add(
+    'tree',
+    "show a tree search's nodes",
+    async () => (await import('./commands/tree.js')).tree,
+    flags.json(),
+  )
+    .argument(...RUN_ID)
+    .option('--node <n>', "one node's plan, code, output and analysis", wholeNumber(0));
   add('export', "write a run's artifacts to a folder", async () => (await runs()).exportFiles, flags.json())
     .argument(...RUN_ID)
     .requiredOption('--to <folder>', 'where to write')

@@ -9,7 +9,16 @@ import type { RunHandle } from './runs/run-handle';
 
 export type RunApi = Pick<
   RunHandle,
-  'id' | 'status' | 'isBeingWorkedOn' | 'resume' | 'watch' | 'pause' | 'cancel' | 'update' | 'export'
+  | 'id'
+  | 'status'
+  | 'isBeingWorkedOn'
+  | 'resume'
+  | 'watch'
+  | 'pause'
+  | 'cancel'
+  | 'update'
+  | 'export'
+  | 'nodes'
 >;
 
 export type LibraryApi = Pick<

@@ -1,3 +1,6 @@
+export { InputError, OperationError } from '../core/errors';
+export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
+export type { Garbage } from './collect-garbage';
 export {
   evolve,
   evolveAgentCode,
@@ -11,19 +14,16 @@ export {
   type SkillConfig,
 } from './evolve';
 export { Ratchet, type ConfigInput, type EvaluateOptions, type OpenOptions } from './ratchet';
-export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
-export type { Garbage } from './collect-garbage';
 export { readTasks } from './read-data';
-export { InputError, OperationError } from '../core/errors';
 
+export type { Usage } from '../core/budget/usage';
 export type { Budget, RatchetConfig } from '../core/config/schema';
 export type { LedgerRecord } from '../core/ledger/records';
 export type { RunEvent } from '../core/run/events';
 export type { RunChanges } from '../core/run/messages';
 export type { TestResult } from '../core/statistics/confirmation';
-export type { Task } from '../core/tasks/task';
-export type { Usage } from '../core/budget/usage';
 export type { MeanInterval } from '../core/statistics/mean-interval';
+export type { Task } from '../core/tasks/task';
 export type { Arm } from './bench/arms';
 export type { BenchPlan, BenchSettings, PlannedCell } from './bench/plan-bench';
 export type { ArmReport, BenchCell, BenchResult } from './bench/report';
@@ -37,3 +37,5 @@ export type { EvaluatedTask, Evaluation } from './runs/evaluation';
 export type { ExportOptions, ExportReport } from './runs/export';
 export type { RunResult } from './runs/result';
 export type { FollowOptions, RunHandle } from './runs/run-handle';
+
+export type { NodeOutline, TreeNode } from './runs/tree-nodes';

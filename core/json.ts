@@ -22,6 +22,18 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
+/** As Python writes it: a bare NaN or Infinity is read as the text of that name. */
+export function parseReply(text: string): Json | undefined {
+  return (
+    parseJson(text) ??
+    parseJson(
+      text.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (token, word?: string) =>
+        word ? `"${word}"` : token,
+      ),
+    )
+  );
+}
+
 /** The JSON in a model's reply: all of it, a fenced block, or the span between its outermost brackets. */
 export function findJson(text: string): Json | undefined {
   const fenced = /```(?:json)?[ \t]*\r?\n([\s\S]*?)```/i.exec(text)?.[1];

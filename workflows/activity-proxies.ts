@@ -12,6 +12,10 @@ export const control = proxyActivities<ControlActivities>({
   retry,
 });
 
+/** Lower goes first. */
+export const TRIAL_PRIORITY = 2;
+export const EXPLORATION_PRIORITY = 4;
+
 /** With `patienceMs`, a step fails if no worker has taken it by then. */
 export function rolloutActivities(
   { rolloutQueue, settings }: Pick<ChildInput, 'rolloutQueue' | 'settings'>,

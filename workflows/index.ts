@@ -3,3 +3,6 @@ export { asyncLoop } from './exploration/async-loop';
 export { round } from './exploration/round';
 export { merge } from './merge/merge';
 export { trial } from './trial/trial';
+
+export { treeFinale } from './tree/tree-finale';
+export { treeSearch } from './tree/tree-search';

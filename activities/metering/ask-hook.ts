@@ -4,13 +4,13 @@ import { share } from '../../core/config/building-blocks';
 import { InputError } from '../../core/errors';
 import { asText, isRecord, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
-import type { HookSpec } from '../../core/run/spec';
+import type { CommandSpec, HookSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
 import { replyIn } from '../../infra/hooks/command-hook';
 import { callHttpHook } from '../../infra/hooks/http-hook';
 import { callModuleHook } from '../../infra/hooks/module-hook';
 import type { HookOutcome } from '../../infra/hooks/outcome';
-import { loadFiles, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
+import { loadFiles, overlay, storeFiles, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
 import { checkReply } from '../policies/ruling';
 import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import type { Call } from './ask-model';
@@ -18,7 +18,7 @@ import { MeteredGateway } from './metered-gateway';
 import type { Step } from './paid-step';
 
 export interface HookRole<Reply> {
-  name: 'agent' | 'scorer' | 'proposer';
+  name: 'agent' | 'scorer' | 'proposer' | 'evaluator';
   reply: z.ZodType<Reply>;
   /** For `io: text`: the reply that a program's output stands for. */
   fromText(stdout: string): unknown;
@@ -32,6 +32,8 @@ export interface HookRequest<Reply> {
   text: string;
   /** What a command starts in. It is loaded only if the journal has no reply. */
   workspace?: () => Promise<FileTree>;
+  /** Laid over the command's own files. */
+  support?: () => Promise<FileTree>;
   /** See `Meter.pay`. */
   goesIntoSummary?: (reply: HookReply<Reply>) => boolean;
 }
@@ -120,7 +122,7 @@ function reportedCost({ meter }: Step, reply: unknown, who: string, mustReport: 
 
 async function callCommandHook<Reply>(
   step: Step,
-  hook: Extract<HookSpec, { kind: 'command' }>,
+  hook: CommandSpec,
   role: HookRole<Reply>,
   request: HookRequest<Reply>,
   gateway: MeteredGateway,
@@ -130,7 +132,10 @@ async function callCommandHook<Reply>(
     argv: hook.command,
     stdin: hook.io === 'text' ? request.text : `${JSON.stringify(request.json)}\n`,
     workspace: (await request.workspace?.()) ?? new Map(),
-    support: await loadFiles(step.archive, hook.files),
+    support: overlay(
+      await loadFiles(step.archive, hook.files),
+      (await request.support?.()) ?? new Map<string, FileEntry>(),
+    ),
     env: hook.env,
     timeoutSeconds: hook.timeoutSeconds,
   };
@@ -142,28 +147,25 @@ async function callCommandHook<Reply>(
   if (
     role.name === 'scorer' &&
     exceeded &&
-    (runsEvolvedCode || step.spec.agent.kind === 'command' || 'tools' in step.spec.agent)
+    (runsEvolvedCode || step.spec.agent?.kind === 'command' || 'tools' in (step.spec.agent ?? {}))
   ) {
     return { reply: { score: 0, feedback: `While it was scored, ${crash ?? ''}` } };
   }
   if (crash !== undefined) return { crash };
-  if (role.name !== 'agent') return { reply: replyOf(hook, role, stdout) };
+  if (role.name !== 'agent' && role.name !== 'evaluator') return { reply: replyOf(hook, role, stdout) };
 
   try {
     const reply = replyOf(hook, role, stdout);
     readReply(role, reply, describeHook(role.name, hook));
     return { reply, workspace: files && (await storeFiles(step.archive, files)) };
   } catch (error) {
-    // Where the agent is itself evolved, a malformed reply is the candidate's fault.
-    if (error instanceof InputError && runsEvolvedCode) return { crash: error.message };
+    // Where evolved code ran, a malformed reply is the candidate's fault.
+    if (error instanceof InputError && (runsEvolvedCode || role.name === 'evaluator'))
+      return { crash: error.message };
     throw error;
   }
 }
 
-function replyOf<Reply>(
-  hook: Extract<HookSpec, { kind: 'command' }>,
-  role: HookRole<Reply>,
-  stdout: string,
-): unknown {
+function replyOf<Reply>(hook: CommandSpec, role: HookRole<Reply>, stdout: string): unknown {
   return hook.io === 'text' ? role.fromText(stdout) : replyIn(stdout, describeHook(role.name, hook));
 }

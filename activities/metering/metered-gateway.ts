@@ -1,7 +1,7 @@
 import { InputError, OutageError } from '../../core/errors';
+import type { CommandSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
 import { withoutSessionIds } from '../../infra/gateway/dialects';
-import type { HookSpec } from '../../core/run/spec';
 import {
   gatewayDoorway,
   refusal,
@@ -35,7 +35,7 @@ export class MeteredGateway {
   constructor(
     private readonly meter: Meter,
     private readonly call: Call,
-    private readonly hook: Pick<Extract<HookSpec, { kind: 'command' }>, 'price' | 'preset'>,
+    private readonly hook: Pick<CommandSpec, 'price' | 'preset'>,
   ) {}
 
   get wasUsed(): boolean {

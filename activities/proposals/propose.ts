@@ -69,7 +69,7 @@ async function evidenceOf({ archive, tasks }: Step, result: TrainingResult): Pro
   return { task: publicTask(await tasks.task('train', result.task)), output, score, feedback };
 }
 
-async function triedFor(
+export async function triedFor(
   { archive }: Step,
   artifact: string,
   refused: readonly Settlement[],

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../core/artifacts/artifact';
-import { InputError } from '../../core/errors';
+import { InputError, required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
@@ -100,7 +100,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
 }
 
 async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
-  const { agent, artifacts } = step.spec;
+  const [agent, { artifacts }] = [required(step.spec.agent, 'agent'), step.spec];
   const failure = await failedTests(step, attempt.contents);
   if (failure !== undefined) return { error: failure };
 

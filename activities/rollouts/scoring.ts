@@ -32,7 +32,7 @@ export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Rec
 
 export async function scoreOutput(step: Step, attempt: Attempt, answer: Output): Promise<Score> {
   const { output } = answer;
-  const { scorer } = step.spec;
+  const scorer = required(step.spec.scorer, 'scorer');
   const { id, task } = attempt;
   if (scorer.kind === 'built-in')
     return builtInScorers[scorer.name].score(output, required(task.expected, 'expected'), scorer);

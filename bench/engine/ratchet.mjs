@@ -18,9 +18,27 @@ export function scratchFolder() {
   return mkdtempSync(join(scratch, 'run-'));
 }
 
-/** `ratchet run` on a served world, in a new folder, with default settings but for `changes`. */
-export async function runRatchet(world, url, { slots, calls, seed, changes = {}, env, whileRunning }) {
+/** `ratchet run` in a new folder that holds `files`, given as JSON values. */
+export async function runCommand(files, { env, whileRunning } = {}) {
   const folder = scratchFolder();
+  for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, name), JSON.stringify(value));
+  const began = Date.now();
+  const child = spawn(process.execPath, [CLI, 'run', '--json'], {
+    cwd: folder,
+    env: { ...process.env, ...env },
+  });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+    whileRunning?.(child, folder),
+  ]);
+  if (code !== 0) throw new Error(`ratchet run exited ${code}:\n${stderr}`);
+  return { result: JSON.parse(stdout), log: stderr, began, ended: Date.now() };
+}
+
+/** `ratchet run` on a served world, with default settings but for `changes`. */
+export async function runRatchet(world, url, { slots, calls, seed, changes = {}, ...options }) {
   const config = withOverlay(
     {
       name: `world-${seed}-${Date.now()}`,
@@ -34,31 +52,14 @@ export async function runRatchet(world, url, { slots, calls, seed, changes = {},
     },
     changes,
   );
-  writeFileSync(join(folder, 'tasks.json'), JSON.stringify(tasksOf(world)));
-  writeFileSync(join(folder, 'ratchet.json'), JSON.stringify(config));
-
-  const began = Date.now();
-  const child = spawn(process.execPath, [CLI, 'run', '--json'], {
-    cwd: folder,
-    env: { ...process.env, ...env },
-  });
-  const [stdout, stderr, [code]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, 'close'),
-    whileRunning?.(child, folder),
-  ]);
-  if (code !== 0) throw new Error(`ratchet run exited ${code}:\n${stderr}`);
-  const result = JSON.parse(stdout);
+  const run = await runCommand({ 'tasks.json': tasksOf(world), 'ratchet.json': config }, options);
+  const { result } = run;
   return {
     text: result.artifacts.text.rendered,
     // With no change there is no sealed test, and the run reports its training score.
     reported: result.test?.after ?? result.score.value,
     confirmed: result.verdict === 'confirmed',
     testCalls: 2 * (result.test?.tasks ?? 0),
-    began,
-    ended: Date.now(),
-    result,
-    log: stderr,
+    ...run,
   };
 }

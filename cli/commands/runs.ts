@@ -132,10 +132,10 @@ export async function list(flags: JsonFlag): Promise<number> {
 export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<number> {
   const handle = await (await connect()).run(id);
   const exported = await handle.export(flags);
-  const { verdict } = await handle.status();
+  const { verdict, method } = await handle.status();
   if (exported.files.every((file) => !file.changed))
     say('warning: this is the unchanged original; it holds no improvement');
-  else if (exported.ref === 'best' && verdict !== 'confirmed')
+  else if (exported.ref === 'best' && method !== 'tree' && verdict !== 'confirmed')
     say('warning: this version has not been confirmed on the test split');
   answer(flags.json, exported, () =>
     [
@@ -143,6 +143,7 @@ export async function exportFiles(id: string | undefined, flags: ExportOptions &
         ({ artifact, version, path, changed }) =>
           `Wrote ${path} (${artifact} v${version}${changed ? '' : ', unchanged'})`,
       ),
+      ...(exported.outputs === undefined ? [] : [`The best node's own files are in ${exported.outputs}`]),
       ...(exported.backup === undefined ? [] : [`What it replaced is in ${exported.backup}`]),
     ].join('\n'),
   );

@@ -42,7 +42,7 @@ export async function validate(path: string | undefined, flags: ConfigFlags & Js
   return EXIT.done;
 }
 
-function describe({ name, tasks, cost, test, warnings }: Estimate): string {
+function describe({ name, method, tasks, cost, test, warnings }: Estimate): string {
   const spend = [
     cost.calls === null ? 'as many calls as fit the budget' : `up to ${counted(cost.calls, 'call')}`,
     cost.tokens === null ? 'tokens depend on your hooks' : `roughly ${whole(cost.tokens)} tokens`,
@@ -63,7 +63,7 @@ function describe({ name, tasks, cost, test, warnings }: Estimate): string {
     ['Cost', spend.join('; ')],
     ['Test', reach],
     ...warnings.map((warning) => ['Warning', warning]),
-  ];
+  ].filter(([title]) => method !== 'tree' || (title !== 'Tasks' && title !== 'Test'));
   return `${name} is valid\n${table(rows.map((row) => ['', ...row]))}`;
 }
 

@@ -4,6 +4,7 @@ import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
 import { duration, secondsLeft, spending } from './figures';
 import { say, sayForNow } from './terminal';
+import { describeNode, fitted, showScore, treeLines } from './tree';
 
 const PIPED_STATUS_EVERY_MS = 5000;
 
@@ -18,11 +19,11 @@ export function progressReporter(): NonNullable<FollowOptions['onProgress']> {
   let [printedAt, warned] = [Date.now(), 0];
   return (result, events) => {
     for (const line of events.map(describeEvent)) if (line !== undefined) say(line);
-    if (result.status !== 'running') return process.stderr.isTTY ? sayForNow('') : undefined;
+    if (result.status !== 'running') return process.stderr.isTTY ? sayForNow() : undefined;
     for (const warning of result.warnings.slice(warned)) say(`warning: ${warning}`);
     warned = Math.max(warned, result.warnings.length);
 
-    if (process.stderr.isTTY) sayForNow(statusLine(result));
+    if (process.stderr.isTTY) sayForNow(...liveTree(result), statusLine(result));
     else if (Date.now() - printedAt >= PIPED_STATUS_EVERY_MS) {
       printedAt = Date.now();
       say(statusLine(result));
@@ -30,15 +31,23 @@ export function progressReporter(): NonNullable<FollowOptions['onProgress']> {
   };
 }
 
+function liveTree({ tree, best }: RunResult): string[] {
+  const rows = Math.max(5, (process.stderr.rows || 24) - 4);
+  return treeLines(fitted(tree?.outline ?? [], best?.node, rows), best?.node);
+}
+
 export function statusLine(result: RunResult): string {
-  const { phase, usage, budget, score, outcomes } = result;
+  const { phase, usage, budget, score, outcomes, tree, best } = result;
   const left = secondsLeft(result);
   return [
     phase,
     spending(usage, budget),
     left !== undefined && `up to ${duration(left)} left`,
     score && `${score.split} ${score.value.toFixed(3)}`,
-    `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
+    best && `best ${showScore(best.score)}`,
+    tree
+      ? `${counted(tree.nodes, 'node')}, ${tree.buggy} buggy`
+      : `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
   ]
     .filter(Boolean)
     .join(' · ');
@@ -63,6 +72,13 @@ function describeEvent(event: RunEvent): string | undefined {
       const versions = Object.entries(event.versions).map(([id, version]) => `${id} v${version}`);
       return `accepted  ${counted(event.cards, 'edit')}: ${describeTally(event.tally)} (${versions.join(', ')})`;
     }
+    case 'node':
+      // A terminal has the live tree.
+      return process.stderr.isTTY
+        ? undefined
+        : `node ${describeNode({ ...event, number: event.node })}${event.parent === null ? '' : ` (from ${event.parent})`}${event.isBest ? '  ★ best' : ''}`;
+    case 'rerun':
+      return `node ${event.node}, run again: ${event.score === null ? 'it failed' : showScore(event.score)}`;
     case 'lanes-retired':
       return `retired ${counted(event.lanes, 'lane')} that kept failing; pause and resume brings them back`;
     case 'paused':

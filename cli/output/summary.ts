@@ -4,20 +4,31 @@ import { counted } from '../../core/text';
 import { duration, spending, whole } from './figures';
 import { statusLine } from './progress';
 import { table } from './terminal';
+import { fitted, showScore, treeLines } from './tree';
 
 const STOP_REASONS = {
   budget: 'the budget was spent',
-  target: 'the validation score reached the target',
+  target: 'the score reached the target',
   patience: 'proposals stopped bringing anything new',
   cancelled: 'it was cancelled',
   error: 'of an error',
 };
 
+const TREE_ROWS = 40;
+
 export function summary(result: RunResult): string {
-  const { id, status, usage, test, stopReason, outcomes } = result;
+  const { id, status, usage, test, stopReason, outcomes, best, tree } = result;
   const counts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
   const rows = [
     ['Changed', changes(result)],
+    best && [
+      'Best',
+      `node ${best.node}: ${showScore(best.score)}${best.rerun ? ` when run again (${showScore(best.searchScore)} in the search)` : ', not run again'}`,
+    ],
+    tree && [
+      'Nodes',
+      `${whole(tree.nodes)}, of which ${whole(tree.buggy)} buggy; "ratchet tree ${id}" shows them`,
+    ],
     test && ['Test', describeTest(test)],
     test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
     status === 'running' && ['Progress', statusLine(result)],
@@ -34,11 +45,15 @@ export function summary(result: RunResult): string {
       'Proposals',
       counts.map(([outcome, count]) => `${whole(count)} ${outcome}`).join(', '),
     ],
-    stopReason && ['Stopped', `because ${STOP_REASONS[stopReason]}`],
+    stopReason && [
+      'Stopped',
+      `because ${STOP_REASONS[stopReason]}${tree && stopReason === 'budget' ? ', or tree.nodes was reached' : ''}`,
+    ],
     ...result.warnings.map((warning) => ['Warning', warning]),
     nextStep(result),
   ].filter((row) => Array.isArray(row));
-  return `Run ${id} ${headline(result)}\n${table(rows.map((row) => ['', ...row]))}`;
+  const drawn = treeLines(fitted(tree?.outline ?? [], best?.node, TREE_ROWS), best?.node);
+  return [...drawn, `Run ${id} ${headline(result)}`, table(rows.map((row) => ['', ...row]))].join('\n');
 }
 
 function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {
@@ -48,13 +63,17 @@ function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {
     : undefined;
 }
 
-function headline({ status, verdict, pauseReason, error, promoted, test }: RunResult): string {
+function headline({ status, verdict, pauseReason, error, promoted, test, tree }: RunResult): string {
   if (status === 'running') return 'is running';
   if (status === 'paused') return `is paused: ${pauseReason ?? ''}`;
   if (status === 'failed') return `failed: ${error ?? ''}`;
   const meaning = {
     confirmed: `the gain holds on tasks that the search never saw${promoted ? ', and this is now stable' : '; stable was not moved'}`,
-    unconfirmed: test ? 'the test did not show a gain beyond chance' : 'the changes have not been tested',
+    unconfirmed: tree
+      ? 'the program has changed; a tree has no sealed test'
+      : test
+        ? 'the test did not show a gain beyond chance'
+        : 'the changes have not been tested',
     unchanged: 'no change was accepted',
   };
   return `${status}, ${verdict}: ${meaning[verdict]}`;

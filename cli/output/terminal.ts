@@ -12,16 +12,25 @@ export function oneLine(text: string, width: number): string {
   return line.length <= width ? line : `${line.slice(0, width - 1)}…`;
 }
 
-const CLEAR_LINE = '\r\x1b[K';
+/** How many lines above the cursor's the next output replaces too. */
+let passingLines = 0;
+
+function clearPassing(): string {
+  const up = passingLines > 0 ? `\x1b[${passingLines}A` : '';
+  passingLines = 0;
+  return `\r${up}\x1b[J`;
+}
 
 /** Progress and errors go to stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${plain(text)}\n`);
+  process.stderr.write(`${process.stderr.isTTY ? clearPassing() : ''}${plain(text)}\n`);
 }
 
-/** A line that the next output replaces. Only for a terminal. */
-export function sayForNow(text: string): void {
-  process.stderr.write(CLEAR_LINE + oneLine(text, Math.max(20, (process.stderr.columns || 100) - 1)));
+/** Lines that the next output replaces. Only for a terminal. */
+export function sayForNow(...lines: string[]): void {
+  const width = Math.max(20, (process.stderr.columns || 100) - 1);
+  process.stderr.write(clearPassing() + lines.map((line) => plain(line).slice(0, width)).join('\n'));
+  passingLines = Math.max(0, lines.length - 1);
 }
 
 export function print(text: string): void {

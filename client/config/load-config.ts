@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import { describeProblem, explain } from '../../core/config/explain';
+import { methodProblems, withMethodDefaults } from '../../core/config/method-keys';
 import { configSchema, type Config } from '../../core/config/schema';
 import { InputError, messageOf } from '../../core/errors';
 import { isRecord } from '../../core/json';
@@ -96,14 +97,19 @@ export async function configSourceOf(
 
 export function checkConfig(source: ConfigSource): LoadedConfig {
   const parsed = configSchema.safeParse(source.value);
-  if (!parsed.success) {
-    const problems = explain(parsed.error, source.value).slice(0, PROBLEMS_SHOWN);
+  const problems = parsed.success
+    ? methodProblems(parsed.data, source.value)
+    : explain(parsed.error, source.value);
+  if (!parsed.success || problems.length > 0) {
     throw new InputError(
-      problems.map((problem) => `${source.locate(problem.path)}: ${describeProblem(problem)}`).join('\n'),
+      problems
+        .slice(0, PROBLEMS_SHOWN)
+        .map((problem) => `${source.locate(problem.path)}: ${describeProblem(problem)}`)
+        .join('\n'),
     );
   }
   return {
-    config: parsed.data,
+    config: withMethodDefaults(parsed.data, source.value),
     folder: source.folder,
     file: source.file,
     readTable: source.readTable,

@@ -56,7 +56,10 @@ export async function versionsOf(
 ): Promise<Set<Hash>> {
   const heads = [(await new RunRecords(archive, run).opening())?.head ?? {}];
   for await (const { record } of new Ledger(archive, library).history()) {
-    if ((record.entry.kind === 'commit' || record.entry.kind === 'audit') && record.entry.run === run)
+    if (
+      (record.entry.kind === 'commit' || record.entry.kind === 'adopt' || record.entry.kind === 'audit') &&
+      record.entry.run === run
+    )
       heads.push(record.entry.dev);
   }
   return new Set(heads.flatMap((head) => own(head, id)?.blob ?? []));

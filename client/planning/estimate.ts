@@ -1,15 +1,17 @@
 import { testTaskCount } from '../../core/budget/reserves';
 import { sum } from '../../core/collections';
-import type { Budget } from '../../core/config/schema';
+import type { Budget, Config } from '../../core/config/schema';
 import { asText } from '../../core/json';
+import { callees } from '../../core/run/roles';
 import { alphaOfLook, smallestConfirmableGain } from '../../core/statistics/confirmation';
 import type { SplitSizes } from '../../core/tasks/task';
+import { callsForFinale, callsPerRun } from '../../core/tree/tree';
 import { dollarsFor } from '../../infra/models/prices';
 import type { Plan } from './plan-run';
-import { callees } from '../../core/run/roles';
 
 export interface Estimate {
   name: string;
+  method: Config['method'];
   library: string;
   tasks: SplitSizes;
   budget: Budget;
@@ -28,6 +30,7 @@ const ASSUMED = {
   answerTokens: 40,
   proposalTokens: 400,
   instructionTokens: 250,
+  treePromptTokens: 2000,
 };
 
 export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
@@ -50,15 +53,30 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
     },
   };
 
+  if (settings.tree) {
+    const share = 1 / (1 + callsPerRun(settings.tree));
+    const input = ASSUMED.treePromptTokens + 2 * artifact;
+    shapes.proposer = { share, input, output: ASSUMED.proposalTokens + 2 * artifact };
+    shapes.reviewer = { share, input, output: 3 * ASSUMED.answerTokens };
+  }
   const perCall = { tokens: 0, usd: 0 };
   for (const [role, callee] of callees(spec)) {
+    if (callee.kind === 'command' && ['program', 'evaluator'].includes(role)) continue;
     const { share, input, output } = shapes[role] ?? { share: 0, input: 0, output: 0 };
     const tokens = { input: Math.round(input), output: Math.round(output) };
     perCall.tokens += callee.kind === 'model' ? share * (input + output) : NaN;
     perCall.usd += callee.kind === 'model' ? share * (dollarsFor(callee, tokens) ?? NaN) : NaN;
   }
   const { budget } = settings;
-  const limits = [budget.calls, (budget.tokens ?? NaN) / perCall.tokens, (budget.usd ?? NaN) / perCall.usd];
+  const forNodes =
+    settings.tree?.nodes &&
+    settings.tree.nodes * (1 + callsPerRun(settings.tree)) + callsForFinale(settings.tree);
+  const limits = [
+    forNodes,
+    budget.calls,
+    (budget.tokens ?? NaN) / perCall.tokens,
+    (budget.usd ?? NaN) / perCall.usd,
+  ];
   const calls = Math.floor(Math.min(...limits.filter((limit): limit is number => Number.isFinite(limit))));
   const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
@@ -69,6 +87,7 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const alpha = alphaOfLook(look);
   return {
     name: spec.name,
+    method: spec.method,
     library: settings.library,
     tasks: sizes,
     budget,

@@ -1,8 +1,8 @@
 import type { Hash } from '../../core/names';
+import type { Roles } from '../../core/run/roles';
 import type { AgentSpec, RunSpec, ScorerSpec } from '../../core/run/spec';
 import { baseUrlOf } from '../../infra/models/providers';
 import { hashValue } from '../../infra/store/hashing';
-import type { Roles } from '../../core/run/roles';
 
 type Part = AgentSpec | ScorerSpec;
 
@@ -25,6 +25,7 @@ export function evaluatorOf(
   { agent, scorer }: Roles,
   { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
 ): { evaluator: Hash; sharesCache: boolean } {
+  const parts = [agent, scorer].filter((part) => part !== undefined);
   const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
     id,
     mount,
@@ -32,7 +33,7 @@ export function evaluatorOf(
     frozenFiles,
   ]);
   return {
-    evaluator: hashValue([identityOf(agent), identityOf(scorer), layout, sandbox?.config, maxTurns]),
-    sharesCache: isPinned(agent) && isPinned(scorer),
+    evaluator: hashValue([...parts.map(identityOf), layout, sandbox?.config, maxTurns]),
+    sharesCache: parts.length > 0 && parts.every(isPinned),
   };
 }

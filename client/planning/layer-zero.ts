@@ -8,7 +8,7 @@ import type { LoadedConfig } from '../config/load-config';
 /** The words of a hook's config that may name its files. */
 function filesOf(hook: unknown): string[] {
   if (!isRecord(hook)) return [];
-  return [hook.module, hook.command, hook.files]
+  return [hook.module, hook.command, hook.files, hook.openevolve]
     .flat()
     .filter((word) => typeof word === 'string')
     .map((word) => word.replace(/#[\w$]+$/, ''));
@@ -16,10 +16,11 @@ function filesOf(hook: unknown): string[] {
 
 /** Whatever judges a change is L0, so none of it may lie where a proposal can reach it. */
 export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string, ArtifactSpec>): void {
-  const { scorer, oracle, policies, data } = loaded.config;
+  const { scorer, oracle, policies, data, evaluator } = loaded.config;
   const judges: [string, (string | undefined)[]][] = [
     ['the scorer', filesOf(scorer)],
     ["the oracle's scorer", filesOf(oracle?.scorer)],
+    ['the evaluator', filesOf(evaluator)],
     ['a policy', Object.values(policies).flatMap(filesOf)],
     ['the data', [data.path, data.train, data.validation, data.test]],
     ['the config', [loaded.file]],
@@ -42,7 +43,9 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
         (inside !== '' && globMatcher([...exclude, ...(isData ? [] : frozenFiles)])(inside));
       // A command that is pointed at the artifact, as a linter would be, only reads it.
       const isSubject =
-        inside === '' && file.what.includes('scorer') && !isProgram(file.name, [scorer, oracle?.scorer]);
+        inside === '' &&
+        /scorer|evaluator/.test(file.what) &&
+        !isProgram(file.name, [scorer, oracle?.scorer, evaluator]);
       if (!isSafe && !isSubject) {
         throw loaded.errorAt(
           `artifacts.${id}.path`,

@@ -26,7 +26,7 @@ export async function planArtifacts(
   uploads: Archive,
   warnings: string[],
 ): Promise<Record<string, ArtifactSpec>> {
-  const { artifacts } = loaded.config;
+  const { artifacts, method } = loaded.config;
   const ids = Object.keys(artifacts);
   if (ids.length === 0 || ids.length > MOST_ARTIFACTS) {
     throw loaded.errorAt('artifacts', `must declare between 1 and ${MOST_ARTIFACTS} artifacts`);
@@ -34,7 +34,10 @@ export async function planArtifacts(
   const pathOf = (id: string): string | undefined =>
     artifacts[id]?.path === undefined ? undefined : resolve(loaded.folder, artifacts[id].path);
   const fileNameOf = (id: string): string =>
-    basename(pathOf(id) ?? (artifacts[id]?.strategy === 'file-tree' ? id : `${id}.txt`));
+    basename(
+      pathOf(id) ??
+        (artifacts[id]?.strategy === 'file-tree' ? id : `${id}.${method === 'tree' ? 'py' : 'txt'}`),
+    );
 
   return mapValuesAsync(artifacts, async (artifact, id) => {
     checkArtifact(loaded, id, artifact);
@@ -102,7 +105,7 @@ function mountOf(
   fileName: string,
   holdsSkill: boolean,
 ): string {
-  if (mount === undefined && holdsSkill && 'preset' in agent)
+  if (mount === undefined && holdsSkill && agent && 'preset' in agent)
     return `${PRESETS[agent.preset].skills}/${basename(fileName)}`;
   const given = mount ?? (path === undefined ? fileName : relative(folder, resolve(folder, path)));
   if (strategy === 'file-tree' && /^\.?$|^\.\/$/.test(given)) return '';

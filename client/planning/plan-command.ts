@@ -3,7 +3,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import type { CommandHook, PresetConfig } from '../../core/config/hooks';
 import { PRESETS } from '../../core/config/presets';
 import { under } from '../../core/files/paths';
-import type { ArtifactSpec, HookSpec } from '../../core/run/spec';
+import type { ArtifactSpec, CommandSpec, HookSpec } from '../../core/run/spec';
 import type { Fleet } from '../../infra/fleet/presence';
 import { movedUnder, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
 import { readTree } from '../../infra/sandbox/host-files';
@@ -32,7 +32,7 @@ export async function planCommand(
   { loaded, uploads, artifacts }: RolePlanning,
   role: string,
   hook: CommandHook,
-): Promise<Extract<HookSpec, { kind: 'command' }>> {
+): Promise<CommandSpec> {
   if (hook.io === 'junit' && role !== 'scorer')
     throw loaded.errorAt(`${role}.io`, '"junit" is only for a scorer');
   const support: FileTree = new Map();

@@ -9,21 +9,22 @@ import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
 import { setting } from '../../infra/host/settings';
 import { PROVIDERS } from '../../infra/models/providers';
 
-import type { LoadedConfig } from '../config/load-config';
+import { required } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import type { Roles } from '../../core/run/roles';
+import type { LoadedConfig } from '../config/load-config';
 import { planCommand, planPreset, type RolePlanning } from './plan-command';
 import { planModuleHook, planPolicyModule } from './plan-module';
 
 /** Reasoning models spend part of this on thought. */
-const DEFAULT_MAX_TOKENS = { agent: 4096, scorer: 2048, proposer: 8192 };
+const DEFAULT_MAX_TOKENS = { agent: 4096, scorer: 2048, proposer: 8192, reviewer: 4096 };
 const DEFAULT_CONTEXT_TOKENS = 8000;
 
 type Role = keyof typeof DEFAULT_MAX_TOKENS;
 
 export async function planRoles(planning: RolePlanning, evolves: boolean): Promise<Roles> {
   const { loaded } = planning;
-  const { agent } = loaded.config;
+  const agent = required(loaded.config.agent, 'agent');
   const proposer = evolves ? await planProposer(planning) : undefined;
   return {
     agent: isModel(agent)
@@ -44,7 +45,7 @@ function isModel(role: unknown): role is ModelConfig {
   return isRecord(role) && 'model' in role && !('preset' in role);
 }
 
-async function planModel(
+export async function planModel(
   loaded: LoadedConfig,
   role: Role,
   { model, ...options }: ModelConfig,
@@ -75,7 +76,7 @@ export function noPrice(role: string, model: ModelSpec): string {
 }
 
 /** Another role may use the agent's model, but not the settings that shape the agent's answers. */
-function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
+export function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
   const lender = [config.agent, config.proposer].find(isModel);
   if (lender === undefined) return undefined;
   const { model, baseUrl, apiKeyEnv, price, timeoutSeconds } = lender;
@@ -100,7 +101,7 @@ async function planScorer(planning: RolePlanning, given: Config['scorer']): Prom
   return { kind: 'judge', rubric, model: await planModel(loaded, 'scorer', { ...base, ...options }) };
 }
 
-async function planProposer(planning: RolePlanning): Promise<ProposerSpec> {
+export async function planProposer(planning: RolePlanning): Promise<ProposerSpec> {
   const { loaded } = planning;
   const proposer = loaded.config.proposer ?? borrowedModel(loaded);
   if (proposer === undefined)
@@ -112,7 +113,7 @@ async function planProposer(planning: RolePlanning): Promise<ProposerSpec> {
   return { ...(await planModel(loaded, 'proposer', model)), contextTokens };
 }
 
-async function planPolicies(
+export async function planPolicies(
   planning: RolePlanning,
   proposer: ProposerSpec | undefined,
 ): Promise<PolicySpecs> {
@@ -127,9 +128,9 @@ async function planPolicies(
   return planned as PolicySpecs;
 }
 
-async function planHook(
+export async function planHook(
   planning: RolePlanning,
-  role: Role,
+  role: Role | 'evaluator',
   hook: HookConfig | PresetConfig,
 ): Promise<HookSpec> {
   if ('http' in hook) return { kind: 'http', ...hook };

@@ -5,6 +5,7 @@ import { mapValues, own } from '../../core/collections';
 
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
+import type { Roles } from '../../core/run/roles';
 import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/run/spec';
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
@@ -20,13 +21,13 @@ import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
 import { resolveRef } from '../library/refs';
 import { evaluatorOf } from './evaluator-identity';
+import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
-import { planData, type DataNeeds } from './plan-data';
+import { DEFAULT_RATIOS, planData, type DataNeeds, type PlannedData } from './plan-data';
 import { planRoles } from './plan-roles';
 import { planSandbox } from './plan-sandbox';
 import { settingsOf } from './plan-settings';
-import { requireLayerZero } from './layer-zero';
-import type { Roles } from '../../core/run/roles';
+import { planTree } from './plan-tree';
 
 export interface PlanOptions {
   from?: StartPoint;
@@ -64,10 +65,13 @@ export async function planRun(
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
   requireLayerZero(loaded, artifacts);
-  const roles = await planRoles(
-    { loaded, uploads: staging, artifacts, fleet: options.fleet },
-    options.evaluation === undefined,
-  );
+  const planning = { loaded, uploads: staging, artifacts, fleet: options.fleet };
+  if (config.method === 'tree' && (options.evaluation ?? options.cell))
+    throw loaded.errorAt('method', '"eval" and "bench" need tasks, and a tree has none');
+  const { identity, ...roles }: Roles & { identity?: unknown } =
+    config.method === 'tree'
+      ? await planTree(planning, warnings)
+      : await planRoles(planning, options.evaluation === undefined);
   const sandbox = planSandbox(loaded, roles, artifacts);
   const settings = settingsOf(loaded, config.library ?? name, roles, options);
 
@@ -85,15 +89,17 @@ export async function planRun(
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
-  const data = await planData(loaded, {
-    home: environment.home,
-    artifacts,
-    uploads: staging,
-    checkExpected: expectedCheck(roles),
-    placeholders: roles.agent.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
-    identityColumns: library.identityColumns,
-    splits: cell?.splits,
-  });
+  const data = roles.tree
+    ? noTasks(library.identityColumns, identity)
+    : await planData(loaded, {
+        home: environment.home,
+        artifacts,
+        uploads: staging,
+        checkExpected: expectedCheck(roles),
+        placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
+        identityColumns: library.identityColumns,
+        splits: cell?.splits,
+      });
 
   const { splits } = placeTasks(
     data.tasks,
@@ -149,8 +155,18 @@ export function nameFrom(text: string): string {
   );
 }
 
-function defaultName({ config: { data }, folder }: LoadedConfig): string {
-  const file = data.path ?? data.train;
+function noTasks(identityColumns: string[], identity: unknown): PlannedData {
+  return {
+    tasks: [],
+    ratios: DEFAULT_RATIOS,
+    identityColumns,
+    fingerprint: hashValue(contentOf(identity)),
+    warnings: [],
+  };
+}
+
+function defaultName({ config: { data, method }, folder }: LoadedConfig): string {
+  const file = method === 'tree' ? undefined : (data.path ?? data.train);
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
 }
 
@@ -180,8 +196,6 @@ async function placeholdersOf(
 
 /** By the config as written and by content, so that moving the project's folder changes nothing. */
 function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
-  const contentOf = (role: unknown): unknown =>
-    JSON.parse(JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)));
   const { input, expected, meta, split, files, scorerFiles, cluster } = config.data;
   // Optional keys are always present, so that adding one counts as a change.
   const settings: Record<string, unknown> = {
@@ -198,5 +212,14 @@ function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): Ru
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);
   settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
-  return { ...mapValues(settings, (value) => hashValue(value ?? null)), "the data's rows": data };
+  return {
+    ...mapValues(settings, (value) => hashValue(value ?? null)),
+    [roles.tree ? 'the evaluator or the data' : "the data's rows"]: data,
+  };
+}
+
+function contentOf(role: unknown): unknown {
+  return JSON.parse(
+    JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)),
+  );
 }

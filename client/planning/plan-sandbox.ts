@@ -11,14 +11,14 @@ export function planSandbox(
 ): RunSpec['sandbox'] {
   const { data, sandbox, proposer } = loaded.config;
   const { agent, scorer } = roles;
-  const tools = agent.kind === 'model' ? agent.tools : undefined;
-  const hasWorkspace = agent.kind === 'command' || tools !== undefined;
+  const tools = agent?.kind === 'model' ? agent.tools : undefined;
+  const hasWorkspace = agent?.kind === 'command' || tools !== undefined;
   if (data.files !== undefined && !hasWorkspace)
     throw loaded.errorAt(
       'data.files',
       'needs an agent with a workspace: a command, a preset, or a model with "tools"',
     );
-  if (data.scorerFiles !== undefined && scorer.kind !== 'command' && roles.oracle?.kind !== 'command')
+  if (data.scorerFiles !== undefined && scorer?.kind !== 'command' && roles.oracle?.kind !== 'command')
     throw loaded.errorAt('data.scorerFiles', 'needs a scorer that is a command');
 
   const programs = [

@@ -6,6 +6,7 @@ import { callees, type Roles } from '../../core/run/roles';
 import type { RunSettings } from '../../core/run/spec';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../../core/trial/acceptance';
 import type { LoadedConfig } from '../config/load-config';
+import { treeSettingsOf } from './plan-tree';
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_LAG = 3;
@@ -26,7 +27,7 @@ export function settingsOf(
     loaded.config.concurrency ??
     (fleet?.slots ? Math.min(fleet.slots, MAX_CONCURRENCY) : DEFAULT_CONCURRENCY);
   const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
-  if (evaluation === undefined) {
+  if (evaluation === undefined && !roles.tree) {
     if (editable.length === 0)
       throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
     if ((budget.calls ?? Infinity) < FEWEST_CALLS) {
@@ -66,8 +67,10 @@ export function settingsOf(
     mode,
     concurrency,
     budget,
-    ...stop,
-    confirm: confirm && evaluation === undefined,
+    target: stop.target ?? 1,
+    patience: stop.patience,
+    tree: roles.tree && treeSettingsOf(loaded, roles.tree),
+    confirm: confirm && evaluation === undefined && !roles.tree,
     seed,
     poolSize,
     gathers: search.poolSize === undefined && roles.policies.fusion !== 'none' && !rewritesWhole,
@@ -129,7 +132,7 @@ function checkSpreading(
   }
   const canReportStages = [agent, scorer].some(
     (role) =>
-      role.kind === 'http' || role.kind === 'module' || (role.kind === 'command' && role.io === 'json'),
+      role?.kind === 'http' || role?.kind === 'module' || (role?.kind === 'command' && role.io === 'json'),
   );
   if (parallel === 'pipeline' && (Object.keys(artifacts).length < 2 || !canReportStages)) {
     throw errorAt(

@@ -8,10 +8,11 @@ import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
 import type { Environment } from '../environment';
 import type { ExportedRun } from './export';
+import { treeOutputs } from './tree-nodes';
 
 export interface ExportBundle {
   run: ExportedRun;
-  status: Pick<StoredStatus, 'start' | 'head'>;
+  status: Pick<StoredStatus, 'start' | 'head' | 'tree'>;
   /** Base64, by key under the tenant. */
   records: Record<string, string>;
 }
@@ -19,7 +20,7 @@ export interface ExportBundle {
 export async function bundleOf(
   { store, archive: { tenant } }: Environment,
   run: ExportedRun,
-  { start, head }: StoredStatus,
+  { start, head, tree }: StoredStatus,
 ): Promise<ExportBundle> {
   const records: ExportBundle['records'] = {};
   const recording = Object.assign(new MemoryStore(), {
@@ -31,6 +32,7 @@ export async function bundleOf(
   });
   const archive = new Archive(recording, tenant);
   await new RunRecords(archive, run.id).opening();
+  await treeOutputs(archive, run, { tree });
   const heads = [head];
   for await (const { state } of new Ledger(archive, run.settings.library).history()) heads.push(state.dev);
   for (const [id, { source, strategy }] of Object.entries(run.artifacts)) {
@@ -42,7 +44,7 @@ export async function bundleOf(
   }
   return {
     run: { id: run.id, artifacts: run.artifacts, settings: { library: run.settings.library } },
-    status: { start, head },
+    status: { start, head, tree },
     records,
   };
 }

@@ -11,6 +11,7 @@ import type { StoredStatus } from '../../core/run/status';
 import { readTextFile } from '../../infra/data/text-file';
 import { Ledger } from '../../infra/ledger/ledger';
 import type { FileTree } from '../../infra/sandbox/file-tree';
+import { movedUnder, type FileEntry } from '../../infra/sandbox/file-tree';
 import { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
@@ -20,6 +21,7 @@ import { resolveRef, versionsOf } from '../library/refs';
 import { MOST_ARTIFACT_BYTES } from '../planning/plan-artifacts';
 import { readFolder } from '../planning/plan-folder';
 import { exportGitHistory } from './export-git';
+import { treeOutputs } from './tree-nodes';
 
 export type ExportedRun = Pick<RunSpec, 'id' | 'artifacts'> & { settings: { library: string } };
 type Place = Pick<Environment, 'home' | 'archive'>;
@@ -42,6 +44,8 @@ export interface ExportReport {
   files: { artifact: string; version: number; path: string; changed: boolean }[];
   /** Where the files that were overwritten or deleted are kept. */
   backup?: string;
+  /** For a tree: the folder with the best node's own files, and the report. */
+  outputs?: string;
 }
 
 /** What exporting one artifact does, by paths under the target folder. */
@@ -54,7 +58,7 @@ interface Changes {
 export async function exportRun(
   environment: Place,
   spec: ExportedRun,
-  status: Pick<StoredStatus, 'start' | 'head'>,
+  status: Pick<StoredStatus, 'start' | 'head' | 'tree'>,
   options: ExportOptions,
 ): Promise<ExportReport> {
   const { ref = 'best' } = options;
@@ -77,9 +81,13 @@ export async function exportRun(
     const changes: Changes[] = [];
     for (const [id, { blob }] of Object.entries(head))
       changes.push(await changesFor(environment, spec, id, blob, { ...options, to: folder }));
+    const written =
+      ref === 'best' ? await treeOutputs(environment.archive, spec, status) : new Map<string, FileEntry>();
+    const outputs = `${spec.id}-outputs`;
+    changes.push({ written: movedUnder(outputs, written), deleted: [], isFolder: true });
     const backup = await backUp(environment, folder, changes);
     for (const each of changes) await carryOut(folder, each);
-    return { id: spec.id, ref, files, backup };
+    return { id: spec.id, ref, files, backup, outputs: written.size > 0 ? join(folder, outputs) : undefined };
   } catch (error) {
     throw codeOf(error) === undefined
       ? error

@@ -3,37 +3,29 @@ import type { Usage } from '../../core/budget/usage';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
 import type { Budget } from '../../core/config/schema';
 import type { CardRecord, Outcome } from '../../core/merge/card';
-import type { StopReason } from '../../core/run/events';
+import type { GateView } from '../../core/merge/gate';
+import { shortHash } from '../../core/names';
 import type { RunSpec, StartPoint } from '../../core/run/spec';
 import { initialState } from '../../core/run/state';
-import {
-  statusOf,
-  type RunPhase,
-  type RunVerdict,
-  type Status,
-  type StoredStatus,
-} from '../../core/run/status';
+import { statusOf, type StoredStatus } from '../../core/run/status';
 import type { TestResult } from '../../core/statistics/confirmation';
+import type { Tally } from '../../core/statistics/tally';
 import type { SplitSizes } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
 import { readSummary } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
-import type { GateView } from '../../core/merge/gate';
-import { shortHash } from '../../core/names';
-import type { Tally } from '../../core/statistics/tally';
+import { treeResultOf, type TreeResult } from './tree-nodes';
 
 /** A run as it stands: what `run --json` and `status --json` print. */
-export interface RunResult {
+export interface RunResult
+  extends
+    Pick<StoredStatus, 'status' | 'phase' | 'pauseReason' | 'stopReason' | 'error' | 'verdict'>,
+    Partial<TreeResult> {
   id: string;
   name: string;
+  method: RunSpec['method'];
   library: string;
   createdAt: string;
-  status: Status;
-  phase: RunPhase;
-  pauseReason?: string;
-  stopReason?: StopReason;
-  error?: string;
-  verdict: RunVerdict;
   /** The `dev` snapshot that was tested, or the current one. `changed` is against this run's start. */
   artifacts: Record<string, { version: number; rendered: string; changed: boolean }>;
   /** Null unless the sealed test has run. */
@@ -80,6 +72,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
   return {
     id: spec.id,
     name: spec.name,
+    method: spec.method,
     library: spec.settings.library,
     createdAt: spec.createdAt,
     ...{ status, phase, pauseReason, stopReason, error, verdict },
@@ -89,6 +82,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
       changed: start !== undefined && own(start.head, id)?.blob !== blob,
     })),
     ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },
+    ...(stored.tree && (await treeResultOf(archive, stored.tree))),
     usage: { ...usage, usd: Number(usage.usd.toFixed(9)) },
     budget: stored.budget,
     concurrency: stored.concurrency,
@@ -126,12 +120,19 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The proposer failed ${counted(outcomes['proposer-error'] ?? 0, 'time')}. The latest: ${reason}`,
     );
   }
-  if (stored.status === 'completed' && stored.stopReason === 'budget' && usage.proposals < FEW_PROPOSALS) {
+  if (
+    stored.status === 'completed' &&
+    stored.stopReason === 'budget' &&
+    spec.settings.tree?.nodes === undefined &&
+    usage.proposals < FEW_PROPOSALS
+  ) {
     warnings.push(
       `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
     );
   }
-  if (stored.oracle.spent)
+  if (stored.status === 'completed' && stored.tree?.best?.rerun === false)
+    warnings.push("The best node was not run again, so its score is the search's own.");
+  if (stored.oracle.spent && !stored.tree)
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
     );

@@ -11,11 +11,12 @@ import { isHosted } from '../../infra/temporal/embedded-server';
 import type { Environment } from '../environment';
 import { checkKeys } from '../planning/preflight';
 import { checkChanges } from './changes';
-import { exportRun, type ExportOptions, type ExportReport } from './export';
 import { evaluationOf, type Evaluation } from './evaluation';
+import { exportRun, type ExportOptions, type ExportReport } from './export';
 import { bundleOf, type ExportBundle } from './export-bundle';
 import { resultOf, statusBeforeStart, type RunResult } from './result';
 import { isEmbedded, openSession, type Session, type SessionRole } from './session';
+import { readNodes, type TreeNode } from './tree-nodes';
 
 export interface FollowOptions {
   /** Called with the run's standing and what has happened since the last call. */
@@ -54,6 +55,13 @@ export class RunHandle {
   /** False if the run is embedded and no process is working on it, as after a crash. */
   isBeingWorkedOn(): boolean {
     return !isEmbedded() || isHosted(this.environment.home, this.id);
+  }
+
+  /** A tree's journal, oldest first; with `number`, that node alone. */
+  async nodes(number?: number): Promise<TreeNode[]> {
+    if (!this.spec.tree)
+      throw new InputError(`run ${this.id} has no tree: its method is ${this.spec.method}`);
+    return readNodes(this.environment.archive, this.id, number);
   }
 
   async *events(): AsyncGenerator<RunEvent> {

@@ -34,6 +34,7 @@ export interface AccountState {
 export interface Claim {
   kind: CallKind;
   calls: number;
+  fewestCalls?: number;
   /** Lower goes first. */
   rank: number;
   /** The least that lets the step go on, if it has said. */
@@ -203,7 +204,11 @@ export class LeaseAccount {
 
   private minimum(claim: Claim): Resources {
     const peak = this.state.costs[claim.kind]?.peak ?? NO_COST;
-    return resourcesOf(claim.needs ?? { calls: Math.min(1, claim.calls), ...peak }, this.state.metered, 1);
+    return resourcesOf(
+      claim.needs ?? { calls: claim.fewestCalls ?? Math.min(1, claim.calls), ...peak },
+      this.state.metered,
+      1,
+    );
   }
 
   /** When calls run low every slot gets a few, so that all stay busy to the end. */

@@ -3,15 +3,17 @@ import { clamp } from '../collections';
 import type { Budget } from '../config/schema';
 import type { RunSettings } from '../run/spec';
 import type { SplitSizes } from '../tasks/task';
+import { callsForFinale, type TreeSettings } from '../tree/tree';
 import type { CostModel } from './cost-model';
 import { UNLIMITED, type Resources } from './resources';
-import { times, type Cost } from './usage';
+import { NO_COST, times, type Cost } from './usage';
 
 export interface Reserve extends Resources {
   ms: number;
 }
 
 const MOST_TEST_TASKS = 5000;
+const MOST_FOR_FINALE = 0.5;
 /** Edits make prompts longer, so later rollouts cost more than the mean so far. */
 const COST_MARGIN = 1.3;
 const TIME_MARGIN = 1.5;
@@ -67,6 +69,24 @@ export function reserveFor(
     usd: cost('usd'),
     ms: Math.min(ms, share * (budget.minutes ?? UNLIMITED) * 60_000),
   };
+}
+
+/** A tree's second runs, their reviews and its report. */
+export function reserveForFinale(tree: TreeSettings, settings: RunSettings, costs: CostModel): Reserve {
+  const calls = callsForFinale(tree);
+  const reruns = reserveFor(2, MOST_FOR_FINALE, settings, costs);
+  const { mean, peak } = costs.proposal ?? { peak: NO_COST };
+  const limits = limitsOf(settings.budget, 0);
+  const cost = (key: keyof Cost): number =>
+    Math.min(
+      MOST_FOR_FINALE * limits[key],
+      reruns[key] + (calls > 2 ? (calls - 3) * (mean?.[key] ?? 0) + peak[key] : 0),
+    );
+  const ms = Math.min(
+    reruns.ms + (calls - 2) * (mean?.ms ?? 0) * TIME_MARGIN,
+    MOST_FOR_FINALE * (settings.budget.minutes ?? UNLIMITED) * 60_000,
+  );
+  return { slots: 0, calls, tokens: cost('tokens'), usd: cost('usd'), ms };
 }
 
 /** All commands in flight together may hold this much of the budget beyond what they are expected to need. */

@@ -3,6 +3,7 @@ import { choice, count, httpUrl, name, positive, seconds, section, share, text }
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
 import { MAX_CONCURRENCY } from './limits';
 import { argv, sandboxSchema } from './sandbox';
+import { evaluatorSchema, treeSchema } from './tree';
 
 export const FEWEST_CALLS = 20;
 const DEFAULT_CALLS = 4000;
@@ -80,15 +81,20 @@ const scorerSchema = z.union(
 
 export const configSchema = section({
   name: name.optional(),
-  method: choice(['descent']).default('descent'),
+  method: choice(['descent', 'tree']).default('descent'),
   library: name.optional(),
   goal: text.optional(),
-  data: dataSchema,
+  data: dataSchema.prefault({}),
   artifacts: z.record(name, artifactSchema),
-  agent: z.union([presetSchema, agentModelSchema, ...hookSchemas], {
-    error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
-  }),
+  agent: z
+    .union([presetSchema, agentModelSchema, ...hookSchemas], {
+      error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
+    })
+    .optional(),
   scorer: scorerSchema.default('exact'),
+  evaluator: evaluatorSchema.optional(),
+  direction: choice(['maximize', 'minimize']).default('maximize'),
+  tree: treeSchema,
   oracle: section({
     scorer: scorerSchema.optional(),
     tasks: count.max(1000).optional(),
@@ -123,7 +129,7 @@ export const configSchema = section({
   budget: budgetSchema
     .default({})
     .transform((budget) => (Object.values(budget).some(Boolean) ? budget : { calls: DEFAULT_CALLS })),
-  stop: section({ target: share.default(1), patience: count.optional() }).prefault({}),
+  stop: section({ target: z.number().optional(), patience: count.optional() }).prefault({}),
   confirm: z.boolean().default(true),
   seed: z.int().default(0),
   search: section({

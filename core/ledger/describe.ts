@@ -39,6 +39,8 @@ export function describeEntry(entry: Entry): string {
         : `Record the splits and files of run ${entry.run}`;
     case 'commit':
       return `Commit ${describeHead(entry.dev)}: ${counted(entry.cards.length, 'edit')}, validation ${describeTally(entry.tally)}`;
+    case 'adopt':
+      return `Adopt ${describeHead(entry.dev)}: ${entry.reason}`;
     case 'abort':
       return `Abort ${entry.aborted}: ${entry.reason}`;
     case 'oracle':

@@ -1,8 +1,8 @@
 import type { Declaration, Head } from '../artifacts/artifact';
+import type { OracleSample } from '../governance/verifier';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
-import type { OracleSample } from '../governance/verifier';
 
 /** A run joined, bringing new artifacts, edited files or rows that the library hadn't seen. */
 export interface OpenEntry {
@@ -27,6 +27,14 @@ export interface CommitEntry {
   cards: Hash[];
   epoch: number;
   tally: Tally;
+}
+
+/** A method with no trials has a new best. */
+export interface AdoptEntry {
+  kind: 'adopt';
+  run: string;
+  dev: Head;
+  reason: string;
 }
 
 export interface Look {
@@ -105,6 +113,7 @@ export interface RollbackEntry extends Ordered {
 export type Entry =
   | OpenEntry
   | CommitEntry
+  | AdoptEntry
   | LookEntry
   | ConfirmationEntry
   | AbortEntry

@@ -51,6 +51,7 @@ export type Outcome =
   | 'stale'
   | 'conflict'
   | 'rejected'
+  | 'buggy'
   | 'vetoed'
   | 'oracle-rejected'
   | 'declined'

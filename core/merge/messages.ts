@@ -99,6 +99,8 @@ export type MergeRequest =
   | { type: 'verdict'; verdict: Verdict }
   /** Ends the run's search: its cards are withdrawn. */
   | { type: 'withdraw' }
+  /** For a method with no trials. It lands only over content that is among `replaces`, and so the run's own. */
+  | { type: 'adopt'; snapshot: Snapshot; replaces: Hash[]; reason: string }
   | { type: 'look' }
   | { type: 'confirm'; test: TestResult; tested: Look; promote: boolean }
   | { type: 'leave' };

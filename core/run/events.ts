@@ -2,6 +2,7 @@ import type { Settlement } from '../merge/card';
 import type { MergeEvent, Ticket } from '../merge/messages';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
+import type { Stage } from '../tree/node';
 import type { Decision } from '../trial/acceptance';
 import type { StartPoint } from './spec';
 
@@ -21,6 +22,8 @@ export type RunEventBody =
   | { type: 'commit'; versions: Record<string, number>; cards: number; tally: Tally }
   | { type: 'awaiting-approval'; diff: string; artifacts: string[] }
   | Extract<MergeEvent, { type: 'audited' }>
+  | { type: 'node'; node: number; parent: number | null; stage: Stage; score: number | null; isBest: boolean }
+  | { type: 'rerun'; node: number; score: number | null }
   | { type: 'lanes-retired'; lanes: number }
   | { type: 'paused'; reason: string }
   | { type: 'resumed' }

@@ -25,6 +25,7 @@ import {
   type RunState,
 } from './state';
 import { takeAudit, takeTicket, unpark } from './tickets';
+import { receiveMarks } from './tree-steering';
 
 const CLOSED_EDITS_REMEMBERED = 200;
 const CONTROLS_REMEMBERED = 8;
@@ -58,7 +59,7 @@ function obey(state: RunState, control: Control): void {
 
 function receiveReport(
   state: RunState,
-  { holder: id, lease, findings, verdict, closing }: ChildReport,
+  { holder: id, lease, findings, growth, verdict, closing }: ChildReport,
 ): void {
   const holder = state.holders.find((each) => each.id === id);
   if (holder === undefined) return;
@@ -68,12 +69,18 @@ function receiveReport(
   if (lease.trouble?.kind === 'fail') fail(state, lease.trouble.reason);
   else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
   if (findings) receiveFindings(state, holder, findings);
+  if (growth) {
+    recordSettlements(state, growth.settlements);
+    receiveMarks(state, growth.marks);
+  }
   if (verdict) receiveResult(state, holder, { tally: verdict.tally, verdict });
   holder.decided ||= verdict !== undefined;
   if (closing === undefined) return;
 
   closeHolder(state, holder);
   if (closing.memory && !holder.handedOver) state.search.memory = closing.memory;
+  if (closing.stopReason) stop(state, closing.stopReason);
+  if (closing.finale && state.growth) state.growth.finale = closing.finale;
   if (closing.result) receiveResult(state, holder, closing.result);
 }
 

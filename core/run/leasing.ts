@@ -1,5 +1,12 @@
 import { divide, isOutOfBudget, type Claimant, type Directive, type Grant } from '../budget/lease-book';
-import { limitsOf, reserveFor, testTaskCount, trialPairCount, type Reserve } from '../budget/reserves';
+import {
+  limitsOf,
+  reserveFor,
+  reserveForFinale,
+  testTaskCount,
+  trialPairCount,
+  type Reserve,
+} from '../budget/reserves';
 import { meteredBy, NOTHING, resourcesOf, UNLIMITED } from '../budget/resources';
 import { minus, plus } from '../budget/usage';
 import { MAX_CONCURRENCY } from '../config/limits';
@@ -30,7 +37,8 @@ const WIND_DOWN_MS = 500;
 function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Reserve {
   const { settings, costs } = state;
   const purpose = holder.assignment?.purpose;
-  if (purpose === 'confirm' || purpose === 'evaluate') return { ...NOTHING, ms: 0 };
+  if (purpose === 'confirm' || purpose === 'evaluate' || purpose === 'rerun') return { ...NOTHING, ms: 0 };
+  if (settings.tree) return reserveForFinale(settings.tree, settings, costs);
 
   const { sizes } = openingOf(state);
   const test = reserveFor(2 * testTaskCount(settings, sizes), MOST_FOR_TEST, settings, costs);

@@ -3,7 +3,9 @@ import type { Grant, LeaseReport } from '../budget/lease-book';
 import type { Budget } from '../config/schema';
 import type { MergeNotice, Verdict } from '../merge/messages';
 import type { Findings, Guidance, SearchMemory } from '../search/exploration';
+import type { Finale, Growth } from '../tree/messages';
 import type { TrialResult } from '../trial/assignment';
+import type { StopReason } from './events';
 
 export interface RunChanges {
   /** Only the keys given change. They are totals for the whole run, not additions. */
@@ -20,10 +22,11 @@ export interface ChildReport {
   holder: string;
   lease: LeaseReport;
   findings?: Findings;
+  growth?: Growth;
   /** A trial's, if it was certain before its last rollouts had ended. */
   verdict?: Verdict;
   /** Present in a child's last report. */
-  closing?: { memory?: SearchMemory; result?: TrialResult };
+  closing?: { memory?: SearchMemory; result?: TrialResult; stopReason?: StopReason; finale?: Finale };
 }
 
 export interface Instruction {

@@ -1,6 +1,6 @@
 import type { HookSpec, ModelSpec, RunSpec } from './spec';
 
-export type Roles = Pick<RunSpec, 'agent' | 'scorer' | 'oracle' | 'proposer' | 'policies'>;
+export type Roles = Pick<RunSpec, 'agent' | 'scorer' | 'oracle' | 'proposer' | 'policies' | 'tree'>;
 
 /** The models and hooks that a run calls, by role. */
 export function callees({
@@ -8,10 +8,19 @@ export function callees({
   scorer,
   oracle,
   proposer,
+  tree,
 }: Roles): [role: string, callee: ModelSpec | HookSpec][] {
-  const roles = Object.entries({ agent, scorer, oracle, proposer }).map(
-    ([role, callee]) => [role, callee?.kind === 'judge' ? callee.model : callee] as const,
-  );
+  const { program, evaluator, reviewer, reporter } = tree ?? {};
+  const roles = Object.entries({
+    agent,
+    scorer,
+    oracle,
+    proposer,
+    program,
+    evaluator,
+    reviewer,
+    reporter,
+  }).map(([role, callee]) => [role, callee?.kind === 'judge' ? callee.model : callee] as const);
   return roles.flatMap(([role, callee]) =>
     callee === undefined || callee.kind === 'built-in' || callee.kind === 'examples' ? [] : [[role, callee]],
   );

@@ -8,6 +8,8 @@ import type { Budget, Config, Policies } from '../config/schema';
 import type { Hash } from '../names';
 import type { BuiltInScorerName } from '../scorers/built-in';
 import type { SplitRatios } from '../tasks/splits';
+import type { Brief } from '../tree/prompts';
+import type { TreeSettings } from '../tree/tree';
 
 export type ModelSpec = ModelName & Omit<ModelConfig, 'model'> & { kind: 'model'; maxTokens: number };
 
@@ -21,13 +23,15 @@ export interface ModuleRef {
 export type HookSpec =
   | (HttpHook & { kind: 'http' })
   | (Omit<ModuleHook, 'module' | 'files'> & ModuleRef & { kind: 'module' })
-  | (Omit<CommandHook, 'files'> & {
-      kind: 'command';
-      files?: Hash;
-      preset?: Preset;
-      label?: string;
-      env?: Record<string, string>;
-    });
+  | CommandSpec;
+
+export type CommandSpec = Omit<CommandHook, 'files'> & {
+  kind: 'command';
+  files?: Hash;
+  preset?: Preset;
+  label?: string;
+  env?: Record<string, string>;
+};
 
 export type AgentSpec = (ModelSpec & { tools?: ToolName[] }) | HookSpec;
 
@@ -50,6 +54,19 @@ export interface ArtifactSpec extends Declaration, ArtifactRules {
   mount: string;
   /** A command that a candidate must pass, in its own folder, before any rollout. */
   tests?: string[];
+}
+
+export interface TreeSpec {
+  /** The id of the program. */
+  artifact: string;
+  brief: Brief;
+  /** How the program is run, unless the evaluator does that. */
+  program?: CommandSpec;
+  evaluator?: HookSpec;
+  reviewer?: ModelSpec;
+  reporter?: ModelSpec;
+  /** The manifest of the data folder. */
+  data?: Hash;
 }
 
 export type StartPoint = 'file' | 'dev' | 'stable';
@@ -89,6 +106,7 @@ export interface RunSettings {
   /** Built-in policies by name; `module` where the user's own decides. */
   policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
   pauseAfterMs: number;
+  tree?: TreeSettings;
   /** Set for `ratchet eval`, which scores one snapshot and changes nothing. */
   evaluation?: { split: 'train' | 'validation'; limit?: number };
 }
@@ -97,7 +115,7 @@ export interface RunSettings {
 export interface RunSpec {
   id: string;
   name: string;
-  method: 'descent';
+  method: Config['method'];
   createdAt: string;
   /** A hash for each top-level setting and for the data, to name what changed. */
   fingerprint: Record<string, Hash>;
@@ -115,8 +133,10 @@ export interface RunSpec {
   identityColumns: string[];
   ratios: SplitRatios;
   artifacts: Record<string, ArtifactSpec>;
-  agent: AgentSpec;
-  scorer: ScorerSpec;
+  /** Absent with `method: tree`, which has `tree` in their place. */
+  agent?: AgentSpec;
+  scorer?: ScorerSpec;
+  tree?: TreeSpec;
   /** The oracle's own scorer, if it has one. */
   oracle?: ScorerSpec;
   proposer?: ProposerSpec;

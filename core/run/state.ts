@@ -17,6 +17,7 @@ import type { Assignment } from '../trial/assignment';
 import { repeatabilityOf } from '../trial/determinism';
 import type { RunEvent, RunEventBody, StopReason } from './events';
 import type { RunSettings } from './spec';
+import type { TreeProgress } from './tree-steering';
 
 export interface RunStart {
   run: RunRef;
@@ -92,6 +93,8 @@ export interface RunState extends RunStart {
   costs: CostModel;
   merge: MergeLink;
   search: SearchProgress;
+  /** With `method: tree`. */
+  growth?: TreeProgress;
   outcomes: Partial<Record<Outcome, number>>;
   faults: { agentErrors: number; lastAgentError?: Hash; lastProposerError?: Hash };
   pauseReason?: string;
@@ -211,7 +214,13 @@ export function asksOracle({ assignment }: Pick<Holder, 'assignment'>): boolean 
 
 /** The child is started when leases are next handed out. */
 export function addHolder(state: RunState, assignment?: Assignment): Holder {
-  const kind = assignment ? 'trial' : state.settings.mode === 'rounds' ? 'round' : 'loop';
+  const kind = assignment
+    ? 'trial'
+    : state.settings.tree
+      ? 'tree'
+      : state.settings.mode === 'rounds'
+        ? 'round'
+        : 'loop';
   // A run that is started again must not take its old steps' names, and with them their spending.
   const restart = state.prior ? `${state.prior.progress}.` : '';
   const { concurrency } = state.settings;

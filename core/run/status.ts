@@ -3,14 +3,18 @@ import { isAtRest } from '../budget/lease-book';
 import type { Usage } from '../budget/usage';
 import type { Budget } from '../config/schema';
 import type { Outcome } from '../merge/card';
+import type { GateView } from '../merge/gate';
+import type { Approval } from '../merge/messages';
+import type { Hash } from '../names';
 import { isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { SplitSizes } from '../tasks/task';
+import type { Direction } from '../tree/node';
+import { emptyTree, type Tree } from '../tree/tree';
 import type { RunEvent, StopReason } from './events';
 import type { StartPoint } from './spec';
 import { totalUsage, type Phase, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
-import type { GateView } from '../merge/gate';
-import type { Approval } from '../merge/messages';
+import { bestOf, headOfTree, type BestNode } from './tree-steering';
 
 export type RunPhase = 'starting' | 'searching' | 'testing' | 'finished';
 export type Status = 'running' | 'paused' | 'completed' | 'cancelled' | 'failed';
@@ -42,6 +46,7 @@ export interface StoredStatus {
   approvals: Approval[];
   oracle: { calls: number; budget: number; spent: boolean };
   finalTrial?: string;
+  tree?: Tree & { direction: Direction; best?: BestNode; report?: Hash };
   controls: string[];
 }
 
@@ -75,7 +80,8 @@ export function isResting({ pauseReason, rested, holders }: RunState): boolean {
 }
 
 export function statusOf(state: RunState, finished: boolean): StoredStatus {
-  const { opening, head, test, stopReason, settings } = state;
+  const { opening, test, stopReason, settings, growth } = state;
+  const head = settings.tree ? headOfTree(state) : state.head;
   const ending = stopReason === 'cancelled' ? 'cancelled' : stopReason === 'error' ? 'failed' : 'completed';
   const status = finished ? ending : isResting(state) ? 'paused' : 'running';
   return {
@@ -84,7 +90,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
     pauseReason: finished ? undefined : state.pauseReason,
     stopReason,
     error: state.error,
-    verdict: verdictOf(state),
+    verdict: verdictOf({ ...state, head }),
     head,
     start: opening && {
       head: opening.head,
@@ -111,6 +117,12 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
       spent: opening !== undefined && oracleIsSpent(state),
     },
     finalTrial: state.finalTrial,
+    tree: settings.tree && {
+      ...(growth?.tree ?? emptyTree()),
+      direction: settings.tree.direction,
+      best: bestOf(state),
+      report: growth?.finale?.report,
+    },
     controls: state.controls,
   };
 }

@@ -80,7 +80,12 @@ export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {
   return { train: lists.train.length, validation: lists.validation.length, test: lists.test.length };
 }
 
-export function neededSplits({ evaluation, confirm }: Pick<RunSettings, 'evaluation' | 'confirm'>): Split[] {
+export function neededSplits({
+  evaluation,
+  confirm,
+  tree,
+}: Pick<RunSettings, 'evaluation' | 'confirm' | 'tree'>): Split[] {
+  if (tree) return [];
   if (evaluation) return [evaluation.split];
   return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];
 }

@@ -3,10 +3,13 @@ import type { Look } from '../ledger/records';
 import type { AuditTicket, Ticket, Verdict } from '../merge/messages';
 import type { Tally } from '../statistics/tally';
 import type { Split } from '../tasks/task';
+import type { FinalePlan } from '../tree/messages';
 import type { Repeatability } from './determinism';
 
+export type Assignment = TrialAssignment | ({ purpose: 'rerun'; pairs: number } & FinalePlan);
+
 /** What a trial workflow is asked to do. `pairs` is the most that it may roll out. */
-export type Assignment = { pairs: number } & (
+export type TrialAssignment = { pairs: number } & (
   | { purpose: 'pool'; ticket: Ticket; repeatability: Repeatability; isLast: boolean }
   /** Has this head reached the run's target on the validation split? */
   | { purpose: 'measure'; head: Head; deterministic: boolean }

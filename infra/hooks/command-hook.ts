@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors';
-import { parseJson } from '../../core/json';
+import { parseReply } from '../../core/json';
 import { clipped } from '../../core/text';
 import { MOST_WORKSPACE, type Job, type JobResult, type Limit } from '../sandbox/sandbox';
 import { MOST_REPLY_BYTES } from './outcome';
@@ -34,7 +34,7 @@ export function crashOf(
 /** All of stdout, or its last line, since libraries print as they please. */
 export function replyIn(stdout: string, who: string): unknown {
   const text = stdout.trim();
-  const reply = parseJson(text) ?? parseJson(text.slice(text.lastIndexOf('\n') + 1));
+  const reply = parseReply(text) ?? parseReply(text.slice(text.lastIndexOf('\n') + 1));
   if (reply !== undefined) return reply;
   throw new InputError(
     `${who} printed something other than JSON: ${JSON.stringify(clipped(text, 120))}. A plain program needs "io: text".`,

@@ -2,7 +2,7 @@ import { request } from 'undici';
 import { mapValues } from '../../core/collections';
 import type { HttpHook } from '../../core/config/hooks';
 import { AccessError, InputError } from '../../core/errors';
-import { parseJson } from '../../core/json';
+import { parseReply } from '../../core/json';
 import { clipped } from '../../core/text';
 import { TIMED_OUT } from '../host/deadline';
 import { readSecret } from '../host/secrets';
@@ -37,7 +37,7 @@ export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortS
   const { status, text } = response;
   if (status >= 300) return { crash: candidateFault(who, { ...response, body: text ?? '' }) };
   if (text === undefined) return { crash: `its reply is longer than ${MOST_REPLY_BYTES} bytes` };
-  const reply = parseJson(text.trim());
+  const reply = parseReply(text.trim());
   if (reply === undefined)
     throw new InputError(
       `${who} replied with something other than JSON: ${JSON.stringify(clipped(text, 120))}`,

@@ -11,7 +11,7 @@ export interface JournalEntry<T> {
   value: T;
 }
 
-export type CallName = 'rollout' | 'proposal' | 'merge';
+export type CallName = 'rollout' | 'proposal' | 'merge' | 'review';
 
 export interface Bill extends Omit<JournalEntry<never>, 'value'> {
   part: string;

@@ -2,6 +2,7 @@ import type { Opening } from '../../core/merge/messages';
 import type { Hash } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
 import type { ProgressRecord } from '../../core/run/status';
+import type { NodeRecord } from '../../core/tree/node';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
 import type { Archive } from '../store/archive';
@@ -15,6 +16,8 @@ interface ScreenTaker {
 /** What the store holds of one run. It outlasts Temporal's retention. */
 export class RunRecords {
   readonly progress: Sequence<ProgressRecord>;
+  /** A tree's journal. A proposal that was refused leaves a gap. */
+  readonly nodes: Pick<Sequence<NodeRecord>, 'read' | 'createOrAdopt' | 'numbers'>;
   private readonly folder: string;
 
   constructor(
@@ -22,6 +25,7 @@ export class RunRecords {
     readonly id: string,
   ) {
     this.folder = `runs/${id}`;
+    this.nodes = new Sequence(archive, `${this.folder}/nodes`);
     this.progress = new Sequence(archive, `${this.folder}/progress`);
   }
 

@@ -9,11 +9,13 @@ import { msPerChar } from '../../core/search/durations';
 import type { ChildInput } from '../child-input';
 import { asyncLoop } from '../exploration/async-loop';
 import { round } from '../exploration/round';
+import { treeFinale } from '../tree/tree-finale';
+import { treeSearch } from '../tree/tree-search';
 import { trial } from '../trial/trial';
 
 export async function startHolder(state: RunState, holder: Holder, grant: Grant): Promise<void> {
   const { run, settings, rolloutQueue, costs } = state;
-  const { pages, sizes, clusters } = openingOf(state);
+  const { pages, sizes, clusters, head } = openingOf(state);
   const input: ChildInput = {
     scope: { run, pages },
     settings,
@@ -33,7 +35,17 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
     // Children outlive this run of the workflow when it continues as new, and answer by signal.
     parentClosePolicy: ParentClosePolicy.ABANDON,
   };
-  if (holder.assignment) {
+  if (holder.assignment?.purpose === 'rerun') {
+    await startChild(treeFinale, { ...options, args: [{ ...input, plan: holder.assignment }] });
+  } else if (state.growth) {
+    const { tree } = state.growth;
+    const start = required(Object.values(head)[0], 'program').blob;
+    const next = 1 + Math.max(0, ...tree.marks.map(({ number }) => number));
+    await startChild(treeSearch, {
+      ...options,
+      args: [{ ...input, tree, start, next, refused: [], refusedInARow: 0 }],
+    });
+  } else if (holder.assignment) {
     await startChild(trial, {
       ...options,
       args: [

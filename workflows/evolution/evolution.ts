@@ -23,6 +23,7 @@ import { statusOf, type StoredStatus } from '../../core/run/status';
 import { steerSearch } from '../../core/run/steering';
 import { control } from '../activity-proxies';
 import { Coordinator } from './coordinator';
+import { growTree } from './grow-tree';
 
 export type EvolutionInput = { start: RunStart } | { state: RunState; inbox: RunMessage[] };
 
@@ -42,6 +43,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
     });
 
     if (state.opening && state.settings.evaluation) await evaluate(run, state.settings.evaluation);
+    else if (state.opening && state.settings.tree) await growTree(run);
     else if (state.opening) {
       await search(run);
       await confirm(run);

@@ -13,7 +13,7 @@ import {
 } from '../../core/search/exploration';
 import { countProbes, MOST_PROBES } from '../../core/search/probation';
 import { addRepeats } from '../../core/trial/determinism';
-import { rolloutActivities } from '../activity-proxies';
+import { EXPLORATION_PRIORITY, rolloutActivities } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { Lease } from '../leasing/lease';
 
@@ -23,7 +23,6 @@ export interface ExplorerInput extends ChildInput {
   clusters?: number[];
 }
 
-const EXPLORATION_PRIORITY = 4;
 const RECENT_SCORES = 64;
 const FAILURES_SHARED = 2;
 const WEIGHT_OF_NEWS = 0.05;

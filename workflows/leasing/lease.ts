@@ -32,6 +32,10 @@ export interface Step<T> {
   kind: CallKind;
   /** The most calls that it can make. */
   calls: number;
+  /** It begins only with this many, since fewer would buy nothing of use. */
+  fewestCalls?: number;
+  /** Asked when it has its slot. False gives the slot back, and ends the step. */
+  isWanted?: () => boolean;
   /** Lower goes first. */
   rank?: number;
   run: (terms: Terms) => Promise<Paid<T>>;
@@ -48,7 +52,7 @@ export interface Correspondent {
   /** News may wait a moment for more. */
   hasNews?(): boolean;
   hasUrgentNews?(): boolean;
-  takeNews(): Pick<ChildReport, 'findings' | 'verdict'>;
+  takeNews(): Pick<ChildReport, 'findings' | 'verdict' | 'growth'>;
   onGuidance?(guidance: Guidance): void;
 }
 
@@ -71,7 +75,7 @@ export class Lease {
 
   constructor(
     readonly state: LeaseState,
-    private readonly correspondent: Correspondent,
+    private readonly correspondent: Correspondent = { takeNews: () => ({}) },
   ) {
     this.account = new LeaseAccount(state.account);
     setHandler(instructionSignal, ({ grant, guidance }) => {
@@ -111,6 +115,10 @@ export class Lease {
     while (true) {
       const held = await this.acquire(claimFor(step, spent, halt));
       if (held === undefined) return value;
+      if (step.isWanted?.() === false) {
+        this.release(held.claim, NO_USAGE, undefined);
+        return value;
+      }
 
       const paid = await this.dispatch(step, this.termsFor(payer, held.claim.kind, spent, held.reserved));
       if (paid === STRANDED) {
@@ -283,11 +291,11 @@ export class Lease {
 
 /** A step that has begun goes ahead of new ones, so that what it has paid for isn't stranded when the budget ends. */
 function claimFor(
-  { kind, calls, rank = 0 }: Pick<Step<never>, 'kind' | 'calls' | 'rank'>,
+  { kind, calls, fewestCalls, rank = 0 }: Pick<Step<never>, 'kind' | 'calls' | 'fewestCalls' | 'rank'>,
   spent: Usage,
   halt: Halt | undefined,
 ): Claim {
-  if (halt === undefined) return { kind, calls, rank };
+  if (halt === undefined) return { kind, calls, fewestCalls, rank };
   const rest = { kind, calls: Math.max(calls - spent.calls, Math.ceil(calls / 2)), rank: rank - 1 };
   if (halt.kind !== 'short') return rest;
   return { ...rest, ...(halt.of !== kind && { kind: halt.of, calls: 1 }), needs: halt.needs, spent };

@@ -26,7 +26,7 @@ import { concludeAudit, grantAudit } from './audits';
 import type { Desk } from './effects';
 import { obey } from './orders';
 import { grantTicket } from './pools';
-import { recordConfirmation, recordLook, recordOpening } from './records';
+import { recordAdoption, recordConfirmation, recordLook, recordOpening } from './records';
 import { advance, recordOracle } from './winners';
 
 export async function handle(desk: Desk, messages: readonly MergeMessage[]): Promise<void> {
@@ -143,6 +143,8 @@ async function serve(desk: Desk, member: Member, request: MergeRequest): Promise
         if (stageOf(state, member, winner) === 'commit') await advance(desk, member, winner);
       }
       return withdraw(state, member);
+    case 'adopt':
+      return recordAdoption(desk, member, request);
     case 'look':
       member.events.push(await recordLook(desk, member));
       return;

@@ -1,7 +1,7 @@
 // Each write is decided on the library as it stands, and decided again if another writer, perhaps a zombie of an
 // earlier execution, turns out to have taken the record's number.
 import { sameContent } from '../../core/artifacts/artifact';
-import { pick } from '../../core/collections';
+import { filterValues, mapValues, pick } from '../../core/collections';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
@@ -35,6 +35,28 @@ export async function recordOpening(desk: Desk, id: string): Promise<Opening | {
     if (entry && !(await append(desk, `open/${id}`, entry))) continue;
     await desk.activities.recordOpening({ run, opening });
     return opening;
+  }
+}
+
+export async function recordAdoption(
+  desk: Desk,
+  member: Member,
+  { snapshot, replaces, reason }: Extract<MergeRequest, { type: 'adopt' }>,
+): Promise<void> {
+  while (true) {
+    const moved = filterValues(
+      headFor(desk.state, member),
+      ({ blob }, id) => blob !== (snapshot[id] ?? blob),
+    );
+    const revisions = Object.values(moved);
+    if (revisions.length === 0 || !revisions.every(({ blob }) => replaces.includes(blob))) return;
+    const dev = mapValues(moved, (old, id) => ({
+      ...old,
+      version: old.version + 1,
+      blob: snapshot[id] ?? old.blob,
+    }));
+    const operation = `adopt/${member.run}/${desk.state.library.records + 1}`;
+    if (await append(desk, operation, { kind: 'adopt', run: member.run, dev, reason })) return;
   }
 }
 

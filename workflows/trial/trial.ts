@@ -17,17 +17,17 @@ import {
   FEWEST_PAIRS_TO_ACCEPT,
   type Decision,
 } from '../../core/trial/acceptance';
-import type { Assignment, TrialResult } from '../../core/trial/assignment';
+import type { Assignment, TrialAssignment, TrialResult } from '../../core/trial/assignment';
 import { FIXED_DRAW, freshDraw, HEAD_DRAW, lookDraw } from '../../core/trial/draws';
 import { screenCalls } from '../../core/trial/screen';
-import { rolloutActivities } from '../activity-proxies';
+import { rolloutActivities, TRIAL_PRIORITY } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { historyIsLong } from '../history';
 import { Lease } from '../leasing/lease';
 import { comparePairs, type Bench, type Comparison, type Judge } from './comparison';
 
 export interface TrialInput extends ChildInput {
-  assignment: Assignment;
+  assignment: TrialAssignment;
   /** What the run has learned of its rollouts' durations. */
   msPerChar: number;
   /** What was done before continue-as-new. */
@@ -42,7 +42,6 @@ type Trial = Bench & {
 };
 type For<Purpose> = Extract<Assignment, { purpose: Purpose }>;
 
-const TRIAL_PRIORITY = 2;
 const NO_HARM_PAIRS = 32;
 /** How long a ticket's step may wait for a worker before the ticket is parked. It grows, for a fleet that is only busy. */
 const FIRST_PATIENCE_MS = 10_000;
@@ -83,7 +82,7 @@ function patientActivities(input: TrialInput): RolloutActivities {
   return rolloutActivities(input, TRIAL_PRIORITY);
 }
 
-async function carryOut(bench: Trial, assignment: Assignment): Promise<TrialResult> {
+async function carryOut(bench: Trial, assignment: TrialAssignment): Promise<TrialResult> {
   switch (assignment.purpose) {
     case 'pool': {
       const { purpose, epoch, head, candidate } = assignment.ticket;

@@ -1,0 +1,31 @@
+// What a tree search's workflows and activities say to each other.
+import type { Settlement } from '../merge/card';
+import type { Hash } from '../names';
+import type { Mark, Place } from './node';
+
+export interface NodePlan {
+  place: Place;
+  /** The program that the run began with. */
+  start: Hash;
+  /** The nodes that the proposer is told of, and recent proposals that came to nothing. */
+  memory: number[];
+  refused: Settlement[];
+}
+
+/** Finished nodes, and proposals that never became one. */
+export interface Growth {
+  marks: Mark[];
+  settlements: Settlement[];
+}
+
+export interface FinalePlan {
+  /** Best first. */
+  finalists: Mark[];
+  memory: number[];
+}
+
+export interface Finale {
+  /** A null score means that the node failed this time. */
+  reruns: { node: number; score: number | null; files?: Hash }[];
+  report?: Hash;
+}

@@ -1,0 +1,11 @@
+# The same search, written by a model. It needs OPENAI_API_KEY.
+name: digits-model
+method: tree
+goal: Recognise handwritten digits. build() returns an unfitted scikit-learn classifier for 8×8 images of 64 values.
+artifacts:
+  program: { path: solution.py }
+evaluator: { openevolve: evaluator.py }
+proposer: { model: openai/gpt-4.1-mini }
+concurrency: 2
+tree: { nodes: 20 }
+budget: { usd: 1 }
