@@ -35,7 +35,12 @@ export function explore(
       // In a pipeline each failure names its own stage, which may be frozen or have cards enough.
       const isWanted = plan.editable.includes(result.blamed ?? plan.artifact);
       if (result.score >= step.spec.settings.solvedAt || !isWanted) continue;
-      if ((await probe(step, plan, { ...result, index }, log)) || !plan.mayPropose) continue;
+      const probes = log.probed.length;
+      if (
+        (await probe(step, plan, { ...result, index }, log)) ||
+        (!plan.mayPropose && log.probed.length > probes)
+      )
+        continue;
       const proposed = await propose(step, plan, result, index);
       if ('outcome' in proposed) log.settlements.push(proposed);
       else await file(step, plan, proposed, log);

@@ -108,13 +108,12 @@ async function runProgram(
     });
     const execution = {
       score: null,
-      output: clipped(
-        [stdout, stderr]
-          .map((text) => text.trimEnd())
-          .filter(Boolean)
-          .join('\n'),
-        MOST_OUTPUT_CHARS,
-      ),
+      output: [
+        clipped(stdout.trimEnd(), 0.6 * MOST_OUTPUT_CHARS),
+        clipped(stderr.trimEnd(), 0.4 * MOST_OUTPUT_CHARS),
+      ]
+        .filter(Boolean)
+        .join('\n'),
       exception:
         crash && (exceeded || stderr.trim() === '' ? crash.replace(/: [\s\S]*/, '') : summaryOf(stderr)),
       analysis: '',

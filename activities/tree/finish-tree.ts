@@ -32,6 +32,7 @@ export function finishTree(
       finale.reruns.push({ node: number, score, files });
       if (score !== null && isBetter(brief.direction, score, winner?.score)) winner = { number, code, score };
     }
+    finale.isComplete = true;
     if (winner === undefined || reporter === undefined) return;
 
     const prompt = reportPrompt(brief, await recall(step, input.plan.memory), winner);

@@ -1,11 +1,12 @@
 import type { Paid } from '../../core/budget/metering';
 import type { Growth, NodePlan } from '../../core/tree/messages';
+import type { Execution } from '../../core/tree/node';
 import { hashValue } from '../../infra/store/hashing';
 import { paidStep, type PaidInput } from '../metering/paid-step';
 import type { Services } from '../services';
 import { execute } from './execute';
 import { markOf } from './journal';
-import { review } from './review';
+import { isDecidedByReview, review } from './review';
 import { writeProgram } from './write-program';
 
 /** write → run → review → record. Each reply is journalled, so a node that is taken up again repeats none. */
@@ -20,18 +21,18 @@ export function growNode(services: Services, input: PaidInput<{ plan: NodePlan }
         : await writeProgram(step, idOf('write'), input.plan);
     if ('outcome' in written) return void growth.settlements.push(written);
 
-    const execution = await review(
-      step,
-      idOf('review'),
-      written.code,
-      await execute(step, idOf('run'), written.code),
-    );
+    const execution = await execute(step, idOf('run'), written.code);
+    const reviewed = (): Promise<Execution> => review(step, idOf('review'), written.code, execution);
+    // A score that needs no review is kept before one is asked for, which the budget may not allow.
+    const scored = isDecidedByReview(step, execution) ? await reviewed() : execution;
     const record = {
       ...place,
-      ...execution,
+      ...scored,
       plan: written.plan,
       code: await step.archive.putBlob(written.code),
     };
     growth.marks.push(markOf(await step.records.nodes.createOrAdopt(place.number, record)));
+    const { analysis } = scored === execution ? await reviewed() : execution;
+    if (analysis !== '') await step.records.recordAnalysis(place.number, analysis);
   });
 }

@@ -20,7 +20,7 @@ export function markOf({ number, parent, stage, repairs, code, score }: NodeReco
 }
 
 export async function readNode({ records }: RunContext, number: number): Promise<NodeRecord> {
-  return required(await records.nodes.read(number), `node ${number}`);
+  return required(await records.node(number), `node ${number}`);
 }
 
 export function recall(context: RunContext, numbers: readonly number[]): Promise<Recollection[]> {

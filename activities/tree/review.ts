@@ -11,12 +11,16 @@ import { treeSpecOf } from './journal';
 const ATTEMPTS = 3;
 const MOST_ANALYSIS_CHARS = 2000;
 
-/** Adds a model's analysis. It decides the score only where there is no evaluator, and the program didn't crash. */
+export function isDecidedByReview(step: Step, { exception }: Execution): boolean {
+  return treeSpecOf(step).evaluator === undefined && exception === undefined;
+}
+
+/** Adds a model's analysis, and the score if that is for the review to decide. */
 export async function review(step: Step, id: Hash, code: string, execution: Execution): Promise<Execution> {
-  const { reviewer, evaluator, brief } = treeSpecOf(step);
+  const { reviewer, brief } = treeSpecOf(step);
   if (reviewer === undefined) return execution;
   const request = requestOf(reviewPrompt(brief, code, execution));
-  const decides = evaluator === undefined && execution.exception === undefined;
+  const decides = isDecidedByReview(step, execution);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const reply = await askModel(
       step.meter,

@@ -13,6 +13,8 @@ import { exclusionsFor } from './plan-folder';
 
 const DEFAULT_STAGE_SECONDS = 300;
 const DEFAULT_THRESHOLDS = [0.5, 0.75];
+/** By its path: as a module it would import whatever a program has left in the workspace. */
+const BRIDGE = '../python/ratchet_hooks/openevolve_bridge.py';
 const LIMITS = { megabytes: 64, files: 10_000 };
 
 /** An OpenEvolve evaluator as a command hook. Its whole folder goes with it, as it may read its neighbours. */
@@ -38,16 +40,18 @@ export async function planOpenEvolve(
     return readTree(folder, { ...LIMITS, skip: (inside) => isExcluded(inside) || inside === data });
   });
   const stageSeconds = timeoutSeconds ?? loaded.config.sandbox?.timeoutSeconds ?? DEFAULT_STAGE_SECONDS;
+  const minimize = loaded.config.direction === 'minimize';
   const options = {
     cascade,
-    thresholds: [...(thresholds ?? []), ...DEFAULT_THRESHOLDS.slice(thresholds?.length)],
+    minimize,
+    // The usual thresholds mean nothing where lower is better.
+    thresholds: [...(thresholds ?? []), ...(minimize ? [] : DEFAULT_THRESHOLDS.slice(thresholds?.length))],
     ignore,
     seconds: stageSeconds,
   };
   const command = [
     'python3',
-    '-m',
-    'ratchet_hooks.openevolve_bridge',
+    BRIDGE,
     `${SUPPORT_FOLDER}/evaluator/${basename(path)}`,
     program,
     JSON.stringify(options),

@@ -132,6 +132,10 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
   }
   if (stored.status === 'completed' && stored.tree?.best?.rerun === false)
     warnings.push("The best node was not run again, so its score is the search's own.");
+  if (stored.phase === 'finished' && stored.tree?.best && stored.tree.awaitsSeed)
+    warnings.push(
+      'The run ended before its first program had a score, so the best node may be worse, and dev was not moved.',
+    );
   if (stored.oracle.spent && !stored.tree)
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,

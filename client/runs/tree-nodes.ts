@@ -41,10 +41,10 @@ export async function treeResultOf(
 }
 
 export async function readNodes(archive: Archive, run: string, only?: number): Promise<TreeNode[]> {
-  const { nodes } = new RunRecords(archive, run);
+  const records = new RunRecords(archive, run);
   const found: TreeNode[] = [];
-  for (const wanted of only === undefined ? await nodes.numbers() : [only]) {
-    const record = await nodes.read(wanted);
+  for (const wanted of only === undefined ? await records.nodes.numbers() : [only]) {
+    const record = await records.node(wanted);
     if (record === undefined) continue;
     const { number, parent, stage, score, plan, output, exception, analysis } = record;
     found.push({

@@ -218,7 +218,10 @@ export class LeaseAccount {
       (Math.min(granted.calls, target.calls) - usage.calls) / Math.max(1, target.slots),
     );
     const desired = this.desired(claim);
-    return { ...desired, calls: Math.min(desired.calls, Math.max(FEWEST_CALLS_SHARED, share)) };
+    return {
+      ...desired,
+      calls: Math.min(desired.calls, Math.max(FEWEST_CALLS_SHARED, claim.fewestCalls ?? 0, share)),
+    };
   }
 
   private desired(claim: Claim): Resources {

@@ -104,7 +104,8 @@ function receiveFindings(state: RunState, holder: Holder, findings: Findings): v
   }
   holder.handedOver ||= handover !== undefined;
   search.exploredSinceCard += explored;
-  search.exploredSinceNewEdit = findings.newEdits > 0 ? 0 : search.exploredSinceNewEdit + explored;
+  search.exploredSinceNewEdit =
+    findings.newEdits + findings.probes > 0 ? 0 : search.exploredSinceNewEdit + explored;
   const duplicates = findings.settlements.filter(({ outcome }) => outcome === 'duplicate').length;
   search.echoes = Math.max(0, search.echoes + duplicates - findings.newEdits);
   faults.agentErrors += findings.agentErrors;

@@ -67,7 +67,14 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
 export function isOutOfTime(state: RunState, holder: Pick<Holder, 'assignment'>): boolean {
   const limit = (state.settings.budget.minutes ?? UNLIMITED) * 60_000;
   const lastCall = Math.min(limit / 10, (state.costs.rollout?.mean?.ms ?? 0) + WIND_DOWN_MS);
-  return state.activeMs + lastCall + reserveAgainst(state, holder).ms >= limit;
+  return msLeftFor(state, holder) <= lastCall;
+}
+
+/** A tree's calls are ended when this runs out, since one of them may take an hour. */
+function msLeftFor(state: RunState, holder: Pick<Holder, 'assignment'>): number {
+  return (
+    (state.settings.budget.minutes ?? UNLIMITED) * 60_000 - state.activeMs - reserveAgainst(state, holder).ms
+  );
 }
 
 /** With this many calls left for each slot, or this share of the budget, the queue and then the cards on probation get their last trial. */
@@ -108,7 +115,7 @@ export function stopSpentTrials(state: RunState): void {
 
 function directiveFor(state: RunState, holder: Holder): Directive {
   if (isAborted(state)) return 'cancel';
-  if (holder.stopped) return 'stop';
+  if (holder.stopped) return state.settings.tree && msLeftFor(state, holder) <= 0 ? 'cancel' : 'stop';
   return state.pauseReason === undefined && holder.parking === undefined ? 'run' : 'pause';
 }
 

@@ -14,7 +14,7 @@ import type { RunEvent, StopReason } from './events';
 import type { StartPoint } from './spec';
 import { totalUsage, type Phase, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
-import { bestOf, headOfTree, type BestNode } from './tree-steering';
+import { awaitsSeed, bestOf, headOfTree, type BestNode } from './tree-steering';
 
 export type RunPhase = 'starting' | 'searching' | 'testing' | 'finished';
 export type Status = 'running' | 'paused' | 'completed' | 'cancelled' | 'failed';
@@ -46,7 +46,7 @@ export interface StoredStatus {
   approvals: Approval[];
   oracle: { calls: number; budget: number; spent: boolean };
   finalTrial?: string;
-  tree?: Tree & { direction: Direction; best?: BestNode; report?: Hash };
+  tree?: Tree & { direction: Direction; best?: BestNode; awaitsSeed: boolean; report?: Hash };
   controls: string[];
 }
 
@@ -121,6 +121,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
       ...(growth?.tree ?? emptyTree()),
       direction: settings.tree.direction,
       best: bestOf(state),
+      awaitsSeed: awaitsSeed(state),
       report: growth?.finale?.report,
     },
     controls: state.controls,

@@ -72,7 +72,13 @@ export function receiveMarks(state: RunState, marks: readonly Mark[]): void {
     const outcome = isBest ? 'committed' : score === null ? 'buggy' : 'rejected';
     state.outcomes[outcome] = (state.outcomes[outcome] ?? 0) + 1;
   }
-  adoptBest(state);
+  if (!awaitsSeed(state)) adoptBest(state);
+}
+
+/** Until the program that the run began with has its score, no other is known to be better. */
+export function awaitsSeed({ opening, settings, growth }: RunState): boolean {
+  const hasSeed = Object.values(opening?.head ?? {}).some(({ blob }) => blob !== settings.tree?.blank);
+  return hasSeed && !growth?.tree.marks.some(({ stage }) => stage === 'seed');
 }
 
 export function beginFinale(state: RunState): void {
@@ -95,9 +101,9 @@ export function beginFinale(state: RunState): void {
 export function concludeTree(state: RunState): void {
   const [{ tree, finale }] = partsOf(state);
   for (const { node, score } of finale?.reruns ?? []) note(state, { type: 'rerun', node, score });
-  adoptBest(state);
+  if (!awaitsSeed(state)) adoptBest(state);
   if (bestOf(state)) return;
-  const problem = finale
+  const problem = finale?.reruns.length
     ? 'each of the best nodes failed when it was run again'
     : tree.nodes > 0
       ? `every node failed (${tree.nodes} of ${tree.nodes})`
@@ -109,10 +115,11 @@ export function concludeTree(state: RunState): void {
 export function bestOf({ growth, settings }: RunState): BestNode | undefined {
   if (growth === undefined || settings.tree === undefined) return undefined;
   const [{ direction }, reruns] = [settings.tree, growth.finale?.reruns ?? []];
+  const isUnsettled = !growth.finale?.isComplete && reruns.every(({ score }) => score === null);
   let best: BestNode | undefined;
   for (const { number: node, score: searchScore, code, stage } of ranked(growth.tree, direction)) {
     const rerun = reruns.find((each) => each.node === node);
-    const score = rerun ? rerun.score : reruns.length === 0 || stage === 'seed' ? searchScore : null;
+    const score = rerun ? rerun.score : isUnsettled || stage === 'seed' ? searchScore : null;
     if (score !== null && searchScore !== null && isBetter(direction, score, best?.score))
       best = { node, score, searchScore, rerun: rerun !== undefined, code, files: rerun?.files };
   }

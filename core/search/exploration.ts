@@ -44,6 +44,7 @@ export interface Findings {
   /** Training tasks rolled out, cached or not, and edits that were new enough to screen. */
   explored: number;
   newEdits: number;
+  probes: number;
   training?: TrainingScore;
   /** Rollouts in which the agent itself failed, and the latest of them. */
   agentErrors: number;
@@ -65,6 +66,7 @@ export function noFindings(): Findings {
     seconded: [],
     explored: 0,
     newEdits: 0,
+    probes: 0,
     agentErrors: 0,
     repeats: NO_REPEATS,
     episodes: 0,

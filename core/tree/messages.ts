@@ -27,5 +27,7 @@ export interface FinalePlan {
 export interface Finale {
   /** A null score means that the node failed this time. */
   reruns: { node: number; score: number | null; files?: Hash }[];
+  /** No further finalist was to be run. */
+  isComplete?: boolean;
   report?: Hash;
 }

@@ -28,9 +28,9 @@ export function scoreByReview(
     return failed(
       `its metric is better when ${lower_is_better ? 'lower' : 'higher'}, but the run's direction is ${direction}`,
     );
-  const printed = Array.from(output.matchAll(/-?\d*\.?\d+(?:e[-+]?\d+)?(%?)/gi)).flatMap(([text, percent]) =>
-    percent ? [parseFloat(text), parseFloat(text) / 100] : [parseFloat(text)],
-  );
+  const printed = Array.from(
+    `${output} ${output.replace(/(?<=\d),(?=\d{3}(?!\d))/g, '')}`.matchAll(/-?\d*\.?\d+(?:e[-+]?\d+)?(%?)/gi),
+  ).flatMap(([text, percent]) => (percent ? [parseFloat(text), parseFloat(text) / 100] : [parseFloat(text)]));
   const distance = (value: number): number => Math.abs(value - metric);
   // The reviewer may have rounded it, and the printed figure is the one that counts.
   const [score] = printed

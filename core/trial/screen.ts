@@ -24,6 +24,12 @@ export function screenCalls(repeatability: Repeatability): number {
   return 2 * SCREENS[repeatability].mostPairs;
 }
 
+/** A rollout, a proposal and the shortest screen that passes. */
+export function fewestCallsForCard(repeatability: Repeatability): number {
+  const { netWins, straightWins = netWins } = SCREENS[repeatability];
+  return 2 + 2 * straightWins;
+}
+
 /** Stops as soon as the outcome is certain. */
 export function screenOutcome(
   score: ScreenScore,

@@ -64,6 +64,21 @@ export class RunRecords {
     return this.archive.createOrAdopt(`${this.folder}/environment`, environment);
   }
 
+  /** With its analysis, which may have come later. */
+  async node(number: number): Promise<NodeRecord | undefined> {
+    const record = await this.nodes.read(number);
+    return (
+      record && {
+        ...record,
+        analysis: (await this.archive.read<string>(`${this.folder}/analyses/${number}`)) ?? record.analysis,
+      }
+    );
+  }
+
+  async recordAnalysis(node: number, analysis: string): Promise<void> {
+    await this.archive.create(`${this.folder}/analyses/${node}`, analysis);
+  }
+
   /** Who has an edit's nth screen in this run: `taker`, if nobody had. */
   async takeScreen(edit: string, nth: number, taker: ScreenTaker): Promise<ScreenTaker> {
     const key = `${this.folder}/screens/${edit}.${nth}`;

@@ -50,6 +50,7 @@ class EvaluationResult:
 @dataclass
 class Options:
     cascade: bool
+    minimize: bool
     thresholds: list[float]
     ignore: list[str]
     seconds: float
@@ -107,11 +108,7 @@ def _score(metrics: Metrics, ignore: list[str]) -> float:
     combined = metrics.get("combined_score")
     if isinstance(combined, float):
         return combined
-    values = [
-        value
-        for key, value in metrics.items()
-        if isinstance(value, float) and not math.isnan(value) and key not in ignore
-    ]
+    values = [value for key, value in metrics.items() if isinstance(value, float) and key not in ignore]
     return sum(values) / len(values) if values else math.nan
 
 
@@ -120,8 +117,13 @@ def _has_failed(metrics: Metrics) -> bool:
     others = [value for key, value in metrics.items() if key != "error" and isinstance(value, float)]
     error = metrics.get("error")
     if isinstance(error, str) and error not in ("", "None"):
-        return not metrics.get("combined_score", any(others))
+        return not metrics.get("combined_score")
     return error == 0 and not others
+
+
+def _goes_on(score: float, stages_done: int, options: Options) -> bool:
+    thresholds = options.thresholds[stages_done - 1 : stages_done]
+    return all(score <= each if options.minimize else score >= each for each in thresholds)
 
 
 def _receive(child: Connection, seconds: float) -> object:
@@ -140,12 +142,12 @@ def _evaluate(child: Connection, options: Options) -> dict[str, object]:
     metrics: Metrics = {}
     artifacts: Metrics = {}
     for number, stage in enumerate(stages):
-        if number > 0 and not _score(metrics, options.ignore) >= options.thresholds[number - 1]:
+        if number > 0 and not _goes_on(_score(metrics, options.ignore), number, options):
             break
         child.send(stage)
         reply = _receive(child, options.seconds)
         if number > 0 and isinstance(reply, str):
-            metrics[f"stage{number + 1}_passed"], artifacts["error"] = 0.0, reply
+            artifacts[f"stage {number + 1} failed"] = reply
             break
         if not isinstance(reply, list) or _has_failed(reply[0]):
             return {"error": reply if isinstance(reply, str) else _describe(reply)}

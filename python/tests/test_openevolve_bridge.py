@@ -21,7 +21,16 @@ def bridge(folder, evaluator, program="", **changes):
     (folder / "evaluator.py").write_text(evaluator)
     (folder / "neighbour.py").write_text("FIRST = 1")
     (folder / "program.py").write_text(program)
-    options = json.dumps({"cascade": True, "thresholds": [0.5, 0.75], "ignore": [], "seconds": 60, **changes})
+    options = json.dumps(
+        {
+            "cascade": True,
+            "minimize": False,
+            "thresholds": [0.5, 0.75],
+            "ignore": [],
+            "seconds": 60,
+            **changes,
+        }
+    )
     paths = [str(folder / name) for name in ("evaluator.py", "program.py")]
     command = [sys.executable, "-m", "ratchet_hooks.openevolve_bridge", *paths, options]
     return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
@@ -44,7 +53,8 @@ def test_artifacts_are_feedback_and_the_cascade_can_be_turned_off(tmp_path):
 @pytest.mark.parametrize(
     ("metrics", "score"),
     [
-        ('{"a": 1, "b": 4.0, "ok": True, "name": "x", "c": float("nan"), "size": 90}', 2.5),
+        ('{"a": 1, "b": 4.0, "ok": True, "name": "x", "size": 90}', 2.5),
+        ('{"accuracy": float("nan"), "speed": 1}', None),
         ('{"combined_score": 2, "error": 0.1}', 2),
         ('{"combined_score": float("nan"), "a": 1}', None),
         ('{"combined_score": float("inf")}', None),
@@ -61,6 +71,7 @@ def test_the_score_is_the_combined_one_or_the_mean_of_the_numbers(tmp_path, metr
         ("0.5", "metrics"),
         ("os._exit(0)", "ended without a result"),
         ('{"combined_score": 0.0, "error": "bad shape"}', "bad shape"),
+        ('{"error": "crashed", "accuracy": 0, "seconds": 5}', "crashed"),
         ('{"error": 0.0, "timeout": True}', "timeout"),
     ],
 )
@@ -79,3 +90,7 @@ def test_an_evaluator_that_cannot_be_loaded_is_the_users_to_fix(tmp_path):
 def test_a_later_stage_that_raises_leaves_the_earlier_score(tmp_path):
     reply = bridge(tmp_path, STAGED + "def evaluate_stage3(path): raise KeyError('late')", "0.75")
     assert (reply["score"], "KeyError: 'late'" in reply["feedback"]) == (0.875, True)
+
+
+def test_where_lower_is_better_a_low_score_goes_on(tmp_path):
+    assert bridge(tmp_path, STAGED, "0.25", minimize=True, thresholds=[0.5])["score"] == 7

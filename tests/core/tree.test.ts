@@ -113,6 +113,7 @@ test('a program keeps its line endings, and the longest block is the program', (
 test.each([
   [{ metric: 3 }, 'score 3', 3],
   [{ metric: 0.9123 }, 'fold 1\naccuracy: 0.912345', 0.912345],
+  [{ metric: 29431.52 }, 'RMSE: 29,431.52', 29431.52],
   [{ metric: 0.5 }, 'accuracy: 50%', 0.5],
   [{ metric: 0.99 }, 'accuracy: 0.5', null],
   [{ metric: 0.5, lower_is_better: true }, 'error: 0.5', null],

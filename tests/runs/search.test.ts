@@ -143,3 +143,11 @@ test('eval scores each task without the test split, and a versioned hook answers
   expect(train.tasks.map(({ cached }) => cached)).toEqual(Array(5).fill(false));
   expect((await project.ratchet('eval --split test')).code).toBe(2);
 });
+
+test('a budget of a few calls for each slot goes to episodes that can finish', async () => {
+  const world = await hookWorld();
+  const result = await new Project(
+    world.files({ concurrency: 32, budget: { calls: 200 } }, rowsOf(144, { slices: 2 })),
+  ).json('run');
+  expect(result).toMatchObject({ verdict: 'confirmed', usage: { calls: world.calls.length } });
+});

@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { httpServer } from '../support/http-server';
 import { Project, ROOT } from '../support/project';
-import { mockProvider } from '../support/provider';
+import { chatCompletion, mockProvider } from '../support/provider';
 import { recordIfAsked } from '../support/recorded-histories';
 import { describeWith } from '../support/sandboxes';
 import { historiesOf, temporalFor } from '../support/temporal';
@@ -157,7 +157,10 @@ async function numberWorld(evaluate, changes, propose = ({ node }) => `${node}`)
     calls.push({ role, ...json });
     const times = calls.filter((call) => call.role === role && call.rendered === json.rendered).length;
     return {
-      json: role === '/propose' ? { proposal: await propose(json) } : evaluate(Number(json.rendered), times),
+      json:
+        role === '/propose'
+          ? { proposal: await propose(json) }
+          : { usage: { tokens: 0 }, ...(await evaluate(Number(json.rendered), times)) },
     };
   });
   const config = {
@@ -251,4 +254,37 @@ test.each([
 ])('%j exits 2', async (changes, message) => {
   const { project } = await numberWorld(undefined, changes);
   expect(await project.ratchet('run')).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+});
+
+test('a node keeps its score when the tokens end before its review', async () => {
+  const provider = await mockProvider(({ system }, number) => ({
+    json: {
+      ...chatCompletion(system.includes('You review') ? 'Fine.' : `\`\`\`\n${number}\n\`\`\``).json,
+      usage: { prompt_tokens: 500, completion_tokens: 3000 },
+    },
+  }));
+  const { project, calls } = await numberWorld((score) => ({ score }), {
+    proposer: { model: 'mock', baseUrl: provider.url, maxTokens: 3000 },
+    budget: { tokens: 40_000 },
+  });
+  const { tree, usage, best } = await project.json('run');
+  const scored = new Set(calls.map(({ rendered }) => Number(rendered)));
+  expect([tree.nodes, best.score]).toEqual([scored.size, Math.max(...scored)]);
+  expect(usage.tokens).toBeLessThanOrEqual(40_000);
+});
+
+test('a run that is cancelled before its seed has a score leaves dev alone, and says so', async () => {
+  const never = latch();
+  const { project, calls } = await numberWorld(
+    async (score) => (score === 0 && (await never.opened), { score }),
+    { budget: { calls: 4000 }, concurrency: 2 },
+  );
+  const run = project.json('run --id t1');
+  await until(() => calls.some(({ node }) => node === 3));
+  await project.json('cancel');
+  expect(await run).toMatchObject({
+    status: 'cancelled',
+    warnings: [expect.stringContaining('dev was not moved')],
+  });
+  expect((await project.json('log')).map(({ entry }) => entry.kind)).toEqual(['open']);
 });

@@ -7,7 +7,7 @@ import { tasksInEpisode, type EpisodeLog, type EpisodePlan } from '../../core/se
 import { countUnprobed, takeProbationers } from '../../core/search/probation';
 import { sampleTasks } from '../../core/search/sampling';
 import { repeatabilityOf } from '../../core/trial/determinism';
-import { screenCalls } from '../../core/trial/screen';
+import { fewestCallsForCard, screenCalls } from '../../core/trial/screen';
 import type { Explorer } from './explorer';
 
 /** While the agent may be deterministic, one training task in this many is rolled out a second time. */
@@ -50,11 +50,15 @@ export async function runEpisode(explorer: Explorer, mayGiveUp?: () => boolean):
           kind: 'rollout',
           calls:
             Math.ceil(tasks.length * memory.callsPerTask) + 2 * screenCalls(repeatabilityOf(memory.repeats)),
+          fewestCalls: fewestCallsForCard(repeatabilityOf(memory.repeats)),
           rank: 1,
           mayGiveUp,
-          // The lag budget: failures of a head that is long gone aren't worth a proposal.
-          isObsolete: ({ inScreen }) =>
-            !inScreen && lagBehind(explorer.guidance.head, plan?.head ?? {}) > input.settings.lag,
+          // A card doesn't wait for more budget. And by the lag budget, failures of an old head aren't worth a proposal.
+          isObsolete: ({ inScreen, cards }, halt) =>
+            !inScreen &&
+            (halt === 'short'
+              ? cards.length > 0
+              : lagBehind(explorer.guidance.head, plan?.head ?? {}) > input.settings.lag),
           async run(terms) {
             const paid = await explorer.activities.explore({
               ...input.scope,

@@ -87,6 +87,7 @@ export class Explorer {
     findings.cards.push(...log.cards);
     findings.seconded.push(...log.seconded);
     findings.newEdits += log.newEdits;
+    findings.probes += log.probed.length;
     findings.settlements.push(
       ...log.settlements,
       ...settle(log.inScreen ? [log.inScreen] : [], 'untried', 'its screen was cut short'),

@@ -42,7 +42,7 @@ export interface Step<T> {
   /** Asked when the step has failed for too long while others succeed. True abandons it; false pauses the run. */
   mayGiveUp?: () => boolean;
   /** Asked before a halted step is dispatched again. True returns its value as far as it goes. */
-  isObsolete?: (partial: T) => boolean;
+  isObsolete?: (partial: T, halt: 'yield' | 'short') => boolean;
   /** For a step that times out in the queue: resolves once a worker is there to take it. */
   awaitWorker?: () => Promise<unknown>;
 }
@@ -142,7 +142,8 @@ export class Lease {
       }
       if (halt === undefined) return value;
       if (halt.kind === 'pause' || halt.kind === 'fail') this.account.raise(halt.kind, halt.reason);
-      if (halt.kind === 'yield' && step.isObsolete?.(paid.value)) return value;
+      if ((halt.kind === 'yield' || halt.kind === 'short') && step.isObsolete?.(paid.value, halt.kind))
+        return value;
       if (halt.kind !== 'outage') continue;
 
       if (outage?.resumes !== this.resumes) {

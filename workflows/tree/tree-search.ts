@@ -53,7 +53,8 @@ export async function treeSearch(input: TreeSearchInput): Promise<void> {
     let plan: NodePlan | undefined;
     const calls = callsPerRun(settings) + Number(!isSeed);
     const grown = await lease.spend<Growth>({
-      kind: 'rollout',
+      // Writing and reviewing are what cost tokens.
+      kind: isSeed ? 'rollout' : 'proposal',
       calls,
       fewestCalls: calls,
       rank: 1,
