@@ -29,6 +29,8 @@ export interface ProposerRequest extends Briefing {
   artifacts: Record<string, string>;
   evidence: Evidence[];
   goal?: string;
+  /** For an A-Evolve workspace: the layers that may change. */
+  layers?: string[];
 }
 export type ProposerReply = Reply<
   ({ proposal: string | null } | { proposals: Record<string, string> }) & { breaking?: boolean }

@@ -102,7 +102,15 @@ export async function askProposer(
   const plain = proposer.kind === 'command' && proposer.io === 'text';
   const prompt = plain ? promptWithin(PLAIN_CONTEXT_TOKENS) : undefined;
   const artifacts = renderAll(contents, spec.artifacts);
-  const json = { artifact, rendered: artifacts[artifact], artifacts, evidence, goal: spec.goal, ...briefing };
+  const json = {
+    artifact,
+    rendered: artifacts[artifact],
+    artifacts,
+    evidence,
+    goal: spec.goal,
+    layers: rules.layers,
+    ...briefing,
+  };
   const reply = await askHook(step, call, proposer, proposerRole, {
     json,
     text: prompt ? `${prompt.system}\n\n${prompt.user}\n` : '',

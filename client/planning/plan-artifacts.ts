@@ -13,13 +13,14 @@ import { readTextFile } from '../../infra/data/text-file';
 import type { Archive } from '../../infra/store/archive';
 import { atField, type LoadedConfig } from '../config/load-config';
 import { checkSkill, exclusionsFor, readFolder, requireFolder } from './plan-folder';
+import { findWorkspace, WORKSPACE_LOGS } from './plan-workspace';
 
 export const MOST_ARTIFACT_BYTES = 2 * 1024 * 1024;
 const MOST_ARTIFACTS = 50;
 /** Without a limit of its own, an artifact may grow to this, or to twice its first size. */
 const DEFAULT_MAX_CHARS = { text: 32_000, folder: 200_000 };
 
-type Source = Pick<ArtifactSpec, 'exclude' | 'frozenFiles'> & { content: string };
+type Source = Pick<ArtifactSpec, 'exclude' | 'frozenFiles' | 'layers'> & { content: string };
 
 export async function planArtifacts(
   loaded: LoadedConfig,
@@ -85,16 +86,17 @@ async function readFolderSource(
   ];
   if (path === undefined) return { content: '{}', exclude: artifact.exclude, frozenFiles };
   requireFolder(path);
-  const exclude = exclusionsFor(path, artifact.exclude);
+  const workspace = await findWorkspace(path, artifact.exclude);
+  const exclude = [...exclusionsFor(path, artifact.exclude), ...(workspace ? [WORKSPACE_LOGS] : [])];
   const content = await readFolder(uploads, path, exclude, (link) =>
     warnings.push(`${link} is a link, and was left out.`),
   );
-  warnings.push(...checkSkill(path, content));
+  warnings.push(...checkSkill(path, content), ...(workspace?.warnings ?? []));
 
   const paths = Object.keys(folderIn(content));
   const idle = artifact.frozenFiles?.find((pattern) => !paths.some(globMatcher([pattern])));
   if (idle !== undefined) warnings.push(`${path}: frozenFiles has "${idle}", which matches no file yet.`);
-  return { content, exclude, frozenFiles };
+  return { content, exclude, frozenFiles, layers: workspace?.layers };
 }
 
 /** By default the workspace mirrors the config's folder, so that a command names files as it would there. */

@@ -1,5 +1,6 @@
 import { own } from '../collections';
 import { required } from '../errors';
+import type { WorkspaceLayer } from '../files/workspace-manifest';
 import { strategies } from '../strategies';
 import { folded } from '../text';
 import type { Contents, StrategyName } from './artifact';
@@ -33,6 +34,8 @@ export interface ArtifactRules {
   /** For a folder: the paths that are left out of it, and those in it that no edit may touch. */
   exclude?: string[];
   frozenFiles?: string[];
+  /** For an A-Evolve workspace: the only layers that an edit may touch. */
+  layers?: WorkspaceLayer[];
 }
 
 /** A proposer's raw text for each artifact that it wants to change. */
@@ -76,14 +79,15 @@ export function vetResult(
   const changed = applyDiff(contents, diff, rules);
   for (const id of touchedBy(diff)) {
     const [before, after] = [required(contents[id], id), required(changed[id], id)];
-    const { maxChars, strategy } = required(rules[id], id);
+    const rule = required(rules[id], id);
+    const { maxChars, strategy } = rule;
     if (after.length > maxChars && after.length > before.length) {
       return {
         refused: 'oversized',
         reason: `${id} would have ${after.length} characters; maxChars is ${maxChars}`,
       };
     }
-    const refusal = (strategies[strategy].vet ?? vetPlaceholders)(before, after);
+    const refusal = (strategies[strategy].vet ?? vetPlaceholders)(before, after, rule);
     if (refusal) return { ...refusal, reason: `${id}: ${refusal.reason}` };
   }
   return undefined;

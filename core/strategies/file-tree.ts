@@ -4,12 +4,16 @@ import { own } from '../collections';
 import { contentOf, folderIn, MOST_EDITABLE_CHARS, MOST_FILES, textOf, type Folder } from '../files/folder';
 import { foldersAbove, globMatcher, safePath } from '../files/paths';
 import { skillDamage } from '../files/skill';
+import { describeLayers, isInLayers, workspaceDamage } from '../files/workspace';
 import { findJson } from '../json';
 import type { Change, Strategy } from './strategy';
 
 const MOST_FILES_IN_PROPOSAL = 8;
 /** Exported into a repository or an installed package, these would run outside any sandbox. */
 const isReserved = globMatcher(['.git', '.hg', 'node_modules', '.venv', '.env*', '__proto__']);
+
+const WORKSPACE_FORMAT =
+  'Keep prompts/system.md. A skill is skills/NAME/SKILL.md, with a lower-case name and a description as YAML front matter. Each line of memory/*.jsonl is one JSON object.';
 
 const editSchema = z.union([
   z.object({ path: z.string(), delete: z.literal(true) }),
@@ -23,6 +27,15 @@ const editsSchema = z.union([
 
 function malformed(reason: string): Refusal {
   return { refused: 'malformed', reason };
+}
+
+/** In a workspace, a path that can't be placed in an evolvable layer is locked, however it is spelt. */
+function locked(given: string, { layers }: ArtifactRules): Refusal | undefined {
+  if (layers === undefined || isInLayers(safePath(given) ?? '', layers)) return undefined;
+  return {
+    refused: 'frozen',
+    reason: `${given} is locked: the manifest lets ${describeLayers(layers)} evolve`,
+  };
 }
 
 function changeOf(edit: z.output<typeof editSchema>, folder: Folder, rules: ArtifactRules): Change | Refusal {
@@ -52,12 +65,15 @@ function clash(folder: Folder): string | undefined {
 
 /** A folder. Each file is a key, and an edit replaces or deletes a whole file. One bad edit refuses them all. */
 export const fileTree: Strategy = {
-  instructions: ({ frozenFiles = [] }) =>
+  instructions: ({ frozenFiles = [], layers }) =>
     [
       'It is a folder of files. Write your edits as',
       '<EDITS>{"edits": [{"path": "a.md", "content": "the whole new file"}, {"path": "old.md", "delete": true}]}</EDITS>',
       `Change at most ${MOST_FILES_IN_PROPOSAL} files, and none that you were not shown.`,
       ...(frozenFiles.length > 0 ? [`These are frozen: ${frozenFiles.join(', ')}.`] : []),
+      ...(layers
+        ? [`It is an agent's workspace. You may change only ${describeLayers(layers)}.`, WORKSPACE_FORMAT]
+        : []),
     ].join('\n'),
 
   parse(proposal, content, rules) {
@@ -73,7 +89,7 @@ export const fileTree: Strategy = {
 
     const [folder, changes]: [Folder, Change[]] = [folderIn(content), []];
     for (const edit of edits) {
-      const change = changeOf(edit, folder, rules);
+      const change = locked(edit.path, rules) ?? changeOf(edit, folder, rules);
       if ('refused' in change) return change;
       if (changes.some(({ key }) => key === change.key)) return malformed(`it edits ${change.key} twice`);
       changes.push(change);
@@ -96,13 +112,21 @@ export const fileTree: Strategy = {
     return contentOf(Object.fromEntries(files));
   },
 
-  vet(beforeText, afterText) {
+  vet(beforeText, afterText, rules) {
     const [before, after] = [folderIn(beforeText), folderIn(afterText)];
+    // A fused or rebased diff comes here without being parsed again.
+    const trespass = Object.keys({ ...before, ...after })
+      .filter((path) => textOf(own(before, path)) !== textOf(own(after, path)))
+      .map((path) => locked(path, rules))
+      .find(Boolean);
+    if (trespass) return trespass;
     if (Object.keys(after).length > MOST_FILES)
       return { refused: 'oversized', reason: `it would have more than ${MOST_FILES} files` };
     const path = clash(before) === undefined ? clash(after) : undefined;
     const damage =
-      path === undefined ? skillDamage(before, after) : `${path} would clash with another file or folder`;
+      path === undefined
+        ? (skillDamage(before, after) ?? (rules.layers && workspaceDamage(before, after)))
+        : `${path} would clash with another file or folder`;
     return damage === undefined ? undefined : malformed(damage);
   },
 };

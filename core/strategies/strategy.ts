@@ -16,5 +16,5 @@ export interface Strategy {
   read(content: string, key: string): string | null;
   apply(content: string, changes: readonly Change[]): string;
   /** What a change would break. Without this, the text is checked for lost and invented placeholders. */
-  vet?: (before: string, after: string) => Refusal | undefined;
+  vet?: (before: string, after: string, rules: ArtifactRules) => Refusal | undefined;
 }
