@@ -75,7 +75,7 @@ type ArtifactInput = RatchetConfig['artifacts'][string];
 export type FolderResult = RunResult & { files: Record<string, string | null> };
 
 /** An agent's own definition or code can change anything that it does, so it is L1. */
-const AGENT_BLAST_RADIUS = 0.6;
+export const AGENT_BLAST_RADIUS = 0.6;
 
 async function evolveFolder(
   id: string,
@@ -92,7 +92,10 @@ async function evolveFolder(
     approval,
     ...declared,
   };
-  const result = await evolve(configOf(rest, { [id]: artifact }), options);
+  return withFiles(await evolve(configOf(rest, { [id]: artifact }), options), id);
+}
+
+export function withFiles(result: RunResult, id: string): FolderResult {
   return {
     ...result,
     files: JSON.parse(required(result.artifacts[id], id).rendered) as FolderResult['files'],

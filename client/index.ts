@@ -1,3 +1,5 @@
+export { evolveWorkspace, type WorkspaceConfig, type WorkspaceResult } from './trials/evolve-workspace';
+export { TrialRunner, type TrialOptions } from './trials/trial-runner';
 export { InputError, OperationError } from '../core/errors';
 export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
 export type { Garbage } from './collect-garbage';
@@ -23,7 +25,6 @@ export type { RunEvent } from '../core/run/events';
 export type { RunChanges } from '../core/run/messages';
 export type { TestResult } from '../core/statistics/confirmation';
 export type { MeanInterval } from '../core/statistics/mean-interval';
-export type { Task } from '../core/tasks/task';
 export type { Arm } from './bench/arms';
 export type { BenchPlan, BenchSettings, PlannedCell } from './bench/plan-bench';
 export type { ArmReport, BenchCell, BenchResult } from './bench/report';
@@ -39,3 +40,4 @@ export type { RunResult } from './runs/result';
 export type { FollowOptions, RunHandle } from './runs/run-handle';
 
 export type { NodeOutline, TreeNode } from './runs/tree-nodes';
+export type * from './trials/types';

@@ -21,9 +21,24 @@ import(require('url').pathToFileURL(file)).then(async (exported) => {
   write(JSON.stringify(reply ?? null), () => process.exit(0));
 });`;
 
-function partsOf(reference: string): { file: string; exportName: string } {
+export function partsOf(reference: string): { file: string; exportName: string } {
   const [, file = reference, exportName = 'default'] = /^(.*)#([\w$]+)$/.exec(reference) ?? [];
   return { file, exportName };
+}
+
+/** A module, and all that it imports by relative paths. */
+export async function withImports(module: string): Promise<string[]> {
+  const imported = new Set([module]);
+  for (const path of imported) {
+    const source = await readBytes(path, MOST_MODULE_BYTES);
+    for (const [, given = ''] of source.toString().matchAll(RELATIVE_IMPORT)) {
+      const found = ['', '.js', '.json', '/index.js']
+        .map((ending) => resolve(dirname(path), given + ending))
+        .find(isFileAt);
+      if (found !== undefined) imported.add(found);
+    }
+  }
+  return [...imported];
 }
 
 /** Undefined on a cluster whose operator has not installed and allowed the module. */
@@ -63,16 +78,9 @@ export async function planModuleHook(
   if (installed) return { kind: 'module', ...options, ...installed };
 
   const { file, exportName } = partsOf(module);
-  const imported = new Set([resolve(planning.loaded.folder, file)]);
-  for (const path of imported) {
-    const source = await atField(planning.loaded, `${role}.module`, () => readBytes(path, MOST_MODULE_BYTES));
-    for (const [, given = ''] of source.toString().matchAll(RELATIVE_IMPORT)) {
-      const found = ['', '.js', '.json', '/index.js']
-        .map((ending) => resolve(dirname(path), given + ending))
-        .find(isFileAt);
-      if (found !== undefined) imported.add(found);
-    }
-  }
+  const imported = await atField(planning.loaded, `${role}.module`, () =>
+    withImports(resolve(planning.loaded.folder, file)),
+  );
   // It says whether a .js file is an ES module.
   const manifests = [resolve(planning.loaded.folder, 'package.json')].filter(isFileAt);
   const paths = [...imported, ...manifests, ...files.map((given) => resolve(planning.loaded.folder, given))];

@@ -1,0 +1,121 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { RatchetConfig } from '../../core/config/schema';
+import { InputError, required } from '../../core/errors';
+import { connect } from '../api';
+import {
+  AGENT_BLAST_RADIUS,
+  configOf,
+  withFiles,
+  type EvolveOptions,
+  type FolderConfig,
+  type FolderResult,
+} from '../evolve';
+import { nameFrom } from '../planning/plan-run';
+import { requireWorkspace } from '../planning/plan-workspace';
+import { benchmarkData, type BenchmarkSelection } from './benchmark-data';
+import { benchmarkAt, bridgedHook, isReference, WORKSPACE } from './bridged-hooks';
+import { requireMethods } from './load';
+import type { Evolvable, ModuleReference } from './types';
+
+export interface WorkspaceConfig extends Omit<FolderConfig, 'agent' | 'data' | 'mount'>, BenchmarkSelection {
+  /** A module here is an `Evolvable`. Any other agent of a config works too. */
+  agent?: ModuleReference | FolderConfig['agent'];
+  /** A `BenchmarkAdapter`, in place of `data` and `scorer`. */
+  benchmark?: ModuleReference;
+  data?: FolderConfig['data'];
+  /** Default: 0.6, which is L1, if `tools` or `harness` may evolve, and otherwise 0.2. */
+  blastRadius?: number;
+  /** A completed run's workspace is exported into this folder, under its own name. */
+  exportTo?: string;
+  /** An agent in this process. It writes its state to `path` before the run, and reloads from the export. */
+  live?: Evolvable;
+}
+
+/** `exported` is the evolved workspace's folder. */
+export type WorkspaceResult = FolderResult & { exported?: string };
+
+/** Evolves an A-Evolve workspace, within the layers that its manifest names. */
+export async function evolveWorkspace(
+  { exportTo, live, ...config }: WorkspaceConfig,
+  options: EvolveOptions = {},
+): Promise<WorkspaceResult> {
+  const cwd = resolve(options.cwd ?? '.');
+  checkParts(config);
+  if (live) {
+    if (exportTo === undefined) throw new InputError('"live" needs "exportTo", the folder to reload it from');
+    requireMethods(live, 'the live agent', ['exportToFs', 'reloadFromFs']);
+    await live.exportToFs(resolve(cwd, config.path));
+  }
+
+  const scratch = await mkdtemp(join(tmpdir(), 'ratchet-benchmark-'));
+  const { run } = await configFor(config, cwd, scratch, options)
+    .then(async (whole) => (await connect(options)).open(whole, options))
+    .finally(() => rm(scratch, { recursive: true, force: true }));
+  const result = withFiles(
+    await run.resume({ onProgress: options.onProgress, signal: options.signal }),
+    WORKSPACE,
+  );
+  if (exportTo === undefined || result.status !== 'completed') return result;
+
+  const { files } = await run.export({ to: resolve(cwd, exportTo) });
+  const exported = required(files[0], 'export').path;
+  await live?.reloadFromFs(exported);
+  return { ...result, exported };
+}
+
+function checkParts({ path, agent, benchmark, data, scorer, splits, limit }: WorkspaceConfig): void {
+  if (typeof path !== 'string') throw new InputError('path must name the workspace folder');
+  if ((benchmark === undefined) === (data === undefined))
+    throw new InputError('give exactly one of benchmark and data');
+  if (benchmark !== undefined && scorer !== undefined)
+    throw new InputError('a benchmark scores its own tasks, so give no scorer');
+  if (benchmark === undefined && (splits ?? limit) !== undefined)
+    throw new InputError('splits and limit are only for a benchmark');
+  if ((benchmark !== undefined && !isReference(benchmark)) || (typeof agent === 'object' && 'solve' in agent))
+    throw new InputError(
+      'an object can\'t reach a worker: give the agent and the benchmark as "./file.js#export"',
+    );
+}
+
+async function configFor(
+  config: WorkspaceConfig,
+  cwd: string,
+  scratch: string,
+  { onNotice = (notice) => void process.stderr.write(`${notice}\n`) }: EvolveOptions,
+): Promise<RatchetConfig> {
+  const { path, exclude, frozenFiles, approval, blastRadius, ...others } = config;
+  const { agent, benchmark, data, splits, limit, ...rest } = others;
+  const workspace = resolve(cwd, path);
+  const { name, layers } = await requireWorkspace(workspace, [exclude ?? []].flat());
+  const evolvesCode = layers.includes('tools') || layers.includes('harness');
+  const project = { cwd, workspace, benchmark, agent: isReference(agent) ? agent : undefined };
+  return configOf(
+    {
+      ...rest,
+      name: rest.name ?? nameFrom(name),
+      agent: isReference(agent) ? await bridgedHook(project, 'agent', agent) : agent,
+      ...(benchmark === undefined
+        ? { data: required(data, 'data') }
+        : {
+            data: await benchmarkData(
+              await benchmarkAt(cwd, benchmark),
+              { splits, limit },
+              isReference(agent),
+              scratch,
+              onNotice,
+            ),
+            scorer: await bridgedHook(project, 'benchmark', benchmark),
+          }),
+    },
+    {
+      [WORKSPACE]: {
+        strategy: 'file-tree',
+        mount: WORKSPACE,
+        ...{ path, exclude, frozenFiles, approval },
+        blastRadius: blastRadius ?? (evolvesCode ? AGENT_BLAST_RADIUS : undefined),
+      },
+    },
+  );
+}
