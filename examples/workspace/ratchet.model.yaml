@@ -1,0 +1,9 @@
+# The same workspace with a real model as agent and proposer. It needs OPENAI_API_KEY.
+name: address-clerk-model
+data: { path: addresses.csv }
+artifacts:
+  workspace: { strategy: file-tree, path: address-clerk }
+agent: { model: openai/gpt-4o-mini, temperature: 0 }
+scorer: exact
+proposer: { model: openai/gpt-4o-mini }
+budget: { calls: 1000 }
