@@ -64,7 +64,8 @@ export async function runOnEngine(
 /** Feedback that is not the bridge's JSON is the engine's own account of a crash or a broken limit. */
 function observationOf(task: Task, { output, feedback }: EvaluatedTask): Observation {
   if (output === '') return failed(task, 'solve', feedback.replace(/^The agent failed: /, ''));
-  const [trajectory, verdict] = [parseJson(output) as unknown as Trajectory | undefined, parseJson(feedback)];
+  const trajectory = parseJson(output) as Trajectory | undefined;
+  const verdict = parseJson(feedback);
   if (trajectory === undefined || !isRecord(verdict)) return failed(task, 'evaluate', feedback, trajectory);
   return { task, trajectory, ...(verdict as unknown as Verdict) };
 }

@@ -112,7 +112,8 @@ async function configFor(
     {
       [WORKSPACE]: {
         strategy: 'file-tree',
-        mount: WORKSPACE,
+        // An Evolvable is told where it is. Any other agent finds it where a config would put it.
+        mount: isReference(agent) ? WORKSPACE : undefined,
         ...{ path, exclude, frozenFiles, approval },
         blastRadius: blastRadius ?? (evolvesCode ? AGENT_BLAST_RADIUS : undefined),
       },

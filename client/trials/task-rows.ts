@@ -71,7 +71,8 @@ export function columnsOf(rows: readonly TaskRow[]): { input: string; expected: 
 
 /** The task that a hook's request stands for. Only a scorer's request has the hidden part. */
 export function taskIn({ meta, expected }: Task): Task {
-  const [shown, hidden] = [(meta?.task ?? {}) as unknown as Task, (expected ?? {}) as Partial<Task>];
+  const shown = (meta?.task ?? {}) as unknown as Task;
+  const hidden = (expected ?? {}) as Partial<Task>;
   return {
     ...shown,
     ...hidden,

@@ -54,7 +54,8 @@ export function readManifest(text: string | null): Manifest & Findings {
     errors.push(`contract_version is ${JSON.stringify(contract)}, and only "1.0" is supported`);
   if (reload === 'hot')
     warnings.push('"reload_strategy: hot" is ignored, since every rollout starts a new agent.');
-  else if (reload !== 'cold') errors.push('reload_strategy must be hot or cold');
+  else if (reload !== 'cold')
+    errors.push(`reload_strategy is ${JSON.stringify(reload)}, and must be hot or cold`);
   if (agent !== undefined) warnings.push('"agent" is ignored, since the run names its own agent.');
 
   for (const key of Object.keys(fields).filter((each) => !KEYS.includes(each))) {

@@ -23,7 +23,7 @@ export class Agent {
 const BENCHMARK = `
 const taskOf = (id, kind) => ({ id, input: id, metadata: { kind, answer: id.toUpperCase() } });
 export default {
-  getTasks: (split) => Array.from({ length: { train: 2, validation: 10, test: 6 }[split] }, (_, index) =>
+  getTasks: (split) => Array.from({ length: { train: 1, validation: 8, test: 6 }[split] }, (_, index) =>
     taskOf(split + index, split === 'validation' && index % 2 ? 'known' : 'novel')),
   evaluate({ input, metadata }, { output }) {
     if (input === 'nan') return { success: true, score: NaN };

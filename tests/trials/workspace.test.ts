@@ -59,7 +59,7 @@ test('every breach of the contract is named at once', async () => {
   expect(error.message.split('\n  ').slice(1)).toEqual([
     'manifest.yaml: name is missing',
     'manifest.yaml: contract_version is "2.0", and only "1.0" is supported',
-    'manifest.yaml: reload_strategy must be hot or cold',
+    'manifest.yaml: reload_strategy is "warm", and must be hot or cold',
     'manifest.yaml: unknown key "evolvable_layer". Did you mean "evolvable_layers"?',
     'manifest.yaml: evolvable_layers has the unknown layer "promts". Did you mean "prompts"?',
     'prompts/system.md is missing',
