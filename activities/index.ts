@@ -4,6 +4,7 @@ import { explore } from './exploration/explore';
 import { assemblePool } from './library/assemble-pool';
 import {
   answerOrder,
+  appendEvents,
   appendRecord,
   isAnswered,
   previousStable,
@@ -14,6 +15,9 @@ import {
 import { planOpening, recordOpening } from './library/opening';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
+import { breed } from './population/breed';
+import { openPopulation, rateDebates } from './population/census';
+import { holdPhase } from './population/hold-phase';
 import { compose } from './proposals/compose';
 import { compare } from './rollouts/compare';
 import { concludeTest } from './runs/conclude-test';
@@ -42,12 +46,26 @@ export const controlSteps = {
   concludeTest,
   recordProgress,
   recoverTree,
+  openPopulation,
+  rateDebates,
+  appendEvents,
 };
 
 /** Shows that a worker serves the queue. */
 const ping = (): Promise<void> => Promise.resolve();
 
-const rolloutSteps = { ping, explore, compose, compare, chooseTasks, decideAcceptance, growNode, finishTree };
+const rolloutSteps = {
+  ping,
+  explore,
+  compose,
+  compare,
+  chooseTasks,
+  decideAcceptance,
+  growNode,
+  finishTree,
+  holdPhase,
+  breed,
+};
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };

@@ -9,6 +9,7 @@ const cases = {
   ...(await import('./cases/latency.mjs')),
   ...(await import('./cases/gain.mjs')),
   ...(await import('./cases/tree.mjs')),
+  ...(await import('./cases/population.mjs')),
 };
 
 function readArguments() {

@@ -126,6 +126,17 @@ export function buildProgram(): Command {
   )
     .argument(...RUN_ID)
     .option('--node <n>', "one node's plan, code, output and analysis", wholeNumber(0));
+  add(
+    'debate',
+    'have a population debate one question',
+    async () => (await import('./commands/debate.js')).debate,
+    flags.library(),
+    flags.changes().slice(0, 1),
+    flags.json(),
+  )
+    .argument('<question>')
+    .option('--config <file>', 'a config with "method: population" (default: ./ratchet.yaml)')
+    .option('--model <name>', "the debaters' model, in place of a config");
   add('export', "write a run's artifacts to a folder", async () => (await runs()).exportFiles, flags.json())
     .argument(...RUN_ID)
     .requiredOption('--to <folder>', 'where to write')

@@ -69,7 +69,7 @@ export interface CodeConfig extends FolderConfig {
   tests?: string[];
 }
 
-type ArtifactInput = RatchetConfig['artifacts'][string];
+type ArtifactInput = NonNullable<RatchetConfig['artifacts']>[string];
 
 /** `files` has each file's evolved text, or null for a binary one. */
 export type FolderResult = RunResult & { files: Record<string, string | null> };

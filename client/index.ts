@@ -41,3 +41,18 @@ export type { FollowOptions, RunHandle } from './runs/run-handle';
 
 export type { NodeOutline, TreeNode } from './runs/tree-nodes';
 export type * from './trials/types';
+
+export type { Transcript } from '../core/debate/transcript';
+export type { GenesisEvent } from '../core/population/events';
+export type { Population } from '../core/population/generation';
+export type { Genome } from '../core/population/genome';
+export { GenesisLedger } from './population/genesis-ledger';
+export {
+  FractalOrchestrator,
+  GenomeBreeder,
+  PopulationManager,
+  type BreedingOptions,
+  type DebateOptions,
+  type PopulationOptions,
+} from './population/standalone';
+export type { DebateResult } from './runs/population-result';

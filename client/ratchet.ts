@@ -2,12 +2,14 @@ import { suggestion } from '../core/config/building-blocks';
 import type { RatchetConfig } from '../core/config/schema';
 import { InputError, messageOf, NotFoundError } from '../core/errors';
 import type { StartPoint } from '../core/run/spec';
+import { readFleet } from '../infra/fleet/presence';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
 import { isCellName } from './bench/cell-names';
 import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
+import { collectGarbage, type Garbage } from './collect-garbage';
 import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
@@ -16,11 +18,9 @@ import { planRun, type Plan, type PlanOptions } from './planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
 import type { Evaluation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
+import type { RunResult } from './runs/result';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
-import { readFleet } from '../infra/fleet/presence';
-import { collectGarbage, type Garbage } from './collect-garbage';
-import type { RunResult } from './runs/result';
 
 /** A config object, or the path of a config file or of a folder that holds one. */
 export type ConfigInput = RatchetConfig | string;
@@ -182,6 +182,16 @@ export class Ratchet {
     throw new NotFoundError(
       `there is no library ${name === undefined ? '' : `"${name}" `}in ${this.place()}.${suggestion(name ?? '', names)}`,
     );
+  }
+
+  /** @internal The library of that name, or by default that of the latest run with a population. */
+  async populationLibrary(name?: string): Promise<string> {
+    const specs = name === undefined ? await RunRecords.allSpecs(this.environment.archive) : [];
+    return (
+      await this.library(
+        name ?? specs.findLast(({ id, population }) => population && !isCellName(id))?.settings.library,
+      )
+    ).name;
   }
 
   private place(): string {

@@ -19,6 +19,8 @@ export interface Call<Input> {
 
 export interface Route<Input = unknown> {
   method: 'GET' | 'POST';
+  /** Default: `/v1`. */
+  root?: string;
   path: string;
   summary: string;
   /** Any one of them will do. */

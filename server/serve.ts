@@ -13,6 +13,7 @@ import type { Caller, Callers } from './callers';
 import { HttpError, replyFor } from './errors';
 import { once } from './idempotency';
 import type { Route } from './route';
+import { genesisRoutes } from './routes/genesis';
 import { libraryRoutes } from './routes/libraries';
 import { runRoutes } from './routes/runs';
 
@@ -87,11 +88,11 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
   );
   app.get('/openapi.json', open, () => app.swagger());
 
-  for (const route of [...runRoutes, ...libraryRoutes]) {
+  for (const route of [...runRoutes, ...libraryRoutes, ...genesisRoutes]) {
     const isPost = route.method === 'POST';
     app.route({
       method: route.method,
-      url: `/v1${route.path}`,
+      url: (route.root ?? '/v1') + route.path,
       bodyLimit: route.takesUpload ? Math.ceil(options.uploadMegabytes * 1024 * 1024) : MOST_BODY_BYTES,
       schema: {
         summary: route.summary,

@@ -6,3 +6,6 @@ export { trial } from './trial/trial';
 
 export { treeFinale } from './tree/tree-finale';
 export { treeSearch } from './tree/tree-search';
+
+export { breeding } from './population/breeding';
+export { debate } from './population/debate';

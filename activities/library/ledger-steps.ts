@@ -4,6 +4,8 @@ import type { LibraryState } from '../../core/ledger/library';
 import type { Draft, LedgerRecord } from '../../core/ledger/records';
 import type { Answer } from '../../core/merge/messages';
 import type { Hash, LibraryRef } from '../../core/names';
+import { shortHash } from '../../core/names';
+import type { GenesisEvent } from '../../core/population/events';
 import { readAnswer, writeAnswer } from '../../infra/ledger/answers';
 import { Ledger } from '../../infra/ledger/ledger';
 import { Transactions } from '../../infra/ledger/transactions';
@@ -67,4 +69,18 @@ export async function previousStable(services: Services, library: LibraryRef): P
     ({ stable } = state);
   }
   return replaced.at(-1) ?? {};
+}
+
+/** A population's events pass by hash, since they hold prompts. Each becomes a record. */
+export async function appendEvents(
+  services: Services,
+  input: { library: LibraryRef; state: LibraryState; run: string; events: Hash },
+): Promise<LibraryState> {
+  const ledger = ledgerOf(services, input.library);
+  const events = await ledger.archive.value<GenesisEvent[]>(input.events);
+  return ledger.appendAll(
+    input.state,
+    `genesis/${input.run}/${shortHash(input.events)}`,
+    events.map((event) => ({ ...event, run: input.run })),
+  );
 }

@@ -34,7 +34,7 @@ export async function runHook(step: Step, hook: HookSpec, attempt: Attempt): Pro
   // Nothing can then come between the last reply and its score, so one write serves for both.
   const isScoredAtOnce =
     hook.kind !== 'command' &&
-    step.spec.scorer?.kind === 'built-in' &&
+    (step.spec.scorer?.kind ?? 'built-in') === 'built-in' &&
     Object.values(step.spec.artifacts).every(({ strategy }) => strategy !== 'file-tree');
   let state: Json = null;
   let workspace: Hash | undefined;

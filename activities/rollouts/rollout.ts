@@ -1,8 +1,10 @@
-import type { Snapshot } from '../../core/artifacts/artifact';
+import type { Contents, Snapshot } from '../../core/artifacts/artifact';
+import { own } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
-import type { RunSpec } from '../../core/run/spec';
+import { baseModelIn } from '../../core/population/expression';
+import type { AgentSpec, RunSpec } from '../../core/run/spec';
 import type { Score } from '../../core/scorers/built-in';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
@@ -100,7 +102,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
 }
 
 async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
-  const [agent, { artifacts }] = [required(step.spec.agent, 'agent'), step.spec];
+  const [agent, { artifacts }] = [agentFor(step.spec, attempt.contents), step.spec];
   const failure = await failedTests(step, attempt.contents);
   if (failure !== undefined) return { error: failure };
 
@@ -115,4 +117,10 @@ async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
     await workspaceAt(step, attempt, answer.workspace),
   );
   return error === undefined ? answer : { error, output: answer.output };
+}
+
+/** A genome's prompt names its base model. */
+function agentFor({ agent, population }: RunSpec, contents: Contents): AgentSpec {
+  const named = population && own(population.models, baseModelIn(contents[population.artifact] ?? '') ?? '');
+  return named ?? required(agent, 'agent');
 }

@@ -47,7 +47,9 @@ export function statusLine(result: RunResult): string {
     best && `best ${showScore(best.score)}`,
     tree
       ? `${counted(tree.nodes, 'node')}, ${tree.buggy} buggy`
-      : `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
+      : result.population
+        ? `generation ${result.population.generation}`
+        : `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
   ]
     .filter(Boolean)
     .join(' · ');
@@ -79,6 +81,8 @@ function describeEvent(event: RunEvent): string | undefined {
         : `node ${describeNode({ ...event, number: event.node })}${event.parent === null ? '' : ` (from ${event.parent})`}${event.isBest ? '  ★ best' : ''}`;
     case 'rerun':
       return `node ${event.node}, run again: ${event.score === null ? 'it failed' : showScore(event.score)}`;
+    case 'genesis:generation_complete':
+      return `generation ${event.generation}: mean fitness ${event.meanFitness.toFixed(3)} after ${counted(event.debates, 'debate')}; ${event.champion} leads with ${event.fitness.toFixed(3)}`;
     case 'lanes-retired':
       return `retired ${counted(event.lanes, 'lane')} that kept failing; pause and resume brings them back`;
     case 'paused':

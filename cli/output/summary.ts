@@ -14,10 +14,16 @@ const STOP_REASONS = {
   error: 'of an error',
 };
 
+const OTHER_LIMITS = {
+  descent: '',
+  tree: ', or tree.nodes was reached',
+  population: ', or population.generations was reached',
+};
+
 const TREE_ROWS = 40;
 
 export function summary(result: RunResult): string {
-  const { id, status, usage, test, stopReason, outcomes, best, tree } = result;
+  const { id, status, usage, test, stopReason, outcomes, best, tree, population } = result;
   const counts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
   const rows = [
     ['Changed', changes(result)],
@@ -28,6 +34,10 @@ export function summary(result: RunResult): string {
     tree && [
       'Nodes',
       `${whole(tree.nodes)}, of which ${whole(tree.buggy)} buggy; "ratchet tree ${id}" shows them`,
+    ],
+    population?.champion && [
+      'Champion',
+      `${population.champion.id}, with fitness ${population.champion.fitness.toFixed(3)}, of ${whole(population.size)} in generation ${population.generation}`,
     ],
     test && ['Test', describeTest(test)],
     test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
@@ -47,7 +57,7 @@ export function summary(result: RunResult): string {
     ],
     stopReason && [
       'Stopped',
-      `because ${STOP_REASONS[stopReason]}${tree && stopReason === 'budget' ? ', or tree.nodes was reached' : ''}`,
+      `because ${STOP_REASONS[stopReason]}${stopReason === 'budget' ? OTHER_LIMITS[result.method] : ''}`,
     ],
     ...result.warnings.map((warning) => ['Warning', warning]),
     nextStep(result),
@@ -85,7 +95,7 @@ function changes({ artifacts, outcomes }: RunResult): string {
   const each = changed.map(
     ([id, { version, rendered }]) => `${id} is at v${version}, ${counted(rendered.length, 'character')}`,
   );
-  return `${each.join('; ')} (${counted(outcomes.committed ?? 0, 'edit')})`;
+  return each.join('; ') + (outcomes.committed ? ` (${counted(outcomes.committed, 'edit')})` : '');
 }
 
 function nextStep({ id, status, library, artifacts, approvals }: RunResult): string[] | undefined {

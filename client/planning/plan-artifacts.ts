@@ -144,3 +144,21 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
       refuse('dependsOn', `there is no artifact "${other}".${suggestion(other, Object.keys(artifacts))}`);
   }
 }
+
+/** For a method that has no pools and no oracle. */
+export function theOneArtifact(
+  { loaded, artifacts }: { loaded: LoadedConfig; artifacts: Record<string, ArtifactSpec> },
+  what: string,
+): [string, ArtifactSpec] {
+  const [[only, other], method] = [Object.entries(artifacts), `"method: ${loaded.config.method}"`];
+  if (only === undefined || other) throw loaded.errorAt('artifacts', `${method} has one artifact, ${what}`);
+  const [id, artifact] = only;
+  if (artifact.strategy !== 'single-slot')
+    throw loaded.errorAt(`artifacts.${id}.strategy`, `must be single-slot with ${method}`);
+  if (layerOf(artifact) !== 'L2')
+    throw loaded.errorAt(
+      `artifacts.${id}`,
+      `${method} has no oracle, so it must be L2: not frozen, with a blastRadius of at most 0.3`,
+    );
+  return only;
+}

@@ -41,7 +41,7 @@ export async function planRoles(planning: RolePlanning, evolves: boolean): Promi
 }
 
 /** A preset may name a model too. */
-function isModel(role: unknown): role is ModelConfig {
+export function isModel(role: unknown): role is ModelConfig {
   return isRecord(role) && 'model' in role && !('preset' in role);
 }
 

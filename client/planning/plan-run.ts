@@ -24,6 +24,7 @@ import { evaluatorOf } from './evaluator-identity';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
 import { DEFAULT_RATIOS, planData, type DataNeeds, type PlannedData } from './plan-data';
+import { planPopulation } from './plan-population';
 import { planRoles } from './plan-roles';
 import { planSandbox } from './plan-sandbox';
 import { settingsOf } from './plan-settings';
@@ -65,17 +66,19 @@ export async function planRun(
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
   requireLayerZero(loaded, artifacts);
+  const ledger = new Ledger(archive, config.library ?? name);
   const planning = { loaded, uploads: staging, artifacts, fleet: options.fleet };
   if (config.method === 'tree' && (options.evaluation ?? options.cell))
     throw loaded.errorAt('method', '"eval" and "bench" need tasks, and a tree has none');
   const { identity, ...roles }: Roles & { identity?: unknown } =
     config.method === 'tree'
       ? await planTree(planning, warnings)
-      : await planRoles(planning, options.evaluation === undefined);
+      : config.method === 'population' && !options.evaluation
+        ? await planPopulation(planning, ledger)
+        : await planRoles(planning, options.evaluation === undefined);
   const sandbox = planSandbox(loaded, roles, artifacts);
-  const settings = settingsOf(loaded, config.library ?? name, roles, options);
+  const settings = settingsOf(loaded, ledger.name, roles, options);
 
-  const ledger = new Ledger(archive, settings.library);
   const { cell } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
@@ -89,17 +92,18 @@ export async function planRun(
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
-  const data = roles.tree
-    ? noTasks(library.identityColumns, identity)
-    : await planData(loaded, {
-        home: environment.home,
-        artifacts,
-        uploads: staging,
-        checkExpected: expectedCheck(roles),
-        placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
-        identityColumns: library.identityColumns,
-        splits: cell?.splits,
-      });
+  const data =
+    (roles.tree ?? config.question)
+      ? noTasks(library.identityColumns, identity)
+      : await planData(loaded, {
+          home: environment.home,
+          artifacts,
+          uploads: staging,
+          checkExpected: expectedCheck(roles),
+          placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
+          identityColumns: library.identityColumns,
+          splits: cell?.splits,
+        });
 
   const { splits } = placeTasks(
     data.tasks,
@@ -201,6 +205,7 @@ function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): Ru
   const settings: Record<string, unknown> = {
     name: null,
     library: null,
+    question: null,
     goal: null,
     sandbox: null,
     oracle: null,

@@ -69,6 +69,7 @@ export function settingsOf(
     budget,
     target: stop.target ?? 1,
     patience: stop.patience,
+    population: roles.population?.settings,
     tree: roles.tree && treeSettingsOf(loaded, roles.tree),
     confirm: confirm && evaluation === undefined && !roles.tree,
     seed,

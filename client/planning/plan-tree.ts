@@ -1,8 +1,7 @@
 import { extname, relative, resolve } from 'node:path';
-import { layerOf } from '../../core/governance/layers';
 import type { Hash } from '../../core/names';
 import type { Roles } from '../../core/run/roles';
-import type { ArtifactSpec, ModelSpec, TreeSpec } from '../../core/run/spec';
+import type { ModelSpec, TreeSpec } from '../../core/run/spec';
 import { stretchesOf } from '../../core/tree/frozen-text';
 import { callsForFinale, callsPerRun, type TreeSettings } from '../../core/tree/tree';
 import { readDataFolder } from '../../infra/data/data-folder';
@@ -11,6 +10,7 @@ import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../infra/hooks/outcome';
 import { storeFiles } from '../../infra/sandbox/file-tree';
 import { hashBytes } from '../../infra/store/hashing';
 import { atField, type LoadedConfig } from '../config/load-config';
+import { theOneArtifact } from './plan-artifacts';
 import { planCommand, type RolePlanning } from './plan-command';
 import { planOpenEvolve } from './plan-openevolve';
 import { borrowedModel, planHook, planModel, planPolicies, planProposer } from './plan-roles';
@@ -25,7 +25,9 @@ export async function planTree(
 ): Promise<Roles & { tree: TreeSpec; identity: unknown }> {
   const { loaded } = planning;
   const { evaluator: given, tree, direction, goal = '', sandbox } = loaded.config;
-  const [artifact, { mount }] = await theProgram(planning);
+  const [artifact, { mount, source }] = theOneArtifact(planning, 'the program');
+  const stretches = stretchesOf(await planning.uploads.text(source));
+  if (typeof stretches === 'string') throw loaded.errorAt(`artifacts.${artifact}`, stretches);
   if (loaded.config.proposer === 'examples')
     throw loaded.errorAt('proposer', '"examples" needs tasks, and a tree has none');
   const proposer = await planProposer(planning);
@@ -91,22 +93,6 @@ export function treeSettingsOf(
   if ((config.budget.calls ?? fewest) < fewest)
     throw errorAt('budget.calls', `one node and its second run take ${fewest} calls`);
   return settings;
-}
-
-async function theProgram({ loaded, artifacts, uploads }: RolePlanning): Promise<[string, ArtifactSpec]> {
-  const [only, other] = Object.entries(artifacts);
-  if (only === undefined || other) throw loaded.errorAt('artifacts', 'a tree has one artifact, the program');
-  const [id, artifact] = only;
-  if (artifact.strategy !== 'single-slot')
-    throw loaded.errorAt(`artifacts.${id}.strategy`, 'a program is one file, and so single-slot');
-  if (layerOf(artifact) !== 'L2')
-    throw loaded.errorAt(
-      `artifacts.${id}`,
-      'a tree has no oracle, so its program must be L2: not frozen, with a blastRadius of at most 0.3',
-    );
-  const stretches = stretchesOf(await uploads.text(artifact.source));
-  if (typeof stretches === 'string') throw loaded.errorAt(`artifacts.${id}`, stretches);
-  return only;
 }
 
 function defaultCommand({ errorAt }: LoadedConfig, mount: string): string[] {

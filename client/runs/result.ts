@@ -14,13 +14,15 @@ import type { SplitSizes } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
 import { readSummary } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
+import { populationResultOf, type PopulationResult } from './population-result';
 import { treeResultOf, type TreeResult } from './tree-nodes';
 
 /** A run as it stands: what `run --json` and `status --json` print. */
 export interface RunResult
   extends
     Pick<StoredStatus, 'status' | 'phase' | 'pauseReason' | 'stopReason' | 'error' | 'verdict'>,
-    Partial<TreeResult> {
+    Partial<TreeResult>,
+    Partial<PopulationResult> {
   id: string;
   name: string;
   method: RunSpec['method'];
@@ -82,6 +84,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
       changed: start !== undefined && own(start.head, id)?.blob !== blob,
     })),
     ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },
+    ...(stored.population && (await populationResultOf(archive, stored.population))),
     ...(stored.tree && (await treeResultOf(archive, stored.tree))),
     usage: { ...usage, usd: Number(usage.usd.toFixed(9)) },
     budget: stored.budget,
@@ -124,6 +127,7 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
     stored.status === 'completed' &&
     stored.stopReason === 'budget' &&
     spec.settings.tree?.nodes === undefined &&
+    !spec.population &&
     usage.proposals < FEW_PROPOSALS
   ) {
     warnings.push(
@@ -136,7 +140,7 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
     warnings.push(
       'The run ended before its first program had a score, so the best node may be worse, and dev was not moved.',
     );
-  if (stored.oracle.spent && !stored.tree)
+  if (stored.oracle.spent && spec.method === 'descent')
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
     );

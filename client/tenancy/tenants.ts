@@ -1,4 +1,5 @@
 // What the HTTP API needs of the cluster beyond the public library.
+import { LRUCache } from 'lru-cache';
 import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -11,6 +12,7 @@ import { Archive } from '../../infra/store/archive';
 import { assertCreateOnly } from '../../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../../infra/temporal/connection';
 import { environmentOf } from '../environment';
+import { GenesisLedger } from '../population/genesis-ledger';
 import { Ratchet } from '../ratchet';
 import type { Upload } from '../remote/upload';
 import { reserveBudget, type TenantBudget } from './tenant-budget';
@@ -24,6 +26,8 @@ export { metrics, registry } from '../../infra/metrics/metrics';
 export interface Tenants {
   ratchetFor(tenant: string, budget: TenantBudget | undefined): Ratchet;
   archiveFor(tenant: string): Archive;
+  /** Kept between requests, so that each reads only the records that are new. */
+  genesisFor(tenant: string, library: string): GenesisLedger;
   fleet(): Promise<Fleet>;
   isReady(): Promise<boolean>;
   close(): Promise<void>;
@@ -34,8 +38,16 @@ export async function openTenants(): Promise<Tenants> {
   await assertCreateOnly(environment.store);
   const client = await connectClient(clusterTarget());
   const archiveFor = (tenant: string): Archive => new Archive(environment.store, tenant);
+  const populations = new LRUCache<string, GenesisLedger>({ max: 16 });
   return {
     archiveFor,
+    genesisFor(tenant, library) {
+      const ledger =
+        populations.get(`${tenant}/${library}`) ??
+        new GenesisLedger({ library, environment: { ...environment, archive: archiveFor(tenant) } });
+      populations.set(`${tenant}/${library}`, ledger);
+      return ledger;
+    },
     ratchetFor(tenant, limits) {
       const archive = archiveFor(tenant);
       return new Ratchet({

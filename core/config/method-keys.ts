@@ -1,44 +1,116 @@
 import { isRecord } from '../json';
 import type { Problem } from './explain';
-import type { Config } from './schema';
+import { configSchema, type Config } from './schema';
 
-const TREE_KEYS = ['evaluator', 'direction', 'tree'];
-const DESCENT_KEYS = ['agent', 'scorer', 'oracle', 'parallel', 'search', 'policies'];
+type Method = Config['method'];
+
+/** The keys that only some methods read. */
+const METHODS_OF: Record<string, Method[]> = {
+  agent: ['descent', 'population'],
+  scorer: ['descent', 'population'],
+  oracle: ['descent'],
+  parallel: ['descent'],
+  search: ['descent'],
+  policies: ['descent'],
+  evaluator: ['tree'],
+  direction: ['tree'],
+  tree: ['tree'],
+  population: ['population'],
+  debate: ['population'],
+  question: ['population'],
+};
 
 const DEFAULT_NODES = 20;
+const DEFAULT_TEMPLATE = 'Do what the message asks. Reply with the answer alone.';
 
-/** A node is far dearer than a rollout, so a tree that is given no limit at all doesn't get the usual budget. */
-export function withMethodDefaults(config: Config, written: unknown): Config {
-  const hasLimit = isRecord(written) && (written.budget ?? written.stop ?? config.tree.nodes) !== undefined;
-  return config.method !== 'tree' || hasLimit
-    ? config
-    : { ...config, tree: { ...config.tree, nodes: DEFAULT_NODES } };
+function given(value: unknown): string[] {
+  return isRecord(value) ? Object.keys(value).filter((key) => value[key] !== undefined) : [];
 }
 
-/** What a config lacks for its method, or has that the method would ignore. `written` is the config without defaults. */
-export function methodProblems(config: Config, written: unknown): Problem[] {
-  const given = (value: unknown): string[] =>
-    isRecord(value) ? Object.keys(value).filter((key) => value[key] !== undefined) : [];
-  const at = (field: string, message: string): Problem => ({ path: field.split('.'), message });
+/** `written` is the config without defaults. */
+export function withMethodDefaults(config: Config, written: unknown): Config {
   const keys = given(written);
-  if (config.method === 'descent') {
-    const { target = 1 } = config.stop;
-    return [
-      ...keys.filter((key) => TREE_KEYS.includes(key)).map((key) => at(key, 'needs "method: tree"')),
-      ...['data', 'agent'].filter((key) => !keys.includes(key)).map((key) => at(key, 'is missing')),
-      ...(target < 0 || target > 1 ? [at('stop.target', 'must be between 0 and 1')] : []),
-    ];
-  }
-  const unused = [
-    ...keys.filter((key) => DESCENT_KEYS.includes(key)),
-    ...(config.mode === 'rounds' ? ['mode'] : []),
-    ...(keys.includes('confirm') && config.confirm ? ['confirm'] : []),
-    ...given(isRecord(written) && written.data)
-      .filter((key) => key !== 'path')
-      .map((key) => `data.${key}`),
+  // A node is far dearer than a rollout, so a tree that is given no limit at all doesn't get the usual budget.
+  if (config.method === 'tree' && !keys.includes('budget') && !keys.includes('stop'))
+    return { ...config, tree: { nodes: DEFAULT_NODES, ...config.tree } };
+  if (config.method !== 'population') return config;
+  const hasDefaultSplit = config.data.split === undefined && config.data.train === undefined;
+  return {
+    ...config,
+    artifacts: keys.includes('artifacts')
+      ? config.artifacts
+      : configSchema.shape.artifacts.parse({ champion: { initial: DEFAULT_TEMPLATE } }),
+    // Debates are its only measure, so it has no use for validation rows.
+    data: hasDefaultSplit
+      ? { ...config.data, split: { train: 0.75, validation: 0, test: 0.25 } }
+      : config.data,
+    confirm: config.confirm && config.question === undefined && config.population.wins === 'scorer',
+  };
+}
+
+/** What a config lacks for its method, or has that the method would ignore. */
+export function methodProblems(config: Config, written: unknown): Problem[] {
+  const [{ method, stop, population, question }, keys] = [config, given(written)];
+  const within = (key: string): string[] =>
+    given(isRecord(written) && written[key]).map((inner) => `${key}.${inner}`);
+  const needed = {
+    descent: ['data', 'artifacts', 'agent'],
+    tree: ['goal', 'artifacts'],
+    population: ['agent', ...(question ? [] : ['data'])],
+  }[method];
+  const isUnscored = method === 'population' && (population.wins === 'votes' || question !== undefined);
+  const refusals: [fields: string[], applies: boolean, message: string][] = [
+    ...keys.map((key): [string[], boolean, string] => [
+      [key],
+      METHODS_OF[key]?.includes(method) === false,
+      method === 'descent'
+        ? `needs "method: ${METHODS_OF[key]?.[0] ?? ''}"`
+        : `has no meaning with "method: ${method}"`,
+    ]),
+    [needed.filter((key) => !keys.includes(key)), true, 'is missing'],
+    [
+      ['stop.target'],
+      method === 'descent' && Math.abs((stop.target ?? 1) - 0.5) > 0.5,
+      'must be between 0 and 1',
+    ],
+    [
+      ['stop.target'],
+      method === 'population' && stop.target !== undefined,
+      'has no meaning with "method: population"',
+    ],
+    [['mode'], method !== 'descent' && config.mode === 'rounds', `has no meaning with "method: ${method}"`],
+    [
+      within('data').filter((field) => field !== 'data.path'),
+      method === 'tree',
+      'has no meaning with "method: tree"',
+    ],
+    [
+      keys.filter((key) => key === 'scorer' || (key === 'confirm' && config.confirm)),
+      isUnscored,
+      'has no meaning where votes decide',
+    ],
+    [
+      ['confirm'],
+      method === 'tree' && keys.includes('confirm') && config.confirm,
+      'has no meaning with "method: tree"',
+    ],
+    [
+      ['population.compare'],
+      population.compare !== undefined && (isUnscored || !config.confirm),
+      'is a sealed test, and so needs a scorer and "confirm: true"',
+    ],
+    [
+      within('population').filter((field) => field.endsWith('.crossoverPoints')),
+      population.crossover !== 'multi-point',
+      'needs "crossover: multi-point"',
+    ],
+    [
+      within('population').filter((field) => field.endsWith('.tournamentSize')),
+      population.selection !== 'tournament',
+      'needs "selection: tournament"',
+    ],
   ];
-  return [
-    ...unused.map((field) => at(field, 'has no meaning with "method: tree"')),
-    ...(config.goal === undefined ? [at('goal', 'is missing: say what the program is to do')] : []),
-  ];
+  return refusals.flatMap(([fields, applies, message]) =>
+    applies ? fields.map((field) => ({ path: field.split('.'), message })) : [],
+  );
 }

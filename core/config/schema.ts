@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
 import { MAX_CONCURRENCY } from './limits';
+import { debateSchema, populationSchema } from './population';
 import { argv, sandboxSchema } from './sandbox';
 import { evaluatorSchema, treeSchema } from './tree';
 
@@ -81,11 +82,11 @@ const scorerSchema = z.union(
 
 export const configSchema = section({
   name: name.optional(),
-  method: choice(['descent', 'tree']).default('descent'),
+  method: choice(['descent', 'tree', 'population']).default('descent'),
   library: name.optional(),
   goal: text.optional(),
   data: dataSchema.prefault({}),
-  artifacts: z.record(name, artifactSchema),
+  artifacts: z.record(name, artifactSchema).default({}),
   agent: z
     .union([presetSchema, agentModelSchema, ...hookSchemas], {
       error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
@@ -95,6 +96,9 @@ export const configSchema = section({
   evaluator: evaluatorSchema.optional(),
   direction: choice(['maximize', 'minimize']).default('maximize'),
   tree: treeSchema,
+  population: populationSchema,
+  debate: debateSchema.prefault({}),
+  question: text.max(100_000).optional(),
   oracle: section({
     scorer: scorerSchema.optional(),
     tasks: count.max(1000).optional(),

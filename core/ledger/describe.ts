@@ -1,5 +1,6 @@
 import type { Head } from '../artifacts/artifact';
 import { shortHash } from '../names';
+import { describeGenesis } from '../population/events';
 import { isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import { counted } from '../text';
@@ -64,5 +65,7 @@ export function describeEntry(entry: Entry): string {
       const moved = Object.keys(entry.stable).length > 0 ? `; stable is ${describeHead(entry.stable)}` : '';
       return `${isConfirmed(entry.test) ? 'Confirmed' : 'Unconfirmed'}: ${describeTest(entry.test)}${moved}`;
     }
+    default:
+      return describeGenesis(entry);
   }
 }

@@ -1,6 +1,7 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import type { OracleSample } from '../governance/verifier';
 import type { Hash } from '../names';
+import type { GenesisEvent } from '../population/events';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 
@@ -121,7 +122,8 @@ export type Entry =
   | AuditEntry
   | ReviewEntry
   | PromoteEntry
-  | RollbackEntry;
+  | RollbackEntry
+  | (GenesisEvent & { run?: string });
 
 /** What the workflow fixes before a write, so that every attempt competes for the same place. */
 export interface Draft {

@@ -101,7 +101,9 @@ export type MergeRequest =
   | { type: 'withdraw' }
   /** For a method with no trials. It lands only over content that is among `replaces`, and so the run's own. */
   | { type: 'adopt'; snapshot: Snapshot; replaces: Hash[]; reason: string }
-  | { type: 'look' }
+  | { type: 'chronicle'; events: Hash }
+  /** With a pair, those two are tested in place of `stable` and `dev`. */
+  | { type: 'look'; pair?: [before: Hash, after: Hash] }
   | { type: 'confirm'; test: TestResult; tested: Look; promote: boolean }
   | { type: 'leave' };
 

@@ -1,5 +1,6 @@
 import type { Settlement } from '../merge/card';
 import type { MergeEvent, Ticket } from '../merge/messages';
+import type { GenesisNews } from '../population/events';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import type { Stage } from '../tree/node';
@@ -24,6 +25,7 @@ export type RunEventBody =
   | Extract<MergeEvent, { type: 'audited' }>
   | { type: 'node'; node: number; parent: number | null; stage: Stage; score: number | null; isBest: boolean }
   | { type: 'rerun'; node: number; score: number | null }
+  | GenesisNews
   | { type: 'lanes-retired'; lanes: number }
   | { type: 'paused'; reason: string }
   | { type: 'resumed' }

@@ -11,6 +11,7 @@ import type { TrialResult } from '../trial/assignment';
 
 import { repeatabilityOf } from '../trial/determinism';
 import type { ChildReport, Control, RunMessage } from './messages';
+import { receiveCensus } from './population-steering';
 import {
   asksOracle,
   fail,
@@ -42,6 +43,10 @@ export function joinRequest({ settings }: RunState): MergeRequest {
   return { type: 'join', settings: { poolSize: settings.poolSize, landsUntried } };
 }
 
+export function lookRequest({ settings }: RunState): MergeRequest {
+  return { type: 'look', pair: settings.population?.compare };
+}
+
 function obey(state: RunState, control: Control): void {
   state.controls = [...state.controls, control.id].slice(-CONTROLS_REMEMBERED);
   if (control.type === 'cancel') return stop(state, 'cancelled');
@@ -59,7 +64,7 @@ function obey(state: RunState, control: Control): void {
 
 function receiveReport(
   state: RunState,
-  { holder: id, lease, findings, growth, verdict, closing }: ChildReport,
+  { holder: id, lease, findings, growth, censuses = [], verdict, closing }: ChildReport,
 ): void {
   const holder = state.holders.find((each) => each.id === id);
   if (holder === undefined) return;
@@ -69,6 +74,7 @@ function receiveReport(
   if (lease.trouble?.kind === 'fail') fail(state, lease.trouble.reason);
   else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
   if (findings) receiveFindings(state, holder, findings);
+  for (const census of censuses) receiveCensus(state, census);
   if (growth) {
     recordSettlements(state, growth.settlements);
     receiveMarks(state, growth.marks);
@@ -265,7 +271,7 @@ function rejoin(state: RunState): void {
   merge.outbox = [joinRequest(state), { type: 'pace', pace: merge.pace }];
   if (phase === 'searching') tellMerge(state, { type: 'cards', cards: search.pending });
   else recordSettlements(state, settle(search.pending, 'untried', 'the run ended first'));
-  if (phase === 'looking') tellMerge(state, { type: 'look' });
+  if (phase === 'looking') tellMerge(state, lookRequest(state));
   if (phase === 'recording') requestConfirmation(state);
 }
 

@@ -43,7 +43,7 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
   const { sizes } = openingOf(state);
   const test = reserveFor(2 * testTaskCount(settings, sizes), MOST_FOR_TEST, settings, costs);
   const ticket = holder.assignment?.purpose === 'pool' ? holder.assignment.ticket.purpose : undefined;
-  if (ticket === 'rebase') return test;
+  if (ticket === 'rebase' || settings.population) return test;
   // An L1 winner waits for the oracle and perhaps for a person, and the head may well move meanwhile.
   const forL1 = (pairs: number): Reserve =>
     reserveFor(settings.gated.length > 0 ? 2 * pairs : 0, MOST_FOR_LANDING, settings, costs);

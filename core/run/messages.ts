@@ -2,6 +2,7 @@
 import type { Grant, LeaseReport } from '../budget/lease-book';
 import type { Budget } from '../config/schema';
 import type { MergeNotice, Verdict } from '../merge/messages';
+import type { Census } from '../population/messages';
 import type { Findings, Guidance, SearchMemory } from '../search/exploration';
 import type { Finale, Growth } from '../tree/messages';
 import type { TrialResult } from '../trial/assignment';
@@ -23,6 +24,7 @@ export interface ChildReport {
   lease: LeaseReport;
   findings?: Findings;
   growth?: Growth;
+  censuses?: Census[];
   /** A trial's, if it was certain before its last rollouts had ended. */
   verdict?: Verdict;
   /** Present in a child's last report. */

@@ -2,10 +2,12 @@ import type { Declaration, Head } from '../artifacts/artifact';
 import type { ArtifactRules } from '../artifacts/vetting';
 import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
 import type { ModelName } from '../config/model-names';
+import type { BreedingRules, DebateRules } from '../config/population';
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
 import type { Budget, Config, Policies } from '../config/schema';
 import type { Hash } from '../names';
+import type { PopulationSettings } from '../population/messages';
 import type { BuiltInScorerName } from '../scorers/built-in';
 import type { SplitRatios } from '../tasks/splits';
 import type { Brief } from '../tree/prompts';
@@ -69,6 +71,19 @@ export interface TreeSpec {
   data?: Hash;
 }
 
+export interface PopulationSpec {
+  /** The id of the champion's prompt. */
+  artifact: string;
+  settings: PopulationSettings;
+  breeding: BreedingRules;
+  debate: DebateRules;
+  question?: string;
+  promptMutationRate: number;
+  /** The agent's own, and the others that a genome may have, by name. */
+  baseModel: string;
+  models: Record<string, ModelSpec>;
+}
+
 export type StartPoint = 'file' | 'dev' | 'stable';
 
 /** What workflows know of a run: numbers and names, and nothing of its content. */
@@ -107,6 +122,7 @@ export interface RunSettings {
   policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
   pauseAfterMs: number;
   tree?: TreeSettings;
+  population?: PopulationSettings;
   /** Set for `ratchet eval`, which scores one snapshot and changes nothing. */
   evaluation?: { split: 'train' | 'validation'; limit?: number };
 }
@@ -137,6 +153,7 @@ export interface RunSpec {
   agent?: AgentSpec;
   scorer?: ScorerSpec;
   tree?: TreeSpec;
+  population?: PopulationSpec;
   /** The oracle's own scorer, if it has one. */
   oracle?: ScorerSpec;
   proposer?: ProposerSpec;

@@ -16,6 +16,7 @@ import type { TestResult } from '../statistics/confirmation';
 import type { Assignment } from '../trial/assignment';
 import { repeatabilityOf } from '../trial/determinism';
 import type { RunEvent, RunEventBody, StopReason } from './events';
+import type { PopulationProgress } from './population-steering';
 import type { RunSettings } from './spec';
 import type { TreeProgress } from './tree-steering';
 
@@ -24,7 +25,13 @@ export interface RunStart {
   settings: RunSettings;
   rolloutQueue: string;
   /** What the store already holds of this run. Not empty only if Temporal has lost its workflow. */
-  prior?: { progress: number; usage: Usage; activeMs: number; oracleCalls: number };
+  prior?: {
+    progress: number;
+    usage: Usage;
+    activeMs: number;
+    oracleCalls: number;
+    population?: PopulationProgress;
+  };
 }
 
 /** A child workflow that holds part of the run's budget and slots. */
@@ -95,6 +102,9 @@ export interface RunState extends RunStart {
   search: SearchProgress;
   /** With `method: tree`. */
   growth?: TreeProgress;
+  population?: PopulationProgress;
+  /** The latest contents that it has put on `dev` without a trial. */
+  adopted?: Hash[];
   outcomes: Partial<Record<Outcome, number>>;
   faults: { agentErrors: number; lastAgentError?: Hash; lastProposerError?: Hash };
   pauseReason?: string;
@@ -132,6 +142,7 @@ export function initialState(start: RunStart): RunState {
     settledUsage: start.prior?.usage ?? NO_USAGE,
     oracleCalls: start.prior?.oracleCalls ?? 0,
     costs: {},
+    population: start.prior?.population,
     merge: {
       outbox: [],
       sent: 0,
@@ -218,9 +229,11 @@ export function addHolder(state: RunState, assignment?: Assignment): Holder {
     ? 'trial'
     : state.settings.tree
       ? 'tree'
-      : state.settings.mode === 'rounds'
-        ? 'round'
-        : 'loop';
+      : state.settings.population
+        ? 'breeding'
+        : state.settings.mode === 'rounds'
+          ? 'round'
+          : 'loop';
   // A run that is started again must not take its old steps' names, and with them their spending.
   const restart = state.prior ? `${state.prior.progress}.` : '';
   const { concurrency } = state.settings;

@@ -11,6 +11,7 @@ import type { SplitSizes } from '../tasks/task';
 import type { Direction } from '../tree/node';
 import { emptyTree, type Tree } from '../tree/tree';
 import type { RunEvent, StopReason } from './events';
+import type { PopulationProgress } from './population-steering';
 import type { StartPoint } from './spec';
 import { totalUsage, type Phase, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
@@ -46,6 +47,7 @@ export interface StoredStatus {
   approvals: Approval[];
   oracle: { calls: number; budget: number; spent: boolean };
   finalTrial?: string;
+  population?: PopulationProgress;
   tree?: Tree & { direction: Direction; best?: BestNode; awaitsSeed: boolean; report?: Hash };
   controls: string[];
 }
@@ -117,6 +119,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
       spent: opening !== undefined && oracleIsSpent(state),
     },
     finalTrial: state.finalTrial,
+    population: state.population,
     tree: settings.tree && {
       ...(growth?.tree ?? emptyTree()),
       direction: settings.tree.direction,

@@ -1,6 +1,5 @@
 // A run's side of `method: tree`: its best node goes to `dev`, and at the end must hold up when it is run again.
-import { snapshotOf, type Head } from '../artifacts/artifact';
-import { isOutOfBudget } from '../budget/lease-book';
+import { type Head } from '../artifacts/artifact';
 import { UNLIMITED } from '../budget/resources';
 import { clamp, mapValues } from '../collections';
 import { required } from '../errors';
@@ -16,23 +15,12 @@ import {
   type Tree,
   type TreeSettings,
 } from '../tree/tree';
-import { isOutOfTime } from './leasing';
-import {
-  addHolder,
-  explorerOf,
-  fail,
-  note,
-  openingOf,
-  stop,
-  tellMerge,
-  totalUsage,
-  type RunState,
-} from './state';
+import { adopt } from './adoption';
+import { addHolder, fail, note, totalUsage, type RunState } from './state';
 
 export interface TreeProgress {
   tree: Tree;
-  /** The latest programs that this run has put on `dev`. */
-  adopted: Hash[];
+
   finale?: Finale;
 }
 
@@ -47,19 +35,9 @@ export interface BestNode {
 }
 
 const MOST_FINALISTS = 5;
-const ADOPTIONS_REMEMBERED = 16;
 
 function partsOf(state: RunState): [TreeProgress, TreeSettings] {
-  return [
-    (state.growth ??= { tree: emptyTree(), adopted: [] }),
-    required(state.settings.tree, 'tree settings'),
-  ];
-}
-
-export function steerTree(state: RunState): void {
-  const explorer = explorerOf(state);
-  if (isOutOfTime(state, {}) || (explorer && isOutOfBudget(explorer.lease))) stop(state, 'budget');
-  else if (explorer === undefined) addHolder(state);
+  return [(state.growth ??= { tree: emptyTree() }), required(state.settings.tree, 'tree settings')];
 }
 
 export function receiveMarks(state: RunState, marks: readonly Mark[]): void {
@@ -136,23 +114,12 @@ export function headOfTree(state: RunState): Head {
 }
 
 function adoptBest(state: RunState): void {
-  const [growth] = partsOf(state);
-  const [best, start] = [bestOf(state), snapshotOf(openingOf(state).head)];
-  const first = required(Object.values(start)[0], 'program');
-  const code = best?.code ?? first;
-  if (code === (growth.adopted.at(-1) ?? first)) return;
-  const ours = [
-    first,
-    ...growth.adopted,
-    ...growth.tree.marks.map((mark) => mark.code).filter(() => state.prior),
-  ];
-  tellMerge(state, {
-    type: 'adopt',
-    snapshot: mapValues(start, () => code),
-    replaces: ours,
-    reason: best
+  const best = bestOf(state);
+  adopt(
+    state,
+    best?.code,
+    best
       ? `node ${best.node} scored ${best.score}${best.rerun ? ' when it was run again' : ''}`
       : 'no node held up',
-  });
-  growth.adopted = [...growth.adopted, code].slice(-ADOPTIONS_REMEMBERED);
+  );
 }

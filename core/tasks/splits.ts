@@ -84,8 +84,10 @@ export function neededSplits({
   evaluation,
   confirm,
   tree,
-}: Pick<RunSettings, 'evaluation' | 'confirm' | 'tree'>): Split[] {
-  if (tree) return [];
+  population,
+}: Pick<RunSettings, 'evaluation' | 'confirm' | 'tree' | 'population'>): Split[] {
+  if (tree ?? population?.hasQuestion) return [];
+  if (population) return confirm ? ['train', 'test'] : ['train'];
   if (evaluation) return [evaluation.split];
   return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];
 }

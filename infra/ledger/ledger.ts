@@ -1,5 +1,5 @@
-import { applyRecord, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
-import type { Draft, LedgerRecord } from '../../core/ledger/records';
+import { applyRecord, draftOf, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
+import type { Draft, Entry, LedgerRecord } from '../../core/ledger/records';
 import type { Hash } from '../../core/names';
 import { CorruptionError, type Archive } from '../store/archive';
 import { hashValue } from '../store/hashing';
@@ -44,6 +44,18 @@ export class Ledger {
     this.check(stored, draft.number, draft.parent);
     if (draft.number % RECORDS_PER_SNAPSHOT === 0) await this.writeSnapshots();
     return stored;
+  }
+
+  /** In order, each after whatever other writers have put there. Repeated from the same state, it adds nothing. */
+  async appendAll(from: LibraryState, operation: string, entries: readonly Entry[]): Promise<LibraryState> {
+    let state = from;
+    for (const [index, entry] of entries.entries()) {
+      for (let stored: LedgerRecord | undefined; stored?.operation !== `${operation}/${index}`;) {
+        stored = await this.append(draftOf(state, `${operation}/${index}`, entry));
+        state = applyRecord(state, stored);
+      }
+    }
+    return state;
   }
 
   async state(): Promise<LibraryState> {

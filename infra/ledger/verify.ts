@@ -25,6 +25,7 @@ function blobsOf(entry: Entry): Hash[] {
   return [
     ...heads.flatMap((head) => Object.values(head).map(({ blob }) => blob)),
     ...(entry.kind === 'open' ? [entry.splits, ...Object.values(entry.sources)] : []),
+    ...(entry.kind === 'debate_end' && entry.transcript ? [entry.transcript] : []),
     ...('diff' in entry ? [entry.diff] : []),
     ...(entry.kind === 'commit' ? entry.cards : []),
   ];

@@ -38,6 +38,19 @@ const ALLOWED = {
     ]),
   ),
   'POST /v1/gc': ['operator'],
+  ...Object.fromEntries(
+    [
+      'stats',
+      'genomes',
+      'genomes/top',
+      'genomes/{id}',
+      'lineage/{id}',
+      'descendants/{id}',
+      'events',
+      'tree/{id}',
+      'population',
+    ].map((path) => [`GET /api/genesis/${path}`, READ_LIBRARIES]),
+  ),
 };
 
 async function servedCluster(world, lines = [], env = {}) {

@@ -9,6 +9,7 @@ import { msPerChar } from '../../core/search/durations';
 import type { ChildInput } from '../child-input';
 import { asyncLoop } from '../exploration/async-loop';
 import { round } from '../exploration/round';
+import { breeding } from '../population/breeding';
 import { treeFinale } from '../tree/tree-finale';
 import { treeSearch } from '../tree/tree-search';
 import { trial } from '../trial/trial';
@@ -53,6 +54,11 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
       ],
     });
   } else {
+    if (settings.population)
+      return void (await startChild(breeding, {
+        ...options,
+        args: [{ ...input, completed: state.population?.completed ?? 0, unchallenged: 0 }],
+      }));
     const explorer = {
       ...input,
       guidance: required(holder.guidance, 'guidance'),

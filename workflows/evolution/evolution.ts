@@ -2,7 +2,8 @@ import { CancellationScope } from '@temporalio/workflow';
 import { snapshotOf } from '../../core/artifacts/artifact';
 import { testTaskCount } from '../../core/budget/reserves';
 import { UNLIMITED } from '../../core/budget/resources';
-import { joinRequest, requestConfirmation } from '../../core/run/inbox';
+import { steerSearcher } from '../../core/run/adoption';
+import { joinRequest, lookRequest, requestConfirmation } from '../../core/run/inbox';
 import type { RunMessage } from '../../core/run/messages';
 import type { RunSettings } from '../../core/run/spec';
 import {
@@ -45,7 +46,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
     if (state.opening && state.settings.evaluation) await evaluate(run, state.settings.evaluation);
     else if (state.opening && state.settings.tree) await growTree(run);
     else if (state.opening) {
-      await search(run);
+      if (!state.settings.population?.compare) await search(run);
       await confirm(run);
     }
 
@@ -61,7 +62,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
 async function search(run: Coordinator): Promise<void> {
   const { state } = run;
   await run.phase('searching', {
-    steer: () => steerSearch(state),
+    steer: () => (state.settings.population ? steerSearcher(state) : steerSearch(state)),
     until: () => state.stopReason !== undefined,
   });
   await run.phase('stopping', {
@@ -87,7 +88,7 @@ async function confirm(run: Coordinator): Promise<void> {
 
   await run.phase('looking', {
     begin() {
-      if (!isAborted(state) && affordable() > 0) tellMerge(state, { type: 'look' });
+      if (!isAborted(state) && affordable() > 0) tellMerge(state, lookRequest(state));
     },
     until: () => mergeHasAnswered(state),
   });
@@ -109,7 +110,7 @@ async function confirm(run: Coordinator): Promise<void> {
       const { finalTrial: trial, look } = state;
       const answer = await control.concludeTest({ run: state.run, trial, tested, recorded: look?.recorded });
       state.test = answer.test;
-      state.promoted = answer.promote;
+      state.promoted = answer.promote && !state.settings.population?.compare;
       if (answer.failure !== undefined) fail(state, answer.failure);
       requestConfirmation(state);
     },

@@ -1,5 +1,6 @@
+import { steerSearcher } from '../../core/run/adoption';
 import { isAborted, mergeHasAnswered } from '../../core/run/state';
-import { beginFinale, concludeTree, steerTree } from '../../core/run/tree-steering';
+import { beginFinale, concludeTree } from '../../core/run/tree-steering';
 import { control } from '../activity-proxies';
 import type { Coordinator } from './coordinator';
 
@@ -8,9 +9,9 @@ export async function growTree(run: Coordinator): Promise<void> {
   const { state } = run;
   await run.phase('searching', {
     async begin() {
-      state.growth = { tree: await control.recoverTree(state.run), adopted: [] };
+      state.growth = { tree: await control.recoverTree(state.run) };
     },
-    steer: () => steerTree(state),
+    steer: () => steerSearcher(state),
     until: () => state.stopReason !== undefined,
   });
   await run.phase('stopping', {

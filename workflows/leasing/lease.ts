@@ -52,7 +52,7 @@ export interface Correspondent {
   /** News may wait a moment for more. */
   hasNews?(): boolean;
   hasUrgentNews?(): boolean;
-  takeNews(): Pick<ChildReport, 'findings' | 'verdict' | 'growth'>;
+  takeNews(): Pick<ChildReport, 'findings' | 'verdict' | 'growth' | 'censuses'>;
   onGuidance?(guidance: Guidance): void;
 }
 
@@ -89,6 +89,11 @@ export class Lease {
 
   get ended(): boolean {
     return this.account.ended;
+  }
+
+  /** Neither paused nor ended. */
+  get isRunning(): boolean {
+    return this.state.account.directive === 'run' && this.state.account.trouble === undefined;
   }
 
   get costs(): CostModel {

@@ -145,8 +145,16 @@ async function serve(desk: Desk, member: Member, request: MergeRequest): Promise
       return withdraw(state, member);
     case 'adopt':
       return recordAdoption(desk, member, request);
+    case 'chronicle':
+      state.library = await desk.activities.appendEvents({
+        library: desk.library,
+        state: state.library,
+        run: member.run,
+        events: request.events,
+      });
+      return;
     case 'look':
-      member.events.push(await recordLook(desk, member));
+      member.events.push(await recordLook(desk, member, request.pair));
       return;
     case 'confirm':
       member.events.push(await recordConfirmation(desk, member, request));

@@ -1,11 +1,13 @@
 // Each write is decided on the library as it stands, and decided again if another writer, perhaps a zombie of an
 // earlier execution, turns out to have taken the record's number.
+import type { Head } from '../../core/artifacts/artifact';
 import { sameContent } from '../../core/artifacts/artifact';
 import { filterValues, mapValues, pick } from '../../core/collections';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
 import { headFor, type Member } from '../../core/merge/state';
+import type { Hash } from '../../core/names';
 import { isConfirmed } from '../../core/statistics/confirmation';
 import { refOf, type Desk } from './effects';
 
@@ -61,11 +63,14 @@ export async function recordAdoption(
 }
 
 /** Pins `dev` and `stable` and records the look, unless the same question has been asked before. */
-export async function recordLook(desk: Desk, member: Member): Promise<MergeEvent> {
+export async function recordLook(desk: Desk, member: Member, pair?: [Hash, Hash]): Promise<MergeEvent> {
   while (true) {
     const { library } = desk.state;
-    const after = headFor(desk.state, member);
-    const before = pick(library.stable, Object.keys(after));
+    const dev = headFor(desk.state, member);
+    const holding = (blob: Hash): Head => mapValues(dev, (revision) => ({ ...revision, blob }));
+    const [before, after] = pair
+      ? [holding(pair[0]), holding(pair[1])]
+      : [pick(library.stable, Object.keys(dev)), dev];
     if (sameContent(before, after)) return { type: 'look' };
     const question = await desk.activities.questionOf({ before, after, testRows: member.opening.testRows });
     const known = library.recentLooks.find((each) => each.question === question);

@@ -1,0 +1,71 @@
+import type { Paid } from '../../core/budget/metering';
+import { isSameAnswer, type Transcript } from '../../core/debate/transcript';
+import { nextGeneration, withTemplate, type Population } from '../../core/population/generation';
+import type { Census } from '../../core/population/messages';
+import { seededRandom } from '../../core/random';
+import type { Evidence } from '../../core/search/proposer-prompts';
+import { publicTask } from '../../core/tasks/task';
+import { hashValue } from '../../infra/store/hashing';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import { draft } from '../proposals/draft';
+import type { Services } from '../services';
+import { breederFor, censusOf, populationSpecOf } from './census';
+
+/** Culls and breeds. Some children have their template rewritten by the proposer, which is what costs. */
+export function breed(
+  services: Services,
+  input: PaidInput<{ from: Census }>,
+): Promise<Paid<{ census?: Census }>> {
+  const bred: { census?: Census } = {};
+  return paidStep(services, input, bred, async (step) => {
+    const [{ artifact, promptMutationRate }, { from }] = [populationSpecOf(step), input];
+    let change = nextGeneration(
+      await step.archive.value<Population>(from.population),
+      breederFor(step, from.population),
+    );
+    const random = seededRandom(step.spec.settings.seed, 'prompts', from.population);
+    const children = change.events.flatMap((event) =>
+      event.kind === 'spawn' && random() < promptMutationRate ? [event.genome] : [],
+    );
+    const evidence = await lessonIn(step, from);
+    for (const { id, promptTemplate } of evidence.length > 0 ? children : []) {
+      const request = {
+        id: hashValue([input.terms.payer, id]),
+        artifact,
+        contents: { [artifact]: promptTemplate },
+        evidence,
+        briefing: { tried: [] },
+      };
+      const { result } = await draft(step, request);
+      const template = 'refused' in result ? undefined : result.edits[0]?.after;
+      if (template) change = withTemplate(change, id, template);
+    }
+    bred.census = await censusOf(step, change, false);
+  });
+}
+
+/** The worst opening of a debate of the last generation. */
+async function lessonIn({ archive, tasks }: Step, { transcript }: Census): Promise<Evidence[]> {
+  if (transcript === undefined) return [];
+  const { task, seats, critiques, answer } = await archive.value<Transcript>(transcript);
+  const [worst] = seats
+    .map((seat, index) => ({
+      ...seat,
+      index,
+      score: seat.score ?? Number(isSameAnswer(seat.opening, answer)),
+    }))
+    .sort((a, b) => a.score - b.score);
+  if (task === undefined || worst === undefined || worst.score >= 1) return [];
+  const feedback = critiques
+    .filter(({ of }) => of === worst.index)
+    .map(({ point }) => point)
+    .join('\n');
+  return [
+    {
+      task: publicTask(await tasks.task('train', task)),
+      output: worst.opening ?? '',
+      score: worst.score,
+      feedback,
+    },
+  ];
+}

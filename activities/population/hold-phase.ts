@@ -1,0 +1,82 @@
+import type { Paid } from '../../core/budget/metering';
+import { advance, type Chamber } from '../../core/debate/phases';
+import { openDebate, type Transcript } from '../../core/debate/transcript';
+import { required } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import { promptOf } from '../../core/population/expression';
+import type { Population } from '../../core/population/generation';
+import type { Minutes, Motion } from '../../core/population/messages';
+import type { StoredTask } from '../../core/tasks/task';
+import { freshDraw } from '../../core/trial/draws';
+import { hashValue } from '../../infra/store/hashing';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import { rollout } from '../rollouts/rollout';
+import { storeContents } from '../runs/run-context';
+import type { Services } from '../services';
+import { populationSpecOf } from './census';
+
+/** One phase of a debate. Each turn is a rollout of the run's agent, and is journalled as any other. */
+export async function holdPhase(
+  services: Services,
+  input: PaidInput<{ from: Motion | Hash; settled?: Hash }>,
+): Promise<Paid<Minutes | undefined>> {
+  let minutes: Minutes | undefined;
+  const paid = await paidStep(services, input, undefined, async (step) => {
+    const { archive, meter } = step;
+    const before =
+      typeof input.from === 'string'
+        ? await archive.value<Transcript>(input.from)
+        : await open(step, input.from);
+    const settled = input.settled === undefined ? undefined : await archive.value<Transcript>(input.settled);
+    const after = await advance(before, await chamberFor(step, before), settled);
+    // The time that it took decides what comes next, so every attempt must go on from the first one's.
+    minutes = await meter.once(
+      { id: hashValue([step.spec.cacheScope, meter.terms.payer]), part: 'minutes' },
+      async () => ({
+        transcript: await archive.putValue(after),
+        next: after.next,
+        child: after.pending && (await archive.putValue(after.pending)),
+      }),
+    );
+  });
+  return { ...paid, value: minutes };
+}
+
+async function open(step: Step, { id, population, seats, task }: Motion): Promise<Transcript> {
+  const { debate, question } = populationSpecOf(step);
+  const { genomes } = await step.archive.value<Population>(population);
+  const asked =
+    task === undefined ? required(question, 'question') : (await step.tasks.task('train', task)).input;
+  const left = { calls: debate.calls, ms: 1000 * debate.seconds };
+  return openDebate(
+    { id, depth: 0, question: asked, task, left },
+    seats.map((seat) => required(genomes[seat], 'genome')),
+  );
+}
+
+async function chamberFor(step: Step, { id, task: position, question }: Transcript): Promise<Chamber> {
+  const { spec } = step;
+  const { breeding, debate, artifact } = populationSpecOf(step);
+  const task: StoredTask =
+    position === undefined
+      ? { id, identity: id, input: question, meta: {} }
+      : await step.tasks.task('train', position);
+  return {
+    breeding,
+    debate,
+    seed: spec.settings.seed,
+    clock: Date.now,
+    async speak(genome, { speech, text, facts }, seat) {
+      const isScored = speech === 'propose' && position !== undefined && spec.scorer !== undefined;
+      // A model would be shown `meta`, and has the same in its text.
+      const meta = spec.agent?.kind === 'model' ? task.meta : { ...task.meta, debate: facts };
+      const { output, score, agentFailed } = await rollout(
+        { ...step, spec: isScored ? spec : { ...spec, scorer: undefined } },
+        await storeContents(step, { [artifact]: promptOf(genome) }),
+        { ...task, input: text, meta },
+        freshDraw(step.meter.terms.payer, speech, seat),
+      );
+      return { text: agentFailed ? null : output, score: isScored ? score : undefined };
+    },
+  };
+}
