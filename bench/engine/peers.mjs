@@ -15,7 +15,7 @@ const ASYNC = { asynchronous: true, staleness: 'full' };
 // Width is how many edits are judged as one, so more slots are best spent on validation alone.
 const AGENTDESCENT_NOISY = [
   { label: 'rounds of 8, screened', settings: { ...SCREENED, n_workers: 8 } },
-  { label: 'rounds of 4', settings: { ...UNVERIFIED, n_workers: 4 } },
+  
 ];
 
 const GREEDY = { reflection_minibatch_size: 1, candidate_selection_strategy: 'current_best', validation: 60 };
@@ -36,7 +36,7 @@ const GEPA_NOISY = [{ label: 'merging 12 components', settings: MERGING }];
 export const PEER_SETTINGS = {
   agentdescent: {
     noisy8: AGENTDESCENT_NOISY,
-    noisy32: AGENTDESCENT_NOISY,
+    
     rewrite8: [{ label: 'rounds of 4, screened', settings: { ...SCREENED, n_workers: 4 } }],
     hostile8: [{ label: 'rounds of 1, screened', settings: { ...SCREENED, n_workers: 1 } }],
     // There is nothing to learn, and a larger validation set flatters less.
@@ -68,7 +68,7 @@ export const PEER_SETTINGS = {
   },
   gepa: {
     noisy8: GEPA_NOISY,
-    noisy32: GEPA_NOISY,
+    
     rewrite8: [{ label: 'greedy', settings: { ...GREEDY, validation: 75 } }],
     hostile8: [{ label: 'greedy, 8 proposals at once', settings: { ...GREEDY, proposals: 8 } }],
     barren8: [{ label: 'validating on half', settings: { validation: 100 } }],

@@ -66,6 +66,9 @@ def scorer(function: Callable[[ScorerRequest], Score | Failure | float]) -> Hook
     return _hook(answer)
 
 
+_TREE_FIELDS = ("stage", "node", "seed", "memory", "direction", "metric", "folds", "preview")
+
+
 def proposer(function: Callable[[ProposerRequest], Proposal | Failure | str | None]) -> Hook:
     def answer(fields: _Fields) -> _Reply:
         evidence = [
@@ -81,6 +84,8 @@ def proposer(function: Callable[[ProposerRequest], Proposal | Failure | str | No
             tried=cast("list[dict[str, str]]", fields.get("tried", [])),
             section=cast("list[str] | None", fields.get("section")),
             adapt_to=cast("dict[str, str] | None", fields.get("adaptTo")),
+            layers=cast("list[str] | None", fields.get("layers")),
+            tree={key: fields[key] for key in _TREE_FIELDS if key in fields},
         )
         reply = function(request)
         return reply if isinstance(reply, (Proposal, Failure)) else Proposal(reply)

@@ -41,7 +41,8 @@ class ScorerRequest:
 class Evidence:
     task: Task
     output: str
-    score: float
+    score: float | None
+    """None only for a tree's buggy node."""
     feedback: str
 
 
@@ -58,6 +59,10 @@ class ProposerRequest:
     """The only keys or files that this proposal may change."""
     adapt_to: dict[str, str] | None = None
     """Asks for an adapter to these artifacts. It holds their old texts, and `artifacts` the new ones."""
+    layers: list[str] | None = None
+    """For an A-Evolve workspace: the layers that may change."""
+    tree: dict[str, object] = field(default_factory=dict)
+    """In a tree search: `stage`, `node`, `seed`, `memory`, `direction`, `metric`, `folds` and `preview`."""
 
 
 def _require_number(name: str, value: object, most: float = math.inf) -> None:
