@@ -42,8 +42,8 @@ export function planOpening(
 
     const starts = startingPoints(library, spec);
     const head = headOf(starts);
-    // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library.
-    const ids = spec.settings.evaluation ? [] : Object.keys(head);
+    // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library, nor does a single debate.
+    const ids = (spec.settings.evaluation ?? spec.settings.population?.hasQuestion) ? [] : Object.keys(head);
     const added = ids.filter((id) => own(library.dev, id) === undefined);
     const moved = ids.filter((id) => head[id]?.version !== own(library.dev, id)?.version);
     const read = ids.filter(

@@ -47,7 +47,7 @@ export function breed(
 /** The worst opening of a debate of the last generation. */
 async function lessonIn({ archive, tasks }: Step, { transcript }: Census): Promise<Evidence[]> {
   if (transcript === undefined) return [];
-  const { task, seats, critiques, answer } = await archive.value<Transcript>(transcript);
+  const { task, question, seats, critiques, answer } = await archive.value<Transcript>(transcript);
   const [worst] = seats
     .map((seat, index) => ({
       ...seat,
@@ -55,7 +55,15 @@ async function lessonIn({ archive, tasks }: Step, { transcript }: Census): Promi
       score: seat.score ?? Number(isSameAnswer(seat.opening, answer)),
     }))
     .sort((a, b) => a.score - b.score);
-  if (task === undefined || worst === undefined || worst.score >= 1) return [];
+  // A debate of an earlier run may have been about other rows.
+  if (
+    task === undefined ||
+    task >= tasks.size('train') ||
+    (await tasks.task('train', task)).input !== question ||
+    worst === undefined ||
+    worst.score >= 1
+  )
+    return [];
   const feedback = critiques
     .filter(({ of }) => of === worst.index)
     .map(({ point }) => point)

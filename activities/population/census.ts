@@ -54,13 +54,18 @@ export async function censusOf(
 
 export async function openPopulation(services: Services, run: RunRef): Promise<Census> {
   const context = await openRun(services, run);
-  const [{ archive, spec }, { artifact, baseModel, breeding }] = [context, populationSpecOf(context)];
+  const [{ archive, spec }, { artifact, baseModel, breeding, question }] = [
+    context,
+    populationSpecOf(context),
+  ];
   const chronicle = await new ChronicleReader().read(new Ledger(archive, spec.settings.library));
   const population = chronicle.population();
   const template = templateIn(
     await archive.text(required(spec.artifacts[artifact], artifact).source),
   ).trimEnd();
-  const isEdited = ![...chronicle.lives.values()].some(({ promptTemplate }) => promptTemplate === template);
+  const isEdited =
+    question === undefined &&
+    ![...chronicle.lives.values()].some(({ promptTemplate }) => promptTemplate === template);
   const founders = Math.max(breeding.size - population.genomes.length, isEdited ? FOUNDERS_OF_AN_EDIT : 0);
   const change = withFounders(
     population,
@@ -70,11 +75,13 @@ export async function openPopulation(services: Services, run: RunRef): Promise<C
     baseModel,
   );
   const elders = change.population.genomes.filter(({ id }) => !population.newborn.includes(id));
-  return censusOf(
+  const census = await censusOf(
     context,
     change,
     elders.every(({ debates }) => debates > 0),
   );
+  const lastDebate = chronicle.events.findLast((event) => event.kind === 'debate_end');
+  return { ...census, transcript: question === undefined ? lastDebate?.transcript : undefined };
 }
 
 export async function rateDebates(
@@ -96,6 +103,9 @@ export async function rateDebates(
     event.kind === 'debate_end' ? { ...event, transcript: hashOf(event.debate) } : event,
   );
   const census = await censusOf(context, { population, events: linked }, true);
+  const turns = transcripts.flatMap((transcript) => transcript.turns);
+  const failures = turns.flatMap(({ failure }) => failure ?? []);
+  census.faults = { turns: turns.length, failed: failures.length, last: failures.at(-1) };
   const champion = championOf(population);
   if (hasQuestion || champion === undefined) return { ...census, transcript: input.transcripts[0] };
 

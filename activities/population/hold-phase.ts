@@ -8,7 +8,6 @@ import type { Population } from '../../core/population/generation';
 import type { Minutes, Motion } from '../../core/population/messages';
 import type { StoredTask } from '../../core/tasks/task';
 import { freshDraw } from '../../core/trial/draws';
-import { hashValue } from '../../infra/store/hashing';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import { rollout } from '../rollouts/rollout';
 import { storeContents } from '../runs/run-context';
@@ -22,22 +21,18 @@ export async function holdPhase(
 ): Promise<Paid<Minutes | undefined>> {
   let minutes: Minutes | undefined;
   const paid = await paidStep(services, input, undefined, async (step) => {
-    const { archive, meter } = step;
+    const { archive } = step;
     const before =
       typeof input.from === 'string'
         ? await archive.value<Transcript>(input.from)
         : await open(step, input.from);
     const settled = input.settled === undefined ? undefined : await archive.value<Transcript>(input.settled);
     const after = await advance(before, await chamberFor(step, before), settled);
-    // The time that it took decides what comes next, so every attempt must go on from the first one's.
-    minutes = await meter.once(
-      { id: hashValue([step.spec.cacheScope, meter.terms.payer]), part: 'minutes' },
-      async () => ({
-        transcript: await archive.putValue(after),
-        next: after.next,
-        child: after.pending && (await archive.putValue(after.pending)),
-      }),
-    );
+    minutes = {
+      transcript: await archive.putValue(after),
+      next: after.next,
+      child: after.pending && (await archive.putValue(after.pending)),
+    };
   });
   return { ...paid, value: minutes };
 }
@@ -54,7 +49,7 @@ async function open(step: Step, { id, population, seats, task }: Motion): Promis
   );
 }
 
-async function chamberFor(step: Step, { id, task: position, question }: Transcript): Promise<Chamber> {
+async function chamberFor(step: Step, { id, depth, task: position, question }: Transcript): Promise<Chamber> {
   const { spec } = step;
   const { breeding, debate, artifact } = populationSpecOf(step);
   const task: StoredTask =
@@ -65,18 +60,24 @@ async function chamberFor(step: Step, { id, task: position, question }: Transcri
     breeding,
     debate,
     seed: spec.settings.seed,
-    clock: Date.now,
+
     async speak(genome, { speech, text, facts }, seat) {
-      const isScored = speech === 'propose' && position !== undefined && spec.scorer !== undefined;
+      const isScored =
+        speech === 'propose' && depth === 0 && position !== undefined && spec.scorer !== undefined;
       // A model would be shown `meta`, and has the same in its text.
       const meta = spec.agent?.kind === 'model' ? task.meta : { ...task.meta, debate: facts };
-      const { output, score, agentFailed } = await rollout(
+      const { output, score, agentFailed, ms, ...made } = await rollout(
         { ...step, spec: isScored ? spec : { ...spec, scorer: undefined } },
         await storeContents(step, { [artifact]: promptOf(genome) }),
         { ...task, input: text, meta },
         freshDraw(step.meter.terms.payer, speech, seat),
       );
-      return { text: agentFailed ? null : output, score: isScored ? score : undefined };
+      return {
+        ms,
+        failure: agentFailed ? made.id : undefined,
+        text: agentFailed ? null : output,
+        score: isScored ? score : undefined,
+      };
     },
   };
 }

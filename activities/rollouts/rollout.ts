@@ -76,7 +76,7 @@ export async function rollout(
 }
 
 async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
-  const { id, task } = attempt;
+  const [{ id, task }, began] = [attempt, Date.now()];
   try {
     const answer = await runAgent(step, attempt);
     const {
@@ -94,6 +94,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
       feedback: clipped(feedback, MOST_FEEDBACK_CHARS),
       agentFailed: 'error' in answer,
       stages: stages ?? ('error' in answer ? undefined : answer.stages),
+      ms: Date.now() - began,
       bills: step.meter.billsOf(id),
     });
   } catch (error) {

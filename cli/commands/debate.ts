@@ -22,7 +22,13 @@ export async function debate(
     const unused = { scorer: undefined, confirm: undefined };
     return {
       ...source,
-      value: { ...written, ...unused, question, ...(library && { library }), ...(budget && { budget }) },
+      value: {
+        ...written,
+        ...unused,
+        question,
+        ...(library && { library }),
+        ...(budget && { budget: { ...(isRecord(written.budget) && written.budget), ...budget } }),
+      },
     };
   };
   const given =
@@ -53,6 +59,7 @@ export async function debate(
           ].join('\n')
         : '',
   );
+  for (const warning of result.warnings) say(`warning: ${warning}`);
   if (held?.answer) return EXIT.done;
   say(
     `error: the debate has no answer: ${result.error ?? result.pauseReason ?? (held ? 'every debater failed' : 'its budget ended first')}`,

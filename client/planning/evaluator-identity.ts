@@ -22,10 +22,12 @@ function isPinned(part: Part): boolean {
 }
 
 export function evaluatorOf(
-  { agent, scorer }: Roles,
+  { agent, scorer, population }: Roles,
   { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
 ): { evaluator: Hash; sharesCache: boolean } {
-  const parts = [agent, scorer].filter((part) => part !== undefined);
+  const parts = [agent, scorer, ...Object.values(population?.models ?? {})].filter(
+    (part) => part !== undefined,
+  );
   const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
     id,
     mount,

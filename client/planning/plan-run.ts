@@ -73,8 +73,8 @@ export async function planRun(
   const { identity, ...roles }: Roles & { identity?: unknown } =
     config.method === 'tree'
       ? await planTree(planning, warnings)
-      : config.method === 'population' && !options.evaluation
-        ? await planPopulation(planning, ledger)
+      : config.method === 'population'
+        ? await planPopulation(planning, ledger, options.evaluation === undefined)
         : await planRoles(planning, options.evaluation === undefined);
   const sandbox = planSandbox(loaded, roles, artifacts);
   const settings = settingsOf(loaded, ledger.name, roles, options);

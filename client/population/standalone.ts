@@ -155,10 +155,15 @@ export class FractalOrchestrator {
   ): Promise<Transcript> {
     const chamber: Chamber = {
       ...this.rules,
-      clock: Date.now,
+
       speak: async (genome, floor) => {
+        const began = Date.now();
         const text = await this.ask({ ...floor, system: promptOf(genome), genome });
-        return { text, score: floor.speech === 'propose' ? await score?.(text) : undefined };
+        return {
+          text,
+          ms: Date.now() - began,
+          score: floor.speech === 'propose' ? await score?.(text) : undefined,
+        };
       },
     };
     let debate = opening;

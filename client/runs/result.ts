@@ -134,6 +134,9 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
     );
   }
+  const [held, wanted] = [stored.population?.completed ?? 0, spec.settings.population?.generations ?? 0];
+  if (stored.stopReason === 'budget' && held < wanted && !spec.settings.population?.hasQuestion)
+    warnings.push(`The budget ended after ${held} of ${counted(wanted, 'generation')}.`);
   if (stored.status === 'completed' && stored.tree?.best?.rerun === false)
     warnings.push("The best node was not run again, so its score is the search's own.");
   if (stored.phase === 'finished' && stored.tree?.best && stored.tree.awaitsSeed)

@@ -31,7 +31,7 @@ export function learn(model: CostModel, news: CostModel): CostModel {
 }
 
 /** A run aims to dispatch a step no more often than this, however many slots it has: Temporal costs milliseconds for each. */
-const MS_BETWEEN_STEPS = 60;
+const MS_BETWEEN_STEPS = 75;
 const BATCH_MS = { least: 1000, most: 12_000 };
 const SHORTEST_BATCH_MS = 250;
 const MOST_CALLS_IN_BATCH = 128;

@@ -1,6 +1,6 @@
 // A debate, one phase at a time: propose → critique → (spawn → merge)… → revise → evolve → vote.
 import { minus, plus } from '../budget/usage';
-import { range } from '../collections';
+import { range, sum } from '../collections';
 import type { BreedingRules, DebateRules } from '../config/population';
 import { required } from '../errors';
 import { Breeder } from '../population/breeder';
@@ -16,6 +16,7 @@ import {
   type Phase,
   type Speech,
   type Transcript,
+  type Turn,
 } from './transcript';
 import { triggerIn } from './triggers';
 
@@ -24,9 +25,12 @@ export interface Chamber {
   debate: DebateRules;
   /** Together with a debate's id, it decides who is bred there. */
   seed: string | number;
-  /** A null text means that the agent failed. Only an opening at the top is scored. */
-  speak(genome: Genome, floor: Floor, seat: number): Promise<{ text: string | null; score?: number }>;
-  clock(): number;
+  /** Only an opening at the top is scored. */
+  speak(
+    genome: Genome,
+    floor: Floor,
+    seat: number,
+  ): Promise<Pick<Turn, 'text' | 'ms' | 'failure'> & { score?: number }>;
 }
 
 const SPECIALISTS = 2;
@@ -41,9 +45,10 @@ export async function advance(
 ): Promise<Transcript> {
   if (before.next === 'done') return before;
   const debate = JSON.parse(JSON.stringify(before)) as Transcript;
-  const began = chamber.clock();
+
   const next = await PHASES[before.next](debate, chamber, settled);
-  use(debate, { calls: debate.turns.length - before.turns.length, ms: chamber.clock() - began });
+  const turns = debate.turns.slice(before.turns.length);
+  use(debate, { calls: turns.length, ms: sum(turns.map(({ ms }) => ms)) });
   const isOver = debate.left.ms <= 0 || debate.left.calls < debate.seats.length;
   debate.wasCut = next !== 'done' && next !== 'merge' && isOver;
   debate.next = debate.wasCut ? conclude(debate) : next;
@@ -106,7 +111,14 @@ const PHASES: Record<
     });
     const left = { calls: spareCalls(debate), ms: debate.left.ms / 2 };
     debate.pending = openDebate(
-      { id, depth, left, point: dispute.point, question: subQuestion(debate, dispute, answersIn(debate)) },
+      {
+        id,
+        depth,
+        left,
+        task: debate.task,
+        point: dispute.point,
+        question: subQuestion(debate, dispute, answersIn(debate)),
+      },
       specialists,
     );
     return 'merge';
@@ -191,10 +203,10 @@ async function hear<T>(
   read: (text: string) => T | undefined,
 ): Promise<T | undefined> {
   const seat = required(debate.seats[index], 'seat');
-  const { text, score } = await chamber.speak(seat.genome, floorFor(speech, debate, index), index);
+  const { text, score, ...turn } = await chamber.speak(seat.genome, floorFor(speech, debate, index), index);
   const meaning = text?.trim() ? read(text.trim()) : undefined;
   if (speech === 'propose') seat.score = score;
-  debate.turns.push({ speech, genome: seat.genome.id, text, isVoid: meaning === undefined });
+  debate.turns.push({ speech, genome: seat.genome.id, text, ...turn, isVoid: meaning === undefined });
   return meaning;
 }
 

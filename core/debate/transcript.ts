@@ -29,6 +29,9 @@ export interface Turn {
   speech: Speech;
   genome: string;
   text: string | null;
+  ms: number;
+  /** The rollout in which the agent itself failed. */
+  failure?: string;
   /** It failed, or could not be read, and so counted for nothing. */
   isVoid: boolean;
 }

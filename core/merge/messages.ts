@@ -65,8 +65,8 @@ export interface Approval {
 export interface PoolPace {
   /** Try part-filled pools too. */
   flush: boolean;
-  /** The search is about to end, so cards on probation get their trial now. */
-  ending: boolean;
+  /** How many untried cards on probation make a bulk trial. */
+  bulkAt: number;
   /** Cards are coming so fast that a full pool had better wait for more. */
   gathering: boolean;
 }
@@ -90,7 +90,7 @@ export interface Verdict {
 }
 
 export type MergeRequest =
-  | { type: 'join'; settings: Pick<RunSettings, 'poolSize'> & { landsUntried: boolean } }
+  | { type: 'join'; settings: Pick<RunSettings, 'poolSize'> & { landsUntried: boolean; breeds?: boolean } }
   | { type: 'cards'; cards: Card[] }
   | { type: 'second'; cards: Hash[] }
   | { type: 'pace'; pace: Pace }
@@ -151,10 +151,18 @@ export interface MergeNotice {
   events: MergeEvent[];
 }
 
+/** The first is more than a trial takes, so that the newest cards have had time to find a second task. */
+export const BULK_AT = { searching: 36, late: 12, ending: 1 };
+
 export const FIRST_PACE: Pace = {
   flush: false,
-  ending: false,
+  bulkAt: BULK_AT.searching,
   gathering: false,
   paused: false,
   auditsCommits: false,
 };
+
+/** Its content exists nowhere else, so it is sent again to a merge workflow that has started afresh. */
+export function mustNotBeLost({ type }: MergeRequest): boolean {
+  return type === 'adopt' || type === 'chronicle';
+}

@@ -16,8 +16,6 @@ export interface Pool {
 
 const MOST_CARDS_IN_TRIAL = 24;
 const MOST_TRIES = 3;
-/** More than a trial takes, so that the newest cards have had time to find a second task. */
-const BULK_TRIAL_AT = 36;
 const MOST_DOUBTED = 40;
 
 export function emptyPool(): Pool {
@@ -54,7 +52,7 @@ function isQueueReady(pool: Pool, { poolSize, flush, gathering }: Terms): boolea
 
 export function isReady(pool: Pool, terms: Terms): boolean {
   const untried = pool.probation.filter((card) => card.tries === 0).length;
-  return pool.halves.length > 0 || isQueueReady(pool, terms) || untried >= (terms.ending ? 1 : BULK_TRIAL_AT);
+  return pool.halves.length > 0 || isQueueReady(pool, terms) || untried >= terms.bulkAt;
 }
 
 /** Removes the cards for the next trial. */
@@ -66,7 +64,9 @@ export function takeCards(pool: Pool, terms: Terms): Card[] {
     const fresh = pool.fresh.splice(0, room);
     return [...fresh, ...pool.unsure.splice(0, room - fresh.length)];
   }
-  const bulk = pool.probation.filter((card) => card.tries === 0).slice(0, terms.ending ? undefined : room);
+  const bulk = pool.probation
+    .filter((card) => card.tries === 0)
+    .slice(0, terms.bulkAt < room ? undefined : room);
   pool.probation = pool.probation.filter((card) => !bulk.includes(card));
   return bulk;
 }

@@ -19,6 +19,8 @@ export interface Member extends Pace {
   poolSize: number;
   /** Its winners land on a head that has moved without a no-harm trial. */
   landsUntried: boolean;
+  /** It rates and culls the library's population, which only one run can do at a time. */
+  breeds?: boolean;
   pools: Record<string, Pool>;
   /** The ticket that is out for each pool. A parked one has nothing in flight, and waits for leave to go on. */
   tickets: Record<string, Ticket & { parked?: 'yielded' | 'reclaimed' }>;

@@ -1,7 +1,7 @@
 import { clamp, mapValues, own, range, sum } from '../collections';
 import type { BreedingRules } from '../config/population';
 import { required } from '../errors';
-import { shuffled, type Random } from '../random';
+import { seededRandom, shuffled, type Random } from '../random';
 import type { GenesisEvent, Origin } from './events';
 import { byRank, provenFitness, UNTESTED, type Genes, type Genome } from './genome';
 
@@ -114,9 +114,8 @@ export class Breeder {
     history: (genome: Genome) => GenesisEvent[],
   ): Birth {
     const genome = {
-      id: range(12)
-        .map(() => Math.floor(16 * this.random()).toString(16))
-        .join(''),
+      // A generator has only 32 bits of state, so half of the id comes from the genes.
+      id: sixDigits(this.random) + sixDigits(seededRandom(JSON.stringify(genes))),
       ...genes,
       ...UNTESTED,
       generation: 1 + Math.max(-1, ...parents.map(({ generation }) => generation)),
@@ -169,6 +168,12 @@ export class Breeder {
 /** As the prompt shows it, so that no difference between genomes is without effect. */
 function rounded(value: number): number {
   return Math.round(value * 100) / 100;
+}
+
+function sixDigits(random: Random): string {
+  return Math.floor(random() * 16 ** 6)
+    .toString(16)
+    .padStart(6, '0');
 }
 
 function withDomain(expertise: readonly string[], domain: string): string[] {

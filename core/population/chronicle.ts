@@ -37,6 +37,8 @@ export class Chronicle {
     switch (event.kind) {
       case 'spawn': {
         const { genome, origin, at, debate } = event;
+        // Events that were being recorded when a workflow was lost are recorded again.
+        if (this.lives.has(genome.id)) return;
         this.lives.set(genome.id, { ...genome, origin, createdAt: at, alive: true });
         for (const parent of genome.parents)
           this.children.set(parent, [...(this.children.get(parent) ?? []), genome.id]);
@@ -51,6 +53,7 @@ export class Chronicle {
       case 'fitness_update':
         return void Object.assign(this.lives.get(event.id) ?? {}, event.standing);
       case 'fractal_spawn':
+        if (this.debates.get(event.debate)?.point) return;
         return void this.debate(event.parent).children.push(
           Object.assign(this.debate(event.debate), { point: event.point, depth: event.depth }),
         );

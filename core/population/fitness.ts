@@ -43,9 +43,12 @@ export function noveltyOf(seat: Seat, seats: readonly Seat[]): number {
 
 /** All are judged on the opening answer, which is the genome's own. A wrong one can earn at most 0.2, and a right one at least 0.4. */
 export function meritsOf(seat: Seat, { seats, answer }: Transcript): Merits {
-  const { opening, score, severities } = seat;
+  const { opening, final, score, severities } = seat;
   if (opening === null) return { win: 0, evidence: 0, novelty: 0, consensus: 0 };
-  const prevailed = Number(isSameAnswer(opening, answer));
+  // Free text is reworded as it is revised, and then it is the final answers that the vote was between.
+  const prevailed = Number(
+    isSameAnswer(seats.some((each) => isSameAnswer(each.opening, answer)) ? opening : final, answer),
+  );
   const rightness = score ?? 1;
   return {
     win: score ?? prevailed,

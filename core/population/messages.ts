@@ -27,6 +27,8 @@ export interface Census {
   /** A blob of the events that the ledger has yet to hear of. */
   events: Hash;
   news: GenesisNews[];
+  /** The turns in which the agent itself failed, and the latest such rollout. */
+  faults?: { turns: number; failed: number; last?: Hash };
   champion?: { id: string; fitness: number; prompt: Hash };
   /** A debate that someone lost, for prompt mutation to learn from; or the answer to a run's one question. */
   transcript?: Hash;

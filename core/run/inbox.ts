@@ -9,6 +9,7 @@ import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/m
 import { REFUSALS_REMEMBERED, type Findings } from '../search/exploration';
 import type { TrialResult } from '../trial/assignment';
 
+import { mustNotBeLost } from '../merge/messages';
 import { repeatabilityOf } from '../trial/determinism';
 import type { ChildReport, Control, RunMessage } from './messages';
 import { receiveCensus } from './population-steering';
@@ -39,8 +40,11 @@ export function absorb(state: RunState, message: RunMessage): void {
 }
 
 export function joinRequest({ settings }: RunState): MergeRequest {
+  const breeds =
+    settings.population &&
+    !(settings.population.hasQuestion || settings.population.compare || settings.evaluation);
   const landsUntried = settings.policies.staleness === 'full';
-  return { type: 'join', settings: { poolSize: settings.poolSize, landsUntried } };
+  return { type: 'join', settings: { poolSize: settings.poolSize, landsUntried, breeds } };
 }
 
 export function lookRequest({ settings }: RunState): MergeRequest {
@@ -206,6 +210,7 @@ function receiveNotice(state: RunState, notice: MergeNotice): void {
   // From the look on, the run reports the snapshot that it tests, whatever others commit.
   if (notice.head && state.look === undefined && state.phase !== 'leaving') state.head = notice.head;
   for (const event of notice.events) receiveEvent(state, event);
+  state.merge.owed = state.merge.owed.filter(({ sequence }) => sequence > notice.sequence);
 }
 
 function versionsOf(head: Head): Record<string, number> {
@@ -268,7 +273,8 @@ function rejoin(state: RunState): void {
     return;
   for (const trial of trialsOf(state))
     trial.stopped ||= ['pool', 'audit'].includes(trial.assignment?.purpose ?? '');
-  merge.outbox = [joinRequest(state), { type: 'pace', pace: merge.pace }];
+  const owed = [...merge.owed.splice(0).map(({ request }) => request), ...merge.outbox.filter(mustNotBeLost)];
+  merge.outbox = [joinRequest(state), { type: 'pace', pace: merge.pace }, ...owed];
   if (phase === 'searching') tellMerge(state, { type: 'cards', cards: search.pending });
   else recordSettlements(state, settle(search.pending, 'untried', 'the run ended first'));
   if (phase === 'looking') tellMerge(state, lookRequest(state));

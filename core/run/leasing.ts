@@ -77,8 +77,15 @@ function msLeftFor(state: RunState, holder: Pick<Holder, 'assignment'>): number 
   );
 }
 
-/** With this many calls left for each slot, or this share of the budget, the queue and then the cards on probation get their last trial. */
-const LAST_CALLS = { queue: { perSlot: 16, share: 0.12 }, probation: { perSlot: 5, share: 0.04 } };
+/**
+ * With this many calls left for each slot, or this share of the budget: the queue is flushed, a new card could no
+ * longer be seconded in time, and the cards on probation get their last trial.
+ */
+const LAST_CALLS = {
+  queue: { perSlot: 28, share: 0.22 },
+  cards: { perSlot: 10, share: 0.08 },
+  probation: { perSlot: 5, share: 0.04 },
+};
 
 export function isNearlySpent(state: RunState, stage: keyof typeof LAST_CALLS): boolean {
   const [

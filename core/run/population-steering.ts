@@ -2,7 +2,7 @@
 import type { Hash } from '../names';
 import type { Census } from '../population/messages';
 import { adopt } from './adoption';
-import { note, tellMerge, type RunState } from './state';
+import { fail, note, tellMerge, type RunState } from './state';
 
 export interface PopulationProgress {
   generation: number;
@@ -16,7 +16,7 @@ export interface PopulationProgress {
 
 export function receiveCensus(
   state: RunState,
-  { generation, size, champion, events, news, transcript }: Census,
+  { generation, size, champion, events, news, transcript, faults }: Census,
 ): void {
   const hasQuestion = state.settings.population?.hasQuestion;
   tellMerge(state, { type: 'chronicle', events });
@@ -31,6 +31,10 @@ export function receiveCensus(
     champion: champion ? { id: champion.id, fitness: champion.fitness } : state.population?.champion,
     answer: hasQuestion ? transcript : undefined,
   };
-  if (champion && !hasQuestion)
+  state.faults.agentErrors += faults?.failed ?? 0;
+  state.faults.lastAgentError = faults?.last ?? state.faults.lastAgentError;
+  if (faults && faults.failed === faults.turns)
+    fail(state, `the agent failed in each of ${faults.turns} turns`);
+  else if (champion && !hasQuestion)
     adopt(state, champion.prompt, `genome ${champion.id} leads generation ${generation}`);
 }

@@ -53,6 +53,8 @@ export interface Holder {
 
 export interface MergeLink {
   outbox: MergeRequest[];
+  /** What the ledger must not miss, until the envelope that carried it is answered. */
+  owed: { sequence: number; request: MergeRequest }[];
   sent: number;
   acknowledged: number;
   working: boolean;
@@ -145,6 +147,7 @@ export function initialState(start: RunStart): RunState {
     population: start.prior?.population,
     merge: {
       outbox: [],
+      owed: [],
       sent: 0,
       acknowledged: 0,
       working: false,

@@ -5,7 +5,7 @@ import { trialPairCount } from '../budget/reserves';
 import { UNLIMITED } from '../budget/resources';
 import { canonicalJson } from '../json';
 import { isOnProbation, type Card } from '../merge/card';
-import type { PoolPace } from '../merge/messages';
+import { BULK_AT, type PoolPace } from '../merge/messages';
 import { shortHash } from '../names';
 import type { Guidance } from '../search/exploration';
 import { editOnTask } from '../search/probation';
@@ -50,16 +50,15 @@ export function steerSearch(state: RunState): void {
   const explorer = explorerOf(state);
   const exploring = state.holders.some((holder) => isExploring(state, holder));
   const [outOfTime, hold] = [isOutOfTime(state, {}), ending !== undefined || wanted.length === 0];
+  const isLate = isNearlySpent(state, 'queue');
   // The last trial begins while the last episodes end, so that their slots go straight to it.
   const isLastCall = outOfTime || isNearlySpent(state, 'probation') || (ending !== undefined && !exploring);
   setPace(state, {
-    flush:
-      isLastCall ||
-      isNearlySpent(state, 'queue') ||
-      takesTurns(state) ||
-      (hold && !exploring) ||
-      littleMoreIsComing(state),
-    ending: isLastCall && !state.search.doubtsProbation,
+    flush: isLastCall || isLate || takesTurns(state) || (hold && !exploring) || littleMoreIsComing(state),
+    bulkAt:
+      BULK_AT[
+        state.search.doubtsProbation ? 'searching' : isLastCall ? 'ending' : isLate ? 'late' : 'searching'
+      ],
     gathering: exploring && isGathering(state),
   });
 
@@ -130,7 +129,7 @@ function wantedArtifacts(state: RunState): string[] {
 
 /** A new card would have no time to find a second task, and without one it wouldn't be tried. */
 function isTooLateForCards(state: RunState): boolean {
-  return state.search.doubtsProbation === true && isNearlySpent(state, 'probation');
+  return state.search.doubtsProbation === true && isNearlySpent(state, 'cards');
 }
 
 function reasonToEnd(state: RunState): StopReason | undefined {
@@ -165,9 +164,9 @@ function littleMoreIsComing(state: RunState): boolean {
   );
 }
 
-export function setPace(state: RunState, { flush, ending, gathering }: PoolPace = state.merge.pace): void {
+export function setPace(state: RunState, { flush, bulkAt, gathering }: PoolPace = state.merge.pace): void {
   const auditsCommits = state.settings.oracle.audits && !oracleIsSpent(state);
-  const pace = { flush, ending, gathering, paused: state.pauseReason !== undefined, auditsCommits };
+  const pace = { flush, bulkAt, gathering, paused: state.pauseReason !== undefined, auditsCommits };
   if (canonicalJson(pace) === canonicalJson(state.merge.pace)) return;
   state.merge.pace = pace;
   tellMerge(state, { type: 'pace', pace });

@@ -1,5 +1,6 @@
+import { range } from '../collections';
 import type { Card } from '../merge/card';
-import { chanceOfGain, meanGain, type Tally } from '../statistics/tally';
+import { addPair, chanceOfGain, meanGain, type Tally } from '../statistics/tally';
 
 export type Decision = 'accept' | 'reject' | 'unsure';
 
@@ -57,6 +58,18 @@ export function decideSequentially({
   if (standing === 'seconded' && vouched > 1 - delta * SECONDED.strictness) return 'accept';
   if (standing === 'probation' && tally.pairs >= PROMISE.pairs && chance < PROMISE.chance) return 'unsure';
   return standing && !isAhead && tally.pairs >= PAIRS_TO_GET_AHEAD[standing] ? 'unsure' : 'continue';
+}
+
+/**
+ * A verdict that needn't wait for the slowest of the pairs in flight: a winner could lose them all and still win, or
+ * a bulk trial is given up, which closes no card.
+ */
+export function decideAhead(request: AcceptanceRequest, inFlight: number): Decision | undefined {
+  const decision = decideSequentially(request);
+  if (decision !== 'accept')
+    return decision !== 'continue' && request.standing === 'probation' ? decision : undefined;
+  const worst = range(inFlight).reduce((tally) => addPair(tally, 1, 0), request.tally);
+  return decideSequentially({ ...request, tally: worst }) === 'accept' ? decision : undefined;
 }
 
 /** A rebased winner has already shown its gain; it only has to show no sign of harm on the new head. */

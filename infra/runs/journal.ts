@@ -27,6 +27,8 @@ export interface RolloutSummary {
   /** The agent itself failed, and `feedback` says how. */
   agentFailed: boolean;
   stages?: Record<string, number>;
+  /** How long its last attempt took. */
+  ms: number;
 }
 
 /** `id` is a rollout's or a proposal's; `part` names one of its replies. */

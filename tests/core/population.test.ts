@@ -203,3 +203,12 @@ test('a population is replayed from its ledger, as it is and as it was', async (
   ]);
   expect((await manager.cull(1)).genomes).toEqual([await manager.champion()]);
 });
+
+test('where every revision is reworded, the vote decides who has won', async () => {
+  const { orchestrator } = quarrel(
+    { maxDepth: 0 },
+    { revise: ({ genome }) => `reworded${genome.id}`, vote: () => '2' },
+  );
+  const transcript = await orchestrator.debate('Which?', founders(3));
+  expect(transcript.seats.map((seat) => meritsOf(seat, transcript).win)).toEqual([0, 1, 0]);
+});

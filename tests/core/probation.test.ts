@@ -3,7 +3,7 @@ import { range } from '../../core/collections';
 import { cardsIn, emptyPool, isReady, refileDoubted, second, takeCards } from '../../core/merge/pool';
 import { MOST_PROBES, takeProbationers } from '../../core/search/probation';
 import { addPair, EMPTY_TALLY } from '../../core/statistics/tally';
-import { decideSequentially } from '../../core/trial/acceptance';
+import { decideAhead, decideSequentially } from '../../core/trial/acceptance';
 
 const tallyOf = (wins, losses, pairs) =>
   range(pairs).reduce(
@@ -44,7 +44,7 @@ test('however cards are seconded and bulk trials fail, none is lost or tried in 
       const [pool, gone, inBulk] = [emptyPool(), [], []];
       let filed = 0;
       for (const [action, number] of steps) {
-        const terms = { poolSize: 4, ending: action === 'end' };
+        const terms = { poolSize: 4, bulkAt: action === 'end' ? 1 : 36 };
         if (action === 'file')
           pool.probation.push(...range(number).map(() => ({ id: filed++, tries: 0, standing: 'probation' })));
         else if (action === 'second') second(pool, [filed - number]);
@@ -63,4 +63,15 @@ test('however cards are seconded and bulk trials fail, none is lost or tried in 
       expect(pool.probation.filter(({ tries }) => tries > 0).length).toBeLessThanOrEqual(40);
     }),
   );
+});
+
+test('a verdict goes ahead of the pairs in flight only if they could not overturn it, or it closes no card', () => {
+  const ahead = (wins, losses, inFlight, standing) =>
+    decideAhead({ tally: tallyOf(wins, losses, 24), last: false, delta: 0.3, standing }, inFlight);
+  expect([ahead(20, 0, 4), ahead(20, 0, 16), ahead(0, 20, 1), ahead(5, 5, 16, 'probation')]).toEqual([
+    'accept',
+    undefined,
+    undefined,
+    'unsure',
+  ]);
 });

@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { GenesisLedger, Ratchet } from '../../client';
 import { startApi } from '../support/api';
 import { Project, ROOT } from '../support/project';
@@ -217,4 +218,50 @@ test.each([
     ...changes,
   };
   await expect(new Ratchet({ home: new Project().home }).validate(config)).rejects.toThrow(message);
+});
+
+test('while a run breeds no second may, and a merge workflow that is lost takes no event with it', async () => {
+  const stall = latch();
+  const world = await hookWorld({ agent: async () => void (await stall.opened) });
+  const config = {
+    name: 'world',
+    method: 'population',
+    data: { rows: rowsOf(8) },
+    agent: world.config().agent,
+    confirm: false,
+    population: { size: 3, generations: 2, debates: 2 },
+  };
+  const project = new Project({ 'ratchet.yaml': config });
+  const { client } = await temporalFor(project);
+  const run = project.json('run --id first');
+  await until(() => world.calls.length > 0);
+  expect((await project.json('run --id second', { code: 1 })).error).toContain('run first is breeding');
+  await client.workflow.getHandle('default/libraries/world').terminate();
+  stall.open();
+  const { population, artifacts } = await run;
+  const { debates, lives } = await new GenesisLedger({ home: project.home, library: 'world' }).chronicle();
+  expect([debates.size, lives.size, artifacts.champion.changed]).toEqual([4, 4, true]);
+  expect(lives.get(population.champion.id).debates).toBe(4);
+});
+
+test("a debate's clock counts turns that were taken in earlier attempts, and an agent that only fails ends the run", async () => {
+  let fails = false;
+  const world = await hookWorld({
+    agent: async ({ rolloutId }) => ({
+      json: fails ? { error: 'out of ink' } : await sleep(1200, { output: rolloutId }),
+    }),
+  });
+  const project = new Project({
+    'ratchet.yaml': { method: 'population', agent: world.config().agent, debate: { seconds: 3 } },
+  });
+  await temporalFor(project);
+  expect((await project.json('debate Which? --budget calls=12')).tree).toMatchObject({
+    wasCut: true,
+    turns: { length: 3 },
+  });
+  fails = true;
+  expect(await project.ratchet('debate Which?')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('out of ink'),
+  });
 });

@@ -1,6 +1,7 @@
 import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '@temporalio/workflow';
 import type { Mail } from '../../activities/runs/deliver';
 import { clamp } from '../../core/collections';
+import { mustNotBeLost } from '../../core/merge/messages';
 import { absorb, closeHolder } from '../../core/run/inbox';
 import { followFleet, grantLeases, stopSpentTrials } from '../../core/run/leasing';
 import type { RunMessage } from '../../core/run/messages';
@@ -168,6 +169,9 @@ export class Coordinator {
     // A run that is started again must not be taken for a repeat of its former self.
     merge.sent = Math.max(merge.sent, (prior?.progress ?? 0) * 1e6) + 1;
     merge.sentAt = activeMs;
+    merge.owed.push(
+      ...merge.outbox.filter(mustNotBeLost).map((request) => ({ sequence: merge.sent, request })),
+    );
     return {
       library: { tenant: run.tenant, name: settings.library },
       envelope: { run: run.id, sequence: merge.sent, requests: merge.outbox.splice(0) },

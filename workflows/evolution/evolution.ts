@@ -22,6 +22,7 @@ import {
 } from '../../core/run/state';
 import { statusOf, type StoredStatus } from '../../core/run/status';
 import { steerSearch } from '../../core/run/steering';
+import { repeatabilityOf } from '../../core/trial/determinism';
 import { control } from '../activity-proxies';
 import { Coordinator } from './coordinator';
 import { growTree } from './grow-tree';
@@ -70,10 +71,10 @@ async function search(run: Coordinator): Promise<void> {
       tellMerge(state, { type: 'withdraw' });
       for (const holder of state.holders) holder.stopped = true;
     },
-    // The last episodes of a long search can add no card any more, so they may end beside the sealed test.
+    // A noisy agent's last episodes and trials can change nothing any more, so they may end beside the sealed test.
     until: () =>
-      (state.search.doubtsProbation ? undecidedTrials(state) : state.holders).length === 0 &&
-      mergeHasAnswered(state),
+      (repeatabilityOf(state.search.memory.repeats) === 'noisy' ? undecidedTrials(state) : state.holders)
+        .length === 0 && mergeHasAnswered(state),
   });
 }
 

@@ -87,6 +87,12 @@ async function admit(
   run: string,
   { settings }: Extract<MergeRequest, { type: 'join' }>,
 ): Promise<MergeEvent | undefined> {
+  const rival = settings.breeds && desk.state.members.find((member) => member.breeds && member.run !== run);
+  if (rival)
+    return {
+      type: 'refused',
+      reason: `run ${rival.run} is breeding this library's population. Let it finish, or cancel it.`,
+    };
   const opening = await recordOpening(desk, run);
   if ('failure' in opening) return { type: 'refused', reason: opening.failure };
   dismiss(desk.state, memberOf(desk.state, run));

@@ -49,7 +49,7 @@ export async function breeding(input: BreedingInput): Promise<void> {
   }
 
   function motionsFor({ population, generation, size }: Census): Motion[] {
-    const name = (number: number): string => `${scope.run.id.slice(0, 60)}-${generation}-${number}`;
+    const name = (number: number): string => `${scope.run.id}-${generation}-${number}`;
     // The population is stored best first.
     if (plan.hasQuestion)
       return [{ id: name(1), population, seats: [...Array(Math.min(size, plan.debaters)).keys()] }];

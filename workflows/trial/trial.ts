@@ -3,13 +3,14 @@ import type { RolloutActivities } from '../../activities';
 import type { Composition } from '../../activities/proposals/compose';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
 import { ageOf, snapshotOf, type Snapshot } from '../../core/artifacts/artifact';
-import { range, sum } from '../../core/collections';
+import { sum } from '../../core/collections';
 import { required } from '../../core/errors';
 import { standingOf, touchesAny } from '../../core/merge/card';
 import type { Candidate, Verdict } from '../../core/merge/messages';
-import { addPair, EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
+import { EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
 import {
   annealedDelta,
+  decideAhead,
   decideAsOracle,
   decideAudit,
   decideNoHarm,
@@ -162,16 +163,10 @@ async function tryPool(bench: Trial, { ticket, repeatability, pairs }: For<'pool
   const tally = await compare(bench, plan, most, {
     isDecided: async (soFar) => early !== undefined || (await decide(soFar, false)) !== 'continue',
     onLastPairs(soFar, inFlight) {
-      // A winner that would still win if it lost every pair in flight needn't wait for the slowest of them.
-      const worst = range(inFlight).reduce((sums) => addPair(sums, 1, 0), soFar);
-      if (
-        early ||
-        !bench.announce ||
-        policy !== 'sequential' ||
-        decideSequentially({ ...terms, tally: worst, last: false }) !== 'accept'
-      )
-        return;
-      early = { epoch, decision: 'accept', candidate, gains, tally: soFar, dropped };
+      const decision =
+        policy === 'sequential' ? decideAhead({ ...terms, tally: soFar, last: false }, inFlight) : undefined;
+      if (early || !bench.announce || decision === undefined) return;
+      early = { epoch, decision, candidate, gains, tally: soFar, dropped };
       bench.announce(early);
     },
   });
