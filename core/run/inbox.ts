@@ -2,15 +2,14 @@
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
 
-import { most, plus } from '../budget/usage';
+import { plus } from '../budget/usage';
 import { mapValues } from '../collections';
-import { isOnProbation, settle, type Card, type Settlement } from '../merge/card';
+import { settle } from '../merge/card';
 import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
-import { REFUSALS_REMEMBERED, type Findings } from '../search/exploration';
 import type { TrialResult } from '../trial/assignment';
 
 import { mustNotBeLost } from '../merge/messages';
-import { repeatabilityOf } from '../trial/determinism';
+import { receiveFindings, recordSettlements } from './findings';
 import type { ChildReport, Control, RunMessage } from './messages';
 import { receiveCensus } from './population-steering';
 import {
@@ -29,9 +28,7 @@ import {
 import { takeAudit, takeTicket, unpark } from './tickets';
 import { receiveMarks } from './tree-steering';
 
-const CLOSED_EDITS_REMEMBERED = 200;
 const CONTROLS_REMEMBERED = 8;
-const PROPOSER_ERRORS_TOLERATED = 20;
 
 export function absorb(state: RunState, message: RunMessage): void {
   if ('control' in message) obey(state, message.control);
@@ -98,77 +95,6 @@ export function closeHolder(state: RunState, holder: Holder): void {
   state.holders = state.holders.filter((each) => each !== holder);
   state.settledUsage = plus(state.settledUsage, holder.lease.usage);
   if (asksOracle(holder)) state.oracleCalls += holder.lease.usage.calls;
-}
-
-function receiveFindings(state: RunState, holder: Holder, findings: Findings): void {
-  const { search, faults } = state;
-  const { cards, explored, training, handover, durations = search.memory.durations } = findings;
-  search.memory = {
-    ...(handover ?? search.memory),
-    repeats: most(search.memory.repeats, findings.repeats),
-    durations,
-  };
-  if (!holder.handedOver) {
-    search.episodes = handover ? 0 : findings.episodes;
-    search.training = training ?? search.training;
-  }
-  holder.handedOver ||= handover !== undefined;
-  search.exploredSinceCard += explored;
-  search.exploredSinceNewEdit =
-    findings.newEdits + findings.probes > 0 ? 0 : search.exploredSinceNewEdit + explored;
-  const duplicates = findings.settlements.filter(({ outcome }) => outcome === 'duplicate').length;
-  search.echoes = Math.max(0, search.echoes + duplicates - findings.newEdits);
-  faults.agentErrors += findings.agentErrors;
-  faults.lastAgentError = findings.lastAgentError ?? faults.lastAgentError;
-  if (findings.retiredLanes > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredLanes });
-  recordSettlements(state, findings.settlements);
-  if (state.phase === 'searching') poolCards(state, cards, findings.seconded);
-  else recordSettlements(state, settle(cards, 'untried', 'the run ended first'));
-}
-
-function poolCards(state: RunState, cards: readonly Card[], probed: readonly string[]): void {
-  const { search, settings } = state;
-  const isNoisy = settings.probation && repeatabilityOf(search.memory.repeats) === 'noisy';
-  const [filed, seconded]: [Card[], Set<string>] = [[], new Set(probed)];
-  for (const card of cards) {
-    const twin = [...search.pending, ...filed].find(({ edit }) => edit === card.edit);
-    // It has passed a screen on each of two tasks.
-    if (twin && twin.task !== card.task) seconded.add(card.edit);
-    if (twin || search.closedEdits.includes(card.edit))
-      recordSettlements(state, settle([card], 'duplicate', 'the same edit was in the pool, or had been'));
-    else filed.push(isNoisy && !card.unscreened ? { ...card, standing: 'probation' } : card);
-  }
-  search.pending.push(...filed);
-  if (filed.length > 0) tellMerge(state, { type: 'cards', cards: filed });
-
-  const promoted = search.pending.filter((card) => isOnProbation(card) && seconded.has(card.edit));
-  for (const card of promoted) card.standing = 'seconded';
-  if (promoted.length > 0) tellMerge(state, { type: 'second', cards: promoted.map(({ id }) => id) });
-  if (promoted.length > 0 || !filed.every(isOnProbation)) search.exploredSinceCard = 0;
-}
-
-function recordSettlements(state: RunState, settlements: readonly Settlement[]): void {
-  const { search, outcomes } = state;
-  for (const settlement of settlements) {
-    const { card, outcome } = settlement;
-    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-    note(state, { type: 'card', ...settlement });
-    if (outcome !== 'committed') search.settledSinceCommit++;
-    if (outcome === 'proposer-error') state.faults.lastProposerError = card;
-
-    const edit = search.pending.find((each) => each.id === card)?.edit;
-    if (edit === undefined) continue;
-    search.pending = search.pending.filter((each) => each.id !== card);
-    if (!['committed', 'untried', 'duplicate', 'stale', 'conflict'].includes(outcome))
-      search.refused = [...search.refused, settlement].slice(-REFUSALS_REMEMBERED);
-    if (['committed', 'rejected', 'oracle-rejected', 'declined', 'no-adapter'].includes(outcome)) {
-      search.closedEdits = [...search.closedEdits, edit].slice(-CLOSED_EDITS_REMEMBERED);
-    }
-  }
-  const onlyErrors = Object.keys(outcomes).length === 1 && search.pending.length === 0;
-  if (onlyErrors && (outcomes['proposer-error'] ?? 0) >= PROPOSER_ERRORS_TOLERATED) {
-    fail(state, `the proposer failed on each of its first ${PROPOSER_ERRORS_TOLERATED} calls`);
-  }
 }
 
 function receiveResult(state: RunState, holder: Holder, { tally, verdict }: TrialResult): void {

@@ -2,15 +2,12 @@
 import { ageOf } from '../artifacts/artifact';
 import { isAtRest, isOutOfBudget } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
-import { UNLIMITED } from '../budget/resources';
 import { canonicalJson } from '../json';
-import { isOnProbation, type Card } from '../merge/card';
 import { BULK_AT, type PoolPace } from '../merge/messages';
 import { shortHash } from '../names';
-import type { Guidance } from '../search/exploration';
-import { editOnTask } from '../search/probation';
 import { isDeterministic, repeatabilityOf } from '../trial/determinism';
 import type { StopReason } from './events';
+import { guidanceFor, isMeasuring, queuedCards, wantedArtifacts } from './guidance';
 import { isNearlySpent, isOutOfTime } from './leasing';
 import {
   addHolder,
@@ -33,12 +30,8 @@ const FEWEST_PROPOSALS_IN_ROUND = 8;
 const BARREN_PASSES = 2;
 const FEWEST_BARREN_ROLLOUTS = 60;
 const TRAINING_ROLLOUTS_TO_SUSPECT_TARGET = 24;
-const FEWEST_ECHOES = 8;
 /** A pool goes on filling while cards come this often, in training tasks, and up to this size. */
 const GATHERING = { every: 8, most: 24 };
-const TURNS = { fewestLanes: 3, callsPerLane: 1200, mostUnprobed: 2 };
-const MOST_PROBATIONERS = 32;
-const MOST_UNPROBED = 12;
 
 export function steerSearch(state: RunState): void {
   const { merge, settings } = state;
@@ -53,12 +46,10 @@ export function steerSearch(state: RunState): void {
   const isLate = isNearlySpent(state, 'queue');
   // The last trial begins while the last episodes end, so that their slots go straight to it.
   const isLastCall = outOfTime || isNearlySpent(state, 'probation') || (ending !== undefined && !exploring);
+  const stage = isLastCall ? 'ending' : isLate ? 'late' : 'searching';
   setPace(state, {
     flush: isLastCall || isLate || takesTurns(state) || (hold && !exploring) || littleMoreIsComing(state),
-    bulkAt:
-      BULK_AT[
-        state.search.doubtsProbation ? 'searching' : isLastCall ? 'ending' : isLate ? 'late' : 'searching'
-      ],
+    bulkAt: BULK_AT[state.search.doubtsProbation ? 'searching' : stage],
     gathering: exploring && isGathering(state),
   });
 
@@ -95,36 +86,11 @@ function isExploring({ search }: RunState, { assignment, lease, guidance, handed
   return assignment === undefined && !isHeld && !isOutOfBudget(lease);
 }
 
-/** Cards on probation wait for a second task, and not for a trial. */
-function queuedCards({ search }: RunState): Card[] {
-  return search.pending.filter((card) => !isOnProbation(card));
-}
-
 function awaitApproval(state: RunState): void {
   if (state.pauseReason !== undefined) return;
   const ids = state.merge.approvals.map(({ diff }) => shortHash(diff));
   pause(state, `change ${ids.join(', ')} waits for "ratchet approve" or "ratchet reject"`);
   state.awaitsApproval = true;
-}
-
-/** An artifact whose cards are backed up, or can't land, gets no more proposals. The others go on. */
-function wantedArtifacts(state: RunState): string[] {
-  const { settings, merge } = state;
-  const queued = queuedCards(state);
-  const isBackedUp = (id: string): boolean =>
-    merge.working && queued.filter((card) => card.artifacts.includes(id)).length >= settings.backlog;
-  const isStuck = (id: string): boolean =>
-    merge.approvals.some(({ artifacts }) => artifacts.includes(id)) ||
-    (settings.gated.includes(id) && oracleIsSpent(state));
-  // A proposer may answer for another artifact than it was asked about.
-  if (merge.working && queued.length >= settings.backlog * settings.editable.length) return [];
-  // The proposer is repeating what the pool already has, so exploring pays again only on a new head.
-  if (queued.length > 0 && state.search.echoes >= Math.max(FEWEST_ECHOES, 0.75 * settings.concurrency))
-    return [];
-  if (merge.working && takesTurns(state)) return [];
-  // The head seems to have reached the target.
-  if (isMeasuring(state)) return [];
-  return settings.editable.filter((id) => !isBackedUp(id) && !isStuck(id));
 }
 
 /** A new card would have no time to find a second task, and without one it wouldn't be tried. */
@@ -172,38 +138,10 @@ export function setPace(state: RunState, { flush, bulkAt, gathering }: PoolPace 
   tellMerge(state, { type: 'pace', pace });
 }
 
-function guidanceFor(state: RunState, hold: boolean, editable: string[]): Guidance {
-  const { settings, search } = state;
-  const calls = settings.budget.calls ?? UNLIMITED;
-  const fewLanes = Math.max(TURNS.fewestLanes, Math.floor(calls / TURNS.callsPerLane));
-  const concurrency = Math.min(settings.concurrency, takesTurns(state) ? fewLanes : Infinity);
-  const waiting = search.pending.filter(isOnProbation);
-  return {
-    head: state.head,
-    hold,
-    editable,
-    refused: search.refused,
-    concurrency,
-    // All lanes' episodes together stay a small part of the budget, since they don't see each other's cards.
-    episodeCalls: takesTurns(state) ? 1 : Math.ceil(calls / 10 / concurrency),
-    blocked: [
-      ...search.closedEdits,
-      ...queuedCards(state).map(({ edit }) => edit),
-      ...waiting.map(editOnTask),
-    ],
-    mostUnprobed: takesTurns(state) ? TURNS.mostUnprobed : MOST_UNPROBED,
-    probationers: waiting.slice(-MOST_PROBATIONERS).map(({ id, edit, task }) => ({ id, edit, task })),
-  };
-}
-
 function reachedTarget({ search: { validation }, settings, head }: RunState): boolean {
   return (
     validation?.headAge === ageOf(head) && validation.complete && validation.score >= settings.target - 1e-9
   );
-}
-
-function isMeasuring(state: RunState): boolean {
-  return trialsOf(state).some(({ assignment }) => assignment?.purpose === 'measure');
 }
 
 /** The target is checked on draws of the head's own, and only once cheaper scores suggest that it is met. */
