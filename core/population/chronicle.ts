@@ -1,6 +1,6 @@
 import type { GenesisEvent, Origin } from './events';
 import type { Population } from './generation';
-import type { Genome } from './genome';
+import { byRank, type Genome } from './genome';
 
 export interface Life extends Genome {
   origin: Origin;
@@ -28,11 +28,13 @@ export class Chronicle {
   readonly counts: Record<string, number> = {};
   readonly debates = new Map<string, DebateNode>();
   private readonly children = new Map<string, string[]>();
+  private ranked: Life[] | undefined;
   private newborn: string[] = [];
   generation = 0;
 
   apply(event: Dated): void {
     this.events.push(event);
+    this.ranked = undefined;
     this.counts[event.kind] = (this.counts[event.kind] ?? 0) + 1;
     switch (event.kind) {
       case 'spawn': {
@@ -63,6 +65,11 @@ export class Chronicle {
         return;
       default:
     }
+  }
+
+  /** Living or not, best first. */
+  ranking(): readonly Life[] {
+    return (this.ranked ??= byRank([...this.lives.values()]));
   }
 
   /** The living, oldest first. */

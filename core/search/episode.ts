@@ -5,7 +5,7 @@ import { clamp } from '../collections';
 import type { Card, Settlement } from '../merge/card';
 import type { Hash } from '../names';
 import type { SplitSizes } from '../tasks/task';
-import type { Repeatability, Repeats } from '../trial/determinism';
+import { repeatabilityOf, type Repeatability, type Repeats } from '../trial/determinism';
 import type { Guidance, SearchMemory } from './exploration';
 import type { Probationer } from './probation';
 
@@ -64,7 +64,7 @@ export interface EpisodeLog {
 /** Enough to be worth dispatching. Unless calls are quick, that holds about one failure, so that cards stay fresh. */
 export function tasksInEpisode(
   { concurrency, episodeCalls }: Guidance,
-  { callsPerTask, recent }: SearchMemory,
+  { callsPerTask, recent, repeats }: SearchMemory,
   costs: CostModel,
   { sizes, settings }: { sizes: SplitSizes; settings: { solvedAt: number } },
 ): number {
@@ -72,9 +72,7 @@ export function tasksInEpisode(
   const perFailure =
     (recent.length + 1) / (recent.filter(({ score }) => score < settings.solvedAt).length + 1);
   const wanted = Math.max(perFailure, tasksFor(4 * fewestCallsInBatch(costs)));
-  return clamp(
-    Math.round(Math.min(wanted, tasksFor(callsPerBatch(costs, concurrency)))),
-    1,
-    Math.floor(sizes.train / concurrency),
-  );
+  // Lanes that met on one task would only repeat each other, unless the agent is noisy.
+  const most = repeatabilityOf(repeats) === 'noisy' ? sizes.train : Math.floor(sizes.train / concurrency);
+  return clamp(Math.round(Math.min(wanted, tasksFor(callsPerBatch(costs, concurrency)))), 1, most);
 }

@@ -43,7 +43,7 @@ function describeFile(path: string, content: Buffer): string[] {
     .toString(isWide ? 'utf16le' : isText(sample) ? 'utf8' : 'latin1')
     .replace(/^\ufeff/, '');
   const extension = extname(path).toLowerCase();
-  if (['.csv', '.tsv'].includes(extension)) return describeTable(path, text, isWhole);
+  if (['.csv', '.tsv'].includes(extension)) return describeTable(path, text.replace(/\r\n?/g, '\n'), isWhole);
   const json = /^\.json|^\.ndjson$/.test(extension)
     ? (parseJson(text) ?? parseJson(text.split('\n')[0] ?? ''))
     : undefined;
@@ -61,6 +61,7 @@ function describeTable(path: string, text: string, isWhole: boolean): string[] {
     delimiter,
     relax_column_count: true,
     relax_quotes: true,
+    trim: delimiter !== '\t',
     skip_empty_lines: true,
     skip_records_with_error: true,
   });
@@ -68,6 +69,8 @@ function describeTable(path: string, text: string, isWhole: boolean): string[] {
   const separator = delimiter === ',' ? '' : `, separated by ${JSON.stringify(delimiter)}`;
   return [
     `input/${path} has ${size}${separator}: ${header.slice(0, 15).join(', ')}${header.length > 15 ? ', …' : ''}`,
+    // The program reads the file as it is, so a title or a second header must not be tidied away.
+    `It begins: ${JSON.stringify(text.split('\n', 3).map((line) => clipped(line, 200)))}`,
     ...header
       .slice(0, 200)
       .map((name, column) => `- ${name}: ${describeColumn(rows.map((row) => row[column]?.trim() ?? ''))}`),

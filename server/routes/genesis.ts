@@ -4,7 +4,6 @@ import { sum } from '../../core/collections';
 import { NotFoundError } from '../../core/errors';
 import type { Chronicle, DebateNode, Life, Relative } from '../../core/population/chronicle';
 import { GENESIS_KINDS } from '../../core/population/events';
-import { byRank } from '../../core/population/genome';
 import { HttpError } from '../errors';
 import { route, type Route } from '../route';
 
@@ -102,14 +101,15 @@ function sizeOf({ children }: DebateNode): number {
 }
 
 export const genesisRoutes: Route[] = [
-  read('/stats', 'Counts of genomes and events', {}, ({ lives, events, counts }) => {
-    const [all, births, deaths] = [[...lives.values()], counts.spawn ?? 0, counts.elimination ?? 0];
+  read('/stats', 'Counts of genomes and events', {}, (chronicle) => {
+    const { lives, events, counts } = chronicle;
+    const [all, births, deaths] = [chronicle.ranking(), counts.spawn ?? 0, counts.elimination ?? 0];
     return {
       total_genomes: lives.size,
       total_events: events.length,
       event_counts: counts,
       avg_fitness: meanFitness(all),
-      top_genome_id: byRank(all)[0]?.id ?? null,
+      top_genome_id: all[0]?.id ?? null,
       total_births: births,
       total_deaths: deaths,
       net_population_change: births - deaths,
@@ -130,10 +130,8 @@ export const genesisRoutes: Route[] = [
     '/genomes/top',
     'The genomes with the best proven fitness',
     { limit: bounded(10, 50) },
-    ({ lives }, { input }) => {
-      const genomes = byRank([...lives.values()])
-        .slice(0, input.limit)
-        .map(inFull);
+    (chronicle, { input }) => {
+      const genomes = chronicle.ranking().slice(0, input.limit).map(inFull);
       return { genomes, count: genomes.length };
     },
   ),
@@ -201,7 +199,7 @@ export const genesisRoutes: Route[] = [
     return { debate_id: id, total_nodes: sizeOf(debate), tree: treeOf(debate) };
   }),
   read('/population', 'The living genomes, best first, up to 1,000', {}, (chronicle, { library }) => {
-    const living = byRank([...chronicle.lives.values()].filter(({ alive }) => alive));
+    const living = chronicle.ranking().filter(({ alive }) => alive);
     return {
       population_id: library,
       generation: chronicle.generation,

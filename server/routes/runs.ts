@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import type { RatchetConfig, RunHandle } from '../../client';
+import type { RunHandle } from '../../client';
 import { withUpload } from '../../client/tenancy/tenants';
 import type { Role } from '../../client/tenancy/tokens';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
@@ -106,7 +106,7 @@ export const runRoutes: Route[] = [
     output: z.object({ id: z.string(), created: z.boolean() }),
     async handle({ ratchet, input }) {
       const { run, created } = await withUpload(input, (cwd) =>
-        ratchet.submit(input.config as RatchetConfig, { cwd, id: input.id, from: input.from }),
+        ratchet.submit(input.config, { cwd, id: input.id, from: input.from }),
       );
       return { id: run.id, created };
     },
@@ -118,8 +118,7 @@ export const runRoutes: Route[] = [
     roles: SUBMITTERS,
     takesUpload: true,
     input: upload,
-    handle: ({ ratchet, input }) =>
-      withUpload(input, (cwd) => ratchet.validate(input.config as RatchetConfig, { cwd })),
+    handle: ({ ratchet, input }) => withUpload(input, (cwd) => ratchet.validate(input.config, { cwd })),
   }),
   route({
     method: 'POST',
@@ -135,7 +134,7 @@ export const runRoutes: Route[] = [
     output: z.object({ id: z.string() }),
     async handle({ ratchet, input: { ref, split, limit, ...given } }) {
       const run = await withUpload(given, (cwd) =>
-        ratchet.openEvaluation(given.config as RatchetConfig, { cwd, ref, split, limit }),
+        ratchet.openEvaluation(given.config, { cwd, ref, split, limit }),
       );
       await run.start();
       return { id: run.id };

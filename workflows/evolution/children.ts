@@ -53,12 +53,10 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
         { ...input, assignment: holder.assignment, msPerChar: msPerChar(state.search.memory.durations) },
       ],
     });
+  } else if (settings.population) {
+    const completed = state.population?.completed ?? 0;
+    await startChild(breeding, { ...options, args: [{ ...input, completed, unchallenged: 0 }] });
   } else {
-    if (settings.population)
-      return void (await startChild(breeding, {
-        ...options,
-        args: [{ ...input, completed: state.population?.completed ?? 0, unchallenged: 0 }],
-      }));
     const explorer = {
       ...input,
       guidance: required(holder.guidance, 'guidance'),
