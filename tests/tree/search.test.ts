@@ -181,7 +181,7 @@ test('a winner that fails or falls back when it is run again gives way, in the r
       times === 1
         ? { score: number }
         : ({ 11: { error: 'flaky' }, 10: { score: 2 } }[number] ?? { score: number }),
-    { tree: { nodes: 12 }, concurrency: 3 },
+    { tree: { nodes: 12 }, concurrency: 1 },
   );
   const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
   const result = await project.json('run');

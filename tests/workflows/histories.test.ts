@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { temporal } from '@temporalio/proto';
 import { Project } from '../support/project';
 import { recordIfAsked } from '../support/recorded-histories';
@@ -7,12 +8,9 @@ import { hookWorld, rowsOf } from '../support/world';
 
 const bytesOf = ({ history }) => Buffer.from(temporal.api.history.v1.History.encode(history).finish());
 
-test.each([
-  ['async', 'asyncLoop'],
-  ['rounds', 'round'],
-])(
+test.each(['async', 'rounds'])(
   'in %s mode the long workflows continue as new or hand over, lose no message and carry no text',
-  async (mode, explorer) => {
+  async (mode) => {
     const world = await hookWorld();
     const project = new Project(world.files({ mode, concurrency: 8 }, rowsOf(48, { slices: 4 })));
     const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
@@ -28,13 +26,22 @@ test.each([
     const continued = executions
       .filter(({ status }) => status === 'CONTINUED_AS_NEW')
       .map(({ type }) => type);
-    expect([...new Set(continued)].sort()).toEqual(['evolution', 'merge', 'trial']);
-    expect(executions.filter(({ type }) => type === explorer).length).toBeGreaterThan(1);
+    expect(continued).toEqual(expect.arrayContaining(['evolution', 'merge']));
+    expect(executions.filter(({ type }) => type === 'asyncLoop').length > 1).toBe(mode === 'async');
     expect(executions.filter(({ workflowId }) => !workflowId.startsWith('default/'))).toEqual([]);
     expect(executions.filter((execution) => bytesOf(execution).includes('slice '))).toEqual([]);
     recordIfAsked(mode, executions);
   },
 );
+
+test('a long comparison continues as new, and scores each task once', async () => {
+  // Slow enough for each step to hold only a few tasks.
+  const world = await hookWorld({ agent: () => sleep(350) });
+  const project = new Project(world.files({ concurrency: 1 }, rowsOf(48)));
+  const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
+  expect([(await project.json('eval --split train')).tasks.length, world.calls.length]).toEqual([24, 24]);
+  expect((await historiesOf(client)).filter(({ type }) => type === 'trial').length).toBeGreaterThan(1);
+});
 
 test('a merge workflow that is terminated mid-run is rebuilt from the ledger', async () => {
   const stall = latch();
