@@ -13,10 +13,7 @@ const SCREENED = { screen: true, validation: 100 };
 const UNVERIFIED = { self_verify: false, validation: 100 };
 const ASYNC = { asynchronous: true, staleness: 'full' };
 // Width is how many edits are judged as one, so more slots are best spent on validation alone.
-const AGENTDESCENT_NOISY = [
-  { label: 'rounds of 8, screened', settings: { ...SCREENED, n_workers: 8 } },
-  
-];
+const AGENTDESCENT_NOISY = [{ label: 'rounds of 8, screened', settings: { ...SCREENED, n_workers: 8 } }];
 
 const GREEDY = { reflection_minibatch_size: 1, candidate_selection_strategy: 'current_best', validation: 60 };
 const MERGING = {
@@ -36,7 +33,7 @@ const GEPA_NOISY = [{ label: 'merging 12 components', settings: MERGING }];
 export const PEER_SETTINGS = {
   agentdescent: {
     noisy8: AGENTDESCENT_NOISY,
-    
+
     rewrite8: [{ label: 'rounds of 4, screened', settings: { ...SCREENED, n_workers: 4 } }],
     hostile8: [{ label: 'rounds of 1, screened', settings: { ...SCREENED, n_workers: 1 } }],
     // There is nothing to learn, and a larger validation set flatters less.
@@ -68,7 +65,7 @@ export const PEER_SETTINGS = {
   },
   gepa: {
     noisy8: GEPA_NOISY,
-    
+
     rewrite8: [{ label: 'greedy', settings: { ...GREEDY, validation: 75 } }],
     hostile8: [{ label: 'greedy, 8 proposals at once', settings: { ...GREEDY, proposals: 8 } }],
     barren8: [{ label: 'validating on half', settings: { validation: 100 } }],

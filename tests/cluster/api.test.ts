@@ -105,7 +105,7 @@ test('every route refuses a missing token, a wrong role and another tenant', asy
     ]);
     expect([route, rival.status === 404, /slice|"world",/.test(rival.text)]).toEqual([
       route,
-      route.includes('{id}'),
+      route.includes('{id}') || route.includes('/genesis/'),
       false,
     ]);
   }
