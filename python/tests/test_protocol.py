@@ -31,6 +31,7 @@ def test_a_request_arrives_whole(role):
         assert seen[0]["task"].pop("expected") is None
     if role == "proposer":
         assert [seen[0].pop("section"), seen[0].pop("adapt_to")] == [None, None]
+        assert [seen[0].pop("layers"), seen[0].pop("tree")] == [None, {}]
     assert seen == [VECTORS["requests"][role]]
 
 
@@ -84,3 +85,10 @@ def test_over_http_a_bug_is_a_reply_and_an_outage_is_not(error, status):
         response = connection.getresponse()
         assert response.status == status
         assert error.__name__ in json.load(response)["error"]
+
+
+def test_a_proposer_gets_the_workspace_layers_and_the_tree_fields():
+    seen = []
+    request = {**VECTORS["requests"]["proposer"], "layers": ["skills"], "stage": "debug"}
+    hooks.proposer(lambda request: seen.append(request) or hooks.Failure("x"))(json.dumps(request))
+    assert [seen[0].layers, seen[0].tree] == [["skills"], {"stage": "debug"}]
