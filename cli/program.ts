@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import { collect, collectList, flags, parseNumber, wholeNumber } from './flags';
 import { packageVersion } from './package-files';
+import { addSafekeepingCommands } from './safekeeping-commands';
 
 type Action = (...args: never[]) => Promise<number>;
 
@@ -235,6 +236,7 @@ export function buildProgram(): Command {
     async () => (await libraries()).gc,
     flags.json(),
   ).option('--dry-run', 'only count them');
+  addSafekeepingCommands(program);
   add('doctor', 'check this machine', async () => (await setup()).doctor, flags.json());
   add(
     'data',

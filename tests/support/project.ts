@@ -9,7 +9,7 @@ import { until } from './waiting';
 export const ROOT = join(__dirname, '..', '..');
 
 /** Nothing else of the machine's environment reaches a test's commands: no key, proxy or cluster. */
-const INHERITED = ['PATH', 'HOME', 'RATCHET_TEMPORAL_CLI', 'DOCKER_HOST'];
+const INHERITED = ['PATH', 'HOME', 'RATCHET_TEMPORAL_CLI', 'RATCHET_KEYS', 'DOCKER_HOST'];
 
 export function writeFiles(folder, files) {
   for (const [name, content] of Object.entries(files)) {
