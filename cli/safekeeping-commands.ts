@@ -13,6 +13,20 @@ function add(parent: Command, name: string, summary: string, load: () => Promise
 }
 
 export function addSafekeepingCommands(program: Command): void {
+  const backups = () => import('./commands/backup.js');
+  add(
+    program,
+    'backup',
+    'write the whole store to one signed file',
+    async () => (await backups()).backup,
+  ).argument('<file>', 'a new file');
+  add(
+    program,
+    'restore',
+    'check a backup, and fill an empty store from it',
+    async () => (await backups()).restore,
+  ).argument('<file>', 'what "ratchet backup" wrote');
+
   const group = program.command('keys').description('manage the keys that sign receipts and backups');
   const keys = () => import('./commands/keys.js');
   const use = (): Argument => new Argument('<use>', 'the keyring').choices(['receipts', 'backups']);

@@ -5,6 +5,7 @@ import type { Budget } from '../core/config/schema';
 import type { RunSpec } from '../core/run/spec';
 import { codeOf, InputError, messageOf } from '../core/errors';
 import { DEFAULT_TENANT, NAME_PATTERN, NAME_RULE } from '../core/names';
+import { refusingHalfRestored } from '../infra/backup/restore-marker';
 import { setting } from '../infra/host/settings';
 import { Archive } from '../infra/store/archive';
 import { openStore } from '../infra/store/open-store';
@@ -38,14 +39,21 @@ export function environmentOf(options: RatchetOptions): Environment {
   if (options.environment) return options.environment;
   const tenant = options.tenant ?? setting('RATCHET_TENANT') ?? DEFAULT_TENANT;
   if (!NAME_PATTERN.test(tenant)) throw new InputError(`"${tenant}" is not a valid tenant: ${NAME_RULE}`);
+  const site = siteOf(options);
+  const store = refusingHalfRestored(site.store);
+  return { ...site, store, archive: new Archive(store, tenant) };
+}
+
+/** The home and the store of all tenants, as they are: even a store that is only half restored. */
+export function siteOf(options: RatchetOptions): Pick<Environment, 'home' | 'store' | 'say'> {
   const home = resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet');
   const store = openStore(options.store ?? setting('RATCHET_STORE'), home);
   const say = options.onNotice ?? ((notice: string): void => void process.stderr.write(`${notice}\n`));
-  return { home, store, archive: new Archive(store, tenant), say };
+  return { home, store, say };
 }
 
 /** The home holds users' data and replies, so a new one keeps itself out of git. */
-export function createHome({ home }: Environment): void {
+export function createHome({ home }: Pick<Environment, 'home'>): void {
   try {
     if (mkdirSync(home, { recursive: true }) !== undefined) writeFileSync(join(home, '.gitignore'), '*\n');
   } catch (error) {

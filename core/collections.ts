@@ -44,6 +44,10 @@ export function range(length: number, from = 0): number[] {
   return Array.from({ length }, (_, index) => from + index);
 }
 
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
+}
+
 export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }

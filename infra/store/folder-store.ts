@@ -19,6 +19,8 @@ import { codeOf, messageOf, OutageError } from '../../core/errors';
 import { partsOf, type Store } from './store';
 
 const STAGING = '.staging';
+/** No key names the root, so that it can only be listed. */
+const ROOT = null;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 const flush = promisify(fdatasync);
 
@@ -56,9 +58,13 @@ export class FolderStore implements Store {
   }
 
   list(folder: string): Promise<string[]> {
-    return this.attempt(folder, 'ENOENT', [], (path) =>
-      statSync(path).isDirectory() ? readdirSync(path).sort(byText) : [],
-    );
+    const namesIn = (path: string): string[] =>
+      statSync(path).isDirectory()
+        ? readdirSync(path)
+            .filter((name) => name !== STAGING)
+            .sort(byText)
+        : [];
+    return this.attempt(folder === '' ? ROOT : folder, 'ENOENT', [], namesIn);
   }
 
   delete(key: string): Promise<void> {
@@ -77,12 +83,12 @@ export class FolderStore implements Store {
 
   /** An error with the `expected` code means `fallback`; any other is an outage. */
   private async attempt<T>(
-    key: string,
+    key: string | typeof ROOT,
     expected: string,
     fallback: T,
     operation: (path: string) => T | Promise<T>,
   ): Promise<T> {
-    const parts = partsOf(key);
+    const parts = key === ROOT ? [] : partsOf(key);
     try {
       return await operation(join(this.root, ...parts));
     } catch (error) {

@@ -16,9 +16,10 @@ export class MemoryStore implements Store {
   }
 
   list(folder: string): Promise<string[]> {
-    const inside = [...this.values.keys()].filter((key) => key.startsWith(`${folder}/`));
+    const prefix = folder && `${folder}/`;
+    const inside = [...this.values.keys()].filter((key) => key.startsWith(prefix));
     return Promise.resolve(
-      [...new Set(inside.map((key) => key.slice(folder.length + 1).replace(/\/.*/, '')))].sort(byText),
+      [...new Set(inside.map((key) => key.slice(prefix.length).replace(/\/.*/, '')))].sort(byText),
     );
   }
 

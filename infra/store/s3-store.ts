@@ -48,7 +48,7 @@ export class S3Store implements Store {
   }
 
   async list(folder: string): Promise<string[]> {
-    const [prefix, names] = [`${this.nameOf(folder)}/`, new Set<string>()];
+    const [prefix, names] = [folder === '' ? this.prefix : `${this.nameOf(folder)}/`, new Set<string>()];
     for (let token: string | undefined = ''; token !== undefined;) {
       const after: string = token;
       const page = await this.attempt(

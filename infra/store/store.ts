@@ -6,17 +6,19 @@ export interface Store {
   get(key: string): Promise<Buffer | undefined>;
   /** Atomic: of racing writers exactly one gets true, and no reader sees part of a value. */
   putIfAbsent(key: string, value: Buffer): Promise<boolean>;
-  /** The names directly under a folder, keys and subfolders alike, in code-unit order. */
+  /** The names directly under a folder, keys and subfolders alike, in code-unit order. "" is the root. */
   list(folder: string): Promise<string[]>;
   delete(key: string): Promise<void>;
 }
 
 /** No key may lead out of its tenant, whatever the back end makes of dots and slashes. */
+export function isValidKey(key: string): boolean {
+  return key.split('/').every((part) => part !== '' && !part.startsWith('.') && !/[\\\0]/.test(part));
+}
+
 export function partsOf(key: string): string[] {
-  const parts = key.split('/');
-  if (parts.some((part) => part === '' || part.startsWith('.') || /[\\\0]/.test(part)))
-    throw new Error(`Invalid store key ${JSON.stringify(key)}`);
-  return parts;
+  if (!isValidKey(key)) throw new Error(`Invalid store key ${JSON.stringify(key)}`);
+  return key.split('/');
 }
 
 export async function assertCreateOnly(store: Omit<Store, 'list'>): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { InputError } from '../../core/errors';
 import { parseJson } from '../../core/json';
 import { withFolderLock } from '../host/locks';
 import { isAlive, ownMark, type ProcessMark } from '../host/processes';
@@ -43,6 +44,24 @@ function liveUsers(folder: string): User[] {
 
 export function isHosted(home: string, run: string): boolean {
   return liveUsers(join(home, 'temporal')).some((user) => user.run === run);
+}
+
+/**
+ * Moves a home's Temporal data out of the way, so that its next server starts afresh. Returns where they went,
+ * or undefined if there were none.
+ */
+export async function setTemporalDataAside(home: string): Promise<string | undefined> {
+  const folder = join(home, 'temporal');
+  if (!existsSync(folder)) return undefined;
+  return withFolderLock(folder, async () => {
+    const [user] = liveUsers(folder);
+    if (user) throw new InputError(`process ${user.pid} is using the home ${home}. Stop it first.`);
+    const orphan = readJson(join(folder, 'server.json')) as DevServer | undefined;
+    if (orphan) await stopDevServer(orphan);
+    const aside = `${folder}.set-aside-${Date.now()}`;
+    renameSync(folder, aside);
+    return aside;
+  });
 }
 
 /** A share in a home's one Temporal server. The first user starts or adopts it, and the last one stops it. */

@@ -47,6 +47,7 @@ function keepsTheContract(open) {
     for (const key of ['a/z', 'a/b/c', 'a/b/d', 'a/B', 'ab/x'])
       await store.putIfAbsent(key, Buffer.from('.'));
     expect([await store.list('a'), await store.list('none')]).toEqual([['B', 'b', 'z'], []]);
+    expect((await store.list('')).filter((name) => name !== '@fleet')).toEqual(['a', 'ab']);
   });
 
   test('lists past one page, and keeps names that look like numbers', async () => {

@@ -1,0 +1,22 @@
+// A backup is a plain tar file: each object as `store/KEY`, then the manifest, then the manifest's signature.
+import { z } from 'zod';
+import type { Hash } from '../../core/names';
+
+export const BACKUP_FORMAT = 1;
+export const OBJECT_PREFIX = 'store/';
+export const MANIFEST = 'manifest.json';
+export const SIGNATURE = 'manifest.hmac.json';
+
+export const manifestSchema = z.object({
+  format: z.literal(BACKUP_FORMAT),
+  createdAt: z.iso.datetime(),
+  /** Each key with the SHA-256 of its value. */
+  objects: z.array(z.tuple([z.string(), z.string()])),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export const signatureSchema = z.strictObject({ keyId: z.string().max(64), signature: z.string() });
+
+export function signedText(keyId: string, manifest: Hash): string {
+  return `ratchet-backup\n${keyId}\n${manifest}`;
+}
