@@ -12,6 +12,10 @@ image:
 #   those in rollout.secretKeys                    rollout workers
 existingSecret: ''
 
+# A Secret with the keyring receipts.json, and backups.json if you take backups from a pod. Every pod of Ratchet's own
+# mounts it as RATCHET_KEYS.
+keysSecret: ''
+
 temporal:
   address: '' # HOST:PORT
   namespace: default

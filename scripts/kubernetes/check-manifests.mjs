@@ -107,6 +107,17 @@ test("Temporal's certificates are where the variables say", () => {
   }
 });
 
+test('the keyrings are where RATCHET_KEYS says, and only their group may read them', () => {
+  const { pod, env } = render('keysSecret=keyrings,sandbox.engine=socket,sandbox.socket.group=999');
+  for (const component of COMPONENTS) {
+    const { containers, volumes, securityContext } = pod(component);
+    assert.equal(env(component).RATCHET_KEYS.value, byName(containers[0].volumeMounts).keys.mountPath);
+    assert.deepEqual(byName(volumes).keys.secret, { secretName: 'keyrings', defaultMode: 0o440 });
+    assert.equal(securityContext.fsGroup, containers[0].securityContext.runAsGroup);
+  }
+  assert.deepEqual(pod('rollout').securityContext.supplementalGroups, [999]);
+});
+
 test('an autoscaler follows busy slots, and an upgrade leaves its count alone', () => {
   const hpa = render('autoscaling.kind=hpa,rollout.replicas=2');
   const { minReplicas, metrics } = hpa.find('HorizontalPodAutoscaler', 'rollout').spec;

@@ -30,10 +30,17 @@ spec:
       # The margin is for handing rollouts over.
       terminationGracePeriodSeconds: {{ add $own.graceSeconds 20 }}
       {{- end }}
-      {{- if eq $engine "socket" }}
+      {{- if or $.Values.keysSecret (eq $engine "socket") }}
       securityContext:
+        {{- if $.Values.keysSecret }}
+        # A keyring that all may read is refused, so it is read through the group.
+        fsGroup: 10001
+        {{- end }}
+        {{- if eq $engine "socket" }}
         supplementalGroups: [{{ int $.Values.sandbox.socket.group }}]
-      {{- else if eq $engine "sidecar" }}
+        {{- end }}
+      {{- end }}
+      {{- if eq $engine "sidecar" }}
       initContainers: {{- include "ratchet.sidecar" $ | nindent 8 }}
       {{- end }}
       containers:
@@ -56,6 +63,9 @@ spec:
             - --port=8080
           env:
             {{- include "ratchet.connectionEnv" $ | trim | nindent 12 }}
+            {{- if $.Values.keysSecret }}
+            - { name: RATCHET_KEYS, value: /etc/ratchet/keys }
+            {{- end }}
             {{- with include (printf "ratchet.%sEnv" $component) $ | trim }}
             {{- . | nindent 12 }}
             {{- end }}
@@ -92,6 +102,9 @@ spec:
           resources: {{- toYaml $own.resources | nindent 12 }}
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            {{- if $.Values.keysSecret }}
+            - { name: keys, mountPath: /etc/ratchet/keys, readOnly: true }
+            {{- end }}
             {{- if $tls.caSecret }}
             - { name: temporal-ca, mountPath: /etc/ratchet/temporal-ca, readOnly: true }
             {{- end }}
@@ -103,6 +116,10 @@ spec:
             {{- end }}
       volumes:
         - { name: tmp, emptyDir: {} }
+        {{- with $.Values.keysSecret }}
+        - name: keys
+          secret: { secretName: {{ quote . }}, defaultMode: 288 } # 0440
+        {{- end }}
         {{- with $tls.caSecret }}
         - name: temporal-ca
           secret: { secretName: {{ quote . }}, items: [{ key: ca.crt, path: ca.crt }] }
