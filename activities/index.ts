@@ -1,5 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { HEARTBEAT_TIMEOUT_MS, HEARTBEATS_PER_TIMEOUT } from '../core/timing';
+import { runErrand } from './decisions/errands';
+import { certifyBenchmark, readProof, spendProof } from './decisions/proofs';
+import { practise } from './decisions/searches';
+import { fitPolicy, listExperience, studyExperience } from './decisions/train';
 import { explore } from './exploration/explore';
 import { assemblePool } from './library/assemble-pool';
 import {
@@ -49,6 +53,10 @@ export const controlSteps = {
   openPopulation,
   rateDebates,
   appendEvents,
+  listExperience,
+  certifyBenchmark,
+  readProof,
+  spendProof,
 };
 
 /** Shows that a worker serves the queue. */
@@ -65,6 +73,10 @@ const rolloutSteps = {
   finishTree,
   holdPhase,
   breed,
+  runErrand,
+  practise,
+  studyExperience,
+  fitPolicy,
 };
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;

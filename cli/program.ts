@@ -138,6 +138,36 @@ export function buildProgram(): Command {
     .argument('<question>')
     .option('--config <file>', 'a config with "method: population" (default: ./ratchet.yaml)')
     .option('--model <name>', "the debaters' model, in place of a config");
+  const decisions = () => import('./commands/decisions.js');
+  add(
+    'decide',
+    'search one decision',
+    async () => (await decisions()).decide,
+    flags.family('none: the untrained policy, and nothing is stored'),
+    flags.json(),
+  )
+    .argument('<scenario>', 'a JSON or YAML file')
+    .option('--simulations <n>', "the search's size (default: the config's, or 128)", wholeNumber(1, 4096))
+    .option('--seed <n>', 'mix seeded noise into the first priors', parseNumber)
+    .option('--ref <ref>', 'the policy: stable, dev or a version (default: stable, the champion)');
+  add(
+    'evidence',
+    'run an allow-listed command, for a receipt that a decision can cite',
+    async () => (await decisions()).evidence,
+    flags.family('./ratchet.yaml'),
+    flags.json(),
+  )
+    .argument('<command>', 'its name in decide.commands')
+    .argument('[arguments...]')
+    .option('--artifact <path>', "put this file's hash in the receipt; repeatable", collect);
+  add(
+    'challenge',
+    'test a challenger against the champion on the hidden scenarios',
+    async () => (await decisions()).challenge,
+    flags.family('./ratchet.yaml'),
+    flags.require(),
+    flags.json(),
+  ).argument('[challenger]', 'its name, or the start of its hash (default: the latest)');
   add('export', "write a run's artifacts to a folder", async () => (await runs()).exportFiles, flags.json())
     .argument(...RUN_ID)
     .requiredOption('--to <folder>', 'where to write')
@@ -173,12 +203,9 @@ export function buildProgram(): Command {
       ...order,
     ).argument('[change]', 'its id (default: the only one)');
   }
-  add(
-    'promote',
-    'make a version stable without a test',
-    async () => (await libraries()).promote,
-    ...order,
-  ).argument('[ref]', 'dev, a version or a record', 'dev');
+  add('promote', 'make a version stable without a test', async () => (await libraries()).promote, ...order)
+    .argument('[ref]', 'dev, a version or a record (default: dev)')
+    .option('--receipt <id>', "for a decision policy: its benchmark's receipt");
   add('rollback', 'take the latest promotion back', async () => (await libraries()).rollback, ...order);
   add(
     'verify',
@@ -216,6 +243,7 @@ export function buildProgram(): Command {
   add('serve', 'serve the HTTP API', async () => (await services()).serve)
     .option('--host <address>', 'any but loopback needs tokens', '127.0.0.1')
     .option('--port <n>', '0 takes a free one', wholeNumber(0, 65_535), 8080)
+    .option('--decisions <config>', 'offer this family at the decision routes; repeatable', collect)
     .option('--rate-limit <n>', 'requests a minute for each token', wholeNumber(1), 600)
     .option('--upload-megabytes <n>', 'the largest request that carries files', wholeNumber(1, 500), 128);
   program

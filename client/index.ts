@@ -56,3 +56,8 @@ export {
   type PopulationOptions,
 } from './population/standalone';
 export type { DebateResult } from './runs/population-result';
+
+export type { Decision, DecisionNode, Evidence } from '../core/decisions/decision';
+export type { ScenarioInput } from '../core/decisions/scenario';
+export { decide, type DecideOptions } from './decisions/decide';
+export type { Champion, Family, JobOptions } from './decisions/family';

@@ -11,10 +11,11 @@ import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
 import { collectGarbage, type Garbage } from './collect-garbage';
 import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
+import { Family } from './decisions/family';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
-import { planRun, type Plan, type PlanOptions } from './planning/plan-run';
+import { libraryNameOf, planRun, type Plan, type PlanOptions } from './planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
 import type { Evaluation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
@@ -126,6 +127,11 @@ export class Ratchet {
     return plan;
   }
 
+  /** The decisions, training and promotions of a config with `method: decide`. */
+  async family(config: ConfigInput, options: ConfigOptions = {}): Promise<Family> {
+    return new Family(this.environment, checkConfig(await configSourceOf(config, options)));
+  }
+
   /** Each run's standing, newest first. */
   async list(): Promise<RunResult[]> {
     const results: RunResult[] = [];
@@ -214,6 +220,11 @@ export class Ratchet {
   private async plan(config: ConfigInput, options: ConfigOptions, planning: PlanOptions): Promise<Plan> {
     const loaded = checkConfig(await configSourceOf(config, options));
     const fleet = isEmbedded() ? undefined : await readFleet(this.environment.store);
-    return planRun(this.environment, loaded, { ...planning, fleet });
+    if (options.sender?.closedLibraries.includes(libraryNameOf(loaded)))
+      throw loaded.errorAt(
+        'library',
+        `${libraryNameOf(loaded)} is one of the server's families. Use its routes.`,
+      );
+    return planRun(this.environment, loaded, { ...planning, fleet, by: options.sender?.name });
   }
 }

@@ -10,6 +10,8 @@ export interface Call<Input> {
   ratchet: Ratchet;
   tenants: Tenants;
   caller: Caller;
+  /** The config file of each family that is served. */
+  families: ReadonlyMap<string, string>;
   /** The `:id` in the path. */
   id: string;
   /** A POST's body, or a GET's query. */
@@ -28,6 +30,8 @@ export interface Route<Input = unknown> {
   input: z.ZodType<Input>;
   output?: z.ZodType;
   takesUpload?: boolean;
+  /** Default: 64 KB. */
+  mostBytes?: number;
   handle(call: Call<Input>): Promise<unknown>;
 }
 

@@ -13,6 +13,7 @@ import type { Caller, Callers } from './callers';
 import { HttpError, replyFor } from './errors';
 import { once } from './idempotency';
 import type { Route } from './route';
+import { decisionRoutes } from './routes/decisions';
 import { genesisRoutes } from './routes/genesis';
 import { libraryRoutes } from './routes/libraries';
 import { runRoutes } from './routes/runs';
@@ -20,6 +21,7 @@ import { runRoutes } from './routes/runs';
 export interface ServerOptions {
   tenants: Tenants;
   callers: Callers;
+  families: ReadonlyMap<string, string>;
   logger: Logger;
   version: string;
   /** For each token, or for each address that has none. */
@@ -88,12 +90,14 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
   );
   app.get('/openapi.json', open, () => app.swagger());
 
-  for (const route of [...runRoutes, ...libraryRoutes, ...genesisRoutes]) {
+  for (const route of [...runRoutes, ...libraryRoutes, ...decisionRoutes, ...genesisRoutes]) {
     const isPost = route.method === 'POST';
     app.route({
       method: route.method,
       url: (route.root ?? '/v1') + route.path,
-      bodyLimit: route.takesUpload ? Math.ceil(options.uploadMegabytes * 1024 * 1024) : MOST_BODY_BYTES,
+      bodyLimit: route.takesUpload
+        ? Math.ceil(options.uploadMegabytes * 1024 * 1024)
+        : (route.mostBytes ?? MOST_BODY_BYTES),
       schema: {
         summary: route.summary,
         description: `Roles: ${route.roles.join(', ')}.`,
@@ -122,7 +126,7 @@ function authorise(callers: Callers, { roles }: Route, request: FastifyRequest):
 }
 
 function carryOut(
-  { tenants, callers }: ServerOptions,
+  { tenants, callers, families }: ServerOptions,
   route: Route,
   request: FastifyRequest,
   reply: FastifyReply,
@@ -135,6 +139,7 @@ function carryOut(
       ratchet: tenants.ratchetFor(caller.tenant, caller.budget),
       tenants,
       caller,
+      families,
       id,
       input,
       reply,

@@ -9,3 +9,7 @@ export { treeSearch } from './tree/tree-search';
 
 export { breeding } from './population/breeding';
 export { debate } from './population/debate';
+
+export { errand } from './decisions/errand';
+export { practice } from './decisions/practice';
+export { training } from './decisions/training';

@@ -1,5 +1,6 @@
 import { snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { pick } from '../../core/collections';
+import type { ErrandEntry } from '../../core/decisions/entries';
 import type { LibraryState } from '../../core/ledger/library';
 import type { Draft, LedgerRecord } from '../../core/ledger/records';
 import type { Answer } from '../../core/merge/messages';
@@ -71,16 +72,16 @@ export async function previousStable(services: Services, library: LibraryRef): P
   return replaced.at(-1) ?? {};
 }
 
-/** A population's events pass by hash, since they hold prompts. Each becomes a record. */
+/** Events pass by hash, since they hold users' text. Each becomes a record. */
 export async function appendEvents(
   services: Services,
   input: { library: LibraryRef; state: LibraryState; run: string; events: Hash },
 ): Promise<LibraryState> {
   const ledger = ledgerOf(services, input.library);
-  const events = await ledger.archive.value<GenesisEvent[]>(input.events);
+  const events = await ledger.archive.value<(GenesisEvent | ErrandEntry)[]>(input.events);
   return ledger.appendAll(
     input.state,
-    `genesis/${input.run}/${shortHash(input.events)}`,
+    `events/${input.run}/${shortHash(input.events)}`,
     events.map((event) => ({ ...event, run: input.run })),
   );
 }

@@ -7,10 +7,8 @@ import type { Opening } from '../../core/merge/messages';
 import type { RunRef } from '../../core/names';
 import { clustered } from '../../core/search/clusters';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
-import { substanceOf } from '../../core/tasks/task';
 import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
-import { storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
-import { hashValue } from '../../infra/store/hashing';
+import { hashOfTest, storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
 import { ruling, type Ruling } from '../policies/ruling';
 import { openRun } from '../runs/run-context';
 import type { Services } from '../services';
@@ -72,14 +70,13 @@ export function planOpening(
     };
     const changesLibrary = entry.splits !== library.splits || read.length + moved.length > 0;
 
-    const testRows = lists.test.map((task) => hashValue(substanceOf(task)));
     const opening: Opening = {
       head: spec.subject ?? head,
-      startedFrom: mapValues(starts, ({ from }) => from),
+      startedFrom: mapValues(starts, ({ from }) => spec.decision?.start ?? from),
       pages: await storeTaskPages(archive, lists),
       sizes: sizesOf(lists),
       clusters: clusters?.map(({ length }) => length),
-      testRows: hashValue([spec.evaluator, testRows.sort()]),
+      testRows: hashOfTest(spec.evaluator, lists.test),
       overruled,
     };
     return { opening, entry: changesLibrary ? entry : undefined };

@@ -4,6 +4,7 @@ import type { Look } from '../../core/ledger/records';
 import type { RunRef } from '../../core/names';
 import { seededRandom } from '../../core/random';
 import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
+import { setbacksIn } from '../decisions/proofs';
 import { askPolicy, ruling } from '../policies/ruling';
 import type { Services } from '../services';
 import { openRun } from './run-context';
@@ -21,15 +22,18 @@ export async function concludeTest(
   services: Services,
   { run, tested, trial, recorded }: TestInput,
 ): Promise<{ test?: TestResult; promote: boolean; failure?: string }> {
-  const { records, spec } = await openRun(services, run);
+  const { archive, records, spec } = await openRun(services, run);
   const rows = trial === undefined ? [] : await records.results(trial);
   const pairs = rows.map(({ before, after }) => ({
     before: required(before, 'before').score,
     after: after.score,
   }));
+  const setbacks = spec.decision && (await setbacksIn(archive, rows));
   const test =
     recorded ??
-    (pairs.length > 0 ? analyseTest(pairs, tested.look, seededRandom(tested.question)) : undefined);
+    (pairs.length > 0
+      ? { ...analyseTest(pairs, tested.look, seededRandom(tested.question)), setbacks }
+      : undefined);
   const policy = spec.policies.promotion;
   if (test === undefined || !isConfirmed(test)) return { test, promote: false };
   if (typeof policy === 'string') return { test, promote: policy === 'confirmed' };

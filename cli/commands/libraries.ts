@@ -116,7 +116,7 @@ export function reject(id: string | undefined, flags: OrderFlags): Promise<numbe
   return order(flags, (library) => library.reject(id, flags));
 }
 
-export function promote(ref: string, flags: OrderFlags): Promise<number> {
+export function promote(ref: string | undefined, flags: OrderFlags & { receipt?: string }): Promise<number> {
   return order(flags, (library) => library.promote(ref, flags));
 }
 

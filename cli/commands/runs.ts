@@ -19,7 +19,7 @@ import { answer, print, say, table } from '../output/terminal';
 
 type ReportFlags = JsonFlag & RequireFlag;
 
-function report(result: RunResult, flags: ReportFlags): number {
+export function report(result: RunResult, flags: ReportFlags): number {
   answer(flags.json, result, () => summary(result));
   const problem = result.error ?? result.pauseReason;
   if (flags.json && problem !== undefined) say(`Run ${result.id} is ${result.status}: ${problem}`);

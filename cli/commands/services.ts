@@ -1,6 +1,7 @@
 // The long-running processes, and the API's tokens.
 import { environmentOf } from '../../client/environment';
 import { isEmbedded, joinEmbeddedServer } from '../../client/runs/session';
+import { servedFamilies } from '../../client/tenancy/families';
 import { jsonLogger, openTenants } from '../../client/tenancy/tenants';
 import { createToken } from '../../client/tenancy/tokens';
 import { InputError, messageOf } from '../../core/errors';
@@ -45,10 +46,17 @@ interface ServeFlags {
   port: number;
   rateLimit: number;
   uploadMegabytes: number;
+  decisions?: string[];
 }
 
 /** With no cluster it is one itself: the home's Temporal server, and a worker in this process. */
-export async function serve({ host, port, rateLimit, uploadMegabytes }: ServeFlags): Promise<number> {
+export async function serve({
+  host,
+  port,
+  rateLimit,
+  uploadMegabytes,
+  decisions = [],
+}: ServeFlags): Promise<number> {
   const [logger, signal, environment] = [jsonLogger(), stopSignal(), environmentOf({})];
   const callers = new Callers((error) => logger.error(`The tokens stay as they were: ${messageOf(error)}`));
   if (!callers.needsTokens && !LOOPBACK.includes(host)) {
@@ -56,6 +64,7 @@ export async function serve({ host, port, rateLimit, uploadMegabytes }: ServeFla
       `with no tokens, the API listens on loopback alone. Set RATCHET_TOKENS or RATCHET_TOKENS_FILE to listen on ${host}.`,
     );
   }
+  const families = await servedFamilies(decisions, callers.needsTokens);
   const embedded = isEmbedded() ? await joinEmbeddedServer(environment) : undefined;
   try {
     if (embedded) process.env.TEMPORAL_ADDRESS = embedded.address;
@@ -64,6 +73,7 @@ export async function serve({ host, port, rateLimit, uploadMegabytes }: ServeFla
     const app = await buildServer({
       tenants,
       callers,
+      families,
       logger,
       version: packageVersion(),
       requestsPerMinute: rateLimit,

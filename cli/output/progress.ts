@@ -49,7 +49,7 @@ export function statusLine(result: RunResult): string {
       ? `${counted(tree.nodes, 'node')}, ${tree.buggy} buggy`
       : result.population
         ? `generation ${result.population.generation}`
-        : `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
+        : !result.job && `${outcomes.committed ?? 0} of ${counted(usage.proposals, 'proposal')} kept`,
   ]
     .filter(Boolean)
     .join(' · ');
@@ -83,6 +83,8 @@ function describeEvent(event: RunEvent): string | undefined {
       return `node ${event.node}, run again: ${event.score === null ? 'it failed' : showScore(event.score)}`;
     case 'genesis:generation_complete':
       return `generation ${event.generation}: mean fitness ${event.meanFitness.toFixed(3)} after ${counted(event.debates, 'debate')}; ${event.champion} leads with ${event.fitness.toFixed(3)}`;
+    case 'lease-held':
+      return `waiting: run ${event.holder} holds the family's lease`;
     case 'lanes-retired':
       return `retired ${counted(event.lanes, 'lane')} that kept failing; pause and resume brings them back`;
     case 'paused':

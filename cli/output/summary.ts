@@ -1,5 +1,6 @@
 import type { RunResult } from '../../client';
-import { describeTest } from '../../core/ledger/describe';
+import { describeTest, signed } from '../../core/ledger/describe';
+import { whyUnconfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
 import { duration, spending, whole } from './figures';
 import { statusLine } from './progress';
@@ -18,6 +19,7 @@ const OTHER_LIMITS = {
   descent: '',
   tree: ', or tree.nodes was reached',
   population: ', or population.generations was reached',
+  decide: '',
 };
 
 const TREE_ROWS = 40;
@@ -26,7 +28,7 @@ export function summary(result: RunResult): string {
   const { id, status, usage, test, stopReason, outcomes, best, tree, population } = result;
   const counts = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
   const rows = [
-    ['Changed', changes(result)],
+    ...(result.job ? familyRows(result) : [['Changed', changes(result)]]),
     best && [
       'Best',
       `node ${best.node}: ${showScore(best.score)}${best.rerun ? ` when run again (${showScore(best.searchScore)} in the search)` : ', not run again'}`,
@@ -55,15 +57,33 @@ export function summary(result: RunResult): string {
       'Proposals',
       counts.map(([outcome, count]) => `${whole(count)} ${outcome}`).join(', '),
     ],
-    stopReason && [
-      'Stopped',
-      `because ${STOP_REASONS[stopReason]}${stopReason === 'budget' ? OTHER_LIMITS[result.method] : ''}`,
-    ],
+    stopReason &&
+      !(result.job && stopReason === 'target') && [
+        'Stopped',
+        `because ${STOP_REASONS[stopReason]}${stopReason === 'budget' ? OTHER_LIMITS[result.method] : ''}`,
+      ],
     ...result.warnings.map((warning) => ['Warning', warning]),
     nextStep(result),
   ].filter((row) => Array.isArray(row));
   const drawn = treeLines(fitted(tree?.outline ?? [], best?.node, TREE_ROWS), best?.node);
   return [...drawn, `Run ${id} ${headline(result)}`, table(rows.map((row) => ['', ...row]))].join('\n');
+}
+
+function familyRows({ policy, training, decision, evidence, receipt }: RunResult): (string[] | undefined)[] {
+  const refused = Object.entries(training?.refused ?? {}).map(([why, count]) => `${count} ${why}`);
+  return [
+    policy === undefined ? undefined : ['Policy', policy.slice(0, 19)],
+    training && [
+      'Trained',
+      `on ${counted(training.experience, 'experience receipt')}${refused.length > 0 ? ` (left out: ${refused.join(', ')})` : ''}`,
+    ],
+    decision && [
+      'Decision',
+      `${decision.status} ${decision.path.join(' → ')}, reward ${signed(decision.reward, 5)}`,
+    ],
+    evidence && ['Evidence', `${evidence.command} ${evidence.passed ? 'passed' : 'failed'}`],
+    receipt === undefined ? undefined : ['Receipt', receipt],
+  ];
 }
 
 function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {
@@ -73,16 +93,17 @@ function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {
     : undefined;
 }
 
-function headline({ status, verdict, pauseReason, error, promoted, test, tree }: RunResult): string {
+function headline({ status, verdict, pauseReason, error, promoted, test, tree, job }: RunResult): string {
   if (status === 'running') return 'is running';
   if (status === 'paused') return `is paused: ${pauseReason ?? ''}`;
   if (status === 'failed') return `failed: ${error ?? ''}`;
+  if (job === 'decide' || job === 'evidence') return status;
   const meaning = {
     confirmed: `the gain holds on tasks that the search never saw${promoted ? ', and this is now stable' : '; stable was not moved'}`,
     unconfirmed: tree
       ? 'the program has changed; a tree has no sealed test'
       : test
-        ? 'the test did not show a gain beyond chance'
+        ? whyUnconfirmed(test)
         : 'the changes have not been tested',
     unchanged: 'no change was accepted',
   };
@@ -98,10 +119,26 @@ function changes({ artifacts, outcomes }: RunResult): string {
   return each.join('; ') + (outcomes.committed ? ` (${counted(outcomes.committed, 'edit')})` : '');
 }
 
-function nextStep({ id, status, library, artifacts, approvals }: RunResult): string[] | undefined {
+function nextStep({
+  id,
+  status,
+  library,
+  artifacts,
+  approvals,
+  job,
+  verdict,
+  receipt,
+  test,
+}: RunResult): string[] | undefined {
   if (status === 'paused' && approvals.length > 0)
     return ['Next', `ratchet approve --library ${library}; ratchet resume ${id}`];
   if (status === 'paused') return ['Next', `ratchet resume ${id}`];
+  if (job && verdict === 'confirmed' && receipt !== undefined)
+    return ['Next', `ratchet promote --library ${library} --receipt ${receipt} --by NAME (not the trainer)`];
+  if (job)
+    return job === 'train' && status === 'completed' && !test && verdict !== 'unchanged'
+      ? ['Next', 'ratchet challenge']
+      : undefined;
   if (!Object.values(artifacts).some((artifact) => artifact.changed)) return undefined;
   return ['Next', `ratchet diff --library ${library}; ratchet export ${id} --to FOLDER`];
 }

@@ -1,27 +1,24 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
-import { describeProblem, explain } from '../../core/config/explain';
+import { dirname, join, resolve } from 'node:path';
+import { explain } from '../../core/config/explain';
 import { methodProblems, withMethodDefaults } from '../../core/config/method-keys';
 import { configSchema, type Config } from '../../core/config/schema';
-import { InputError, messageOf } from '../../core/errors';
+import { InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import type { TableReader } from '../../infra/data/read-tasks';
 import { readTextFile } from '../../infra/data/text-file';
+import { errorFor, parseYaml, shownPath, type Located } from './yaml-document';
 
 const DEFAULT_NAMES = ['ratchet.yaml', 'ratchet.yml', 'ratchet.json'];
 const MOST_CONFIG_BYTES = 4 * 1024 * 1024;
-const PROBLEMS_SHOWN = 5;
 
 /** A config as it was written, and where its fields are. */
-export interface ConfigSource {
-  value: unknown;
+export interface ConfigSource extends Located {
   /** What its paths are relative to. */
   folder: string;
   file?: string;
   /** Reads its data files, if they may have been read already. */
   readTable?: TableReader;
-  locate(path: readonly PropertyKey[]): string;
 }
 
 export interface LoadedConfig {
@@ -46,35 +43,12 @@ export async function readConfigFile(path: string): Promise<ConfigSource> {
       `there is no ratchet.yaml in ${resolve(path)}. Create one with "ratchet init", or pass --data FILE --model NAME.`,
     );
   }
-  const shown = relative('.', file).startsWith('..') ? file : relative('.', file);
-  const lineCounter = new LineCounter();
-  const { text } = await readTextFile(file, MOST_CONFIG_BYTES);
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-  });
-  const at = (offset: number): string => `${shown}:${lineCounter.linePos(offset).line}`;
-
-  const [error] = document.errors;
-  if (error) throw new InputError(`${at(error.pos[0])}: not valid YAML: ${error.message}`);
-  let value: unknown;
-  try {
-    value = document.toJS();
-  } catch (cause) {
-    throw new InputError(`${shown}: not valid YAML: ${messageOf(cause)}`);
-  }
+  const { value, locate } = parseYaml((await readTextFile(file, MOST_CONFIG_BYTES)).text, shownPath(file));
   if (!isRecord(value))
-    throw new InputError(`${shown}: a config must be a mapping with keys such as data, artifacts and agent`);
-  return {
-    value,
-    folder: resolve(dirname(file)),
-    file: resolve(file),
-    locate(field) {
-      const offset = offsetOf(document, field);
-      return offset === undefined ? shown : at(offset);
-    },
-  };
+    throw new InputError(
+      `${shownPath(file)}: a config must be a mapping with keys such as data, artifacts and agent`,
+    );
+  return { value, folder: resolve(dirname(file)), file: resolve(file), locate };
 }
 
 export interface ConfigOptions {
@@ -82,6 +56,8 @@ export interface ConfigOptions {
   cwd?: string;
   /** @internal The command's flags, which are laid over the config. */
   amend?: (source: ConfigSource) => ConfigSource;
+  /** @internal For an upload: whose it is, and the libraries that only the server's own configs may use. */
+  sender?: { name: string; closedLibraries: string[] };
 }
 
 export async function configSourceOf(
@@ -100,14 +76,7 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
   const problems = parsed.success
     ? methodProblems(parsed.data, source.value)
     : explain(parsed.error, source.value);
-  if (!parsed.success || problems.length > 0) {
-    throw new InputError(
-      problems
-        .slice(0, PROBLEMS_SHOWN)
-        .map((problem) => `${source.locate(problem.path)}: ${describeProblem(problem)}`)
-        .join('\n'),
-    );
-  }
+  if (!parsed.success || problems.length > 0) throw errorFor(source, problems);
   return {
     config: withMethodDefaults(parsed.data, source.value),
     folder: source.folder,
@@ -128,19 +97,4 @@ export async function atField<T>(
   } catch (error) {
     throw error instanceof InputError ? loaded.errorAt(field, error.message) : error;
   }
-}
-
-/** Where the deepest part of the path that exists begins. */
-function offsetOf(document: Document, path: readonly PropertyKey[]): number | undefined {
-  let [node, offset]: [unknown, number | undefined] = [document.contents, undefined];
-  for (const part of path) {
-    const pair = isMap(node)
-      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part)
-      : undefined;
-    const item: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : undefined;
-    const marker = pair?.key ?? item;
-    if (!isNode(marker)) break;
-    [node, offset] = [pair ? pair.value : item, marker.range?.[0]];
-  }
-  return offset;
 }

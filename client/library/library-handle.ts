@@ -155,14 +155,15 @@ export class LibraryHandle {
     return this.review('reject', id, options);
   }
 
-  /** Makes a version stable without a test: all of its artifacts in one record. */
-  async promote(ref = 'dev', options: OrderOptions = {}): Promise<LedgerRecord> {
-    return giveOrder(
-      this.environment,
-      this.ledger,
-      { action: 'promote', head: await resolveRef(this.ledger, ref) },
-      options,
-    );
+  /**
+   * Makes a version stable without a test, by default `dev`: all of its artifacts in one record. A decision policy
+   * takes the `receipt` of its benchmark, which also names it.
+   */
+  async promote(ref?: string, options: OrderOptions & { receipt?: string } = {}): Promise<LedgerRecord> {
+    const { receipt } = options;
+    const head =
+      ref === undefined && receipt !== undefined ? {} : await resolveRef(this.ledger, ref ?? 'dev');
+    return giveOrder(this.environment, this.ledger, { action: 'promote', head, receipt }, options);
   }
 
   /** Takes the latest promotion back, in `stable` and in `dev`. Called again, it takes back the one before. */

@@ -21,7 +21,7 @@ export interface OrderOptions {
 const MOST_TEXT_CHARS = 1000;
 const ANSWER_TIMEOUT_MS = 60_000;
 
-function userName(): string {
+export function userName(): string {
   try {
     return userInfo().username;
   } catch {

@@ -1,6 +1,7 @@
 import { testTaskCount } from '../../core/budget/reserves';
 import { sum } from '../../core/collections';
 import type { Budget, Config } from '../../core/config/schema';
+import { PHASES } from '../../core/decisions/scenario';
 import { asText } from '../../core/json';
 import { callees } from '../../core/run/roles';
 import { alphaOfLook, smallestConfirmableGain } from '../../core/statistics/confirmation';
@@ -59,9 +60,18 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
     shapes.proposer = { share, input, output: ASSUMED.proposalTokens + 2 * artifact };
     shapes.reviewer = { share, input, output: 3 * ASSUMED.answerTokens };
   }
+  if (settings.decision) {
+    const speakers = settings.decision.callsPerScenario / PHASES.length;
+    const speaker = {
+      share: 1 / (speakers || 1),
+      input: ASSUMED.instructionTokens + task,
+      output: ASSUMED.proposalTokens,
+    };
+    Object.assign(shapes, { actor: speaker, assessor: speaker });
+  }
   const perCall = { tokens: 0, usd: 0 };
   for (const [role, callee] of callees(spec)) {
-    if (callee.kind === 'command' && ['program', 'evaluator'].includes(role)) continue;
+    if (callee.kind === 'command' && ['program', 'evaluator', 'evidence command'].includes(role)) continue;
     const { share, input, output } = shapes[role] ?? { share: 0, input: 0, output: 0 };
     const tokens = { input: Math.round(input), output: Math.round(output) };
     perCall.tokens += callee.kind === 'model' ? share * (input + output) : NaN;

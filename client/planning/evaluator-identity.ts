@@ -22,12 +22,14 @@ function isPinned(part: Part): boolean {
 }
 
 export function evaluatorOf(
-  { agent, scorer, population }: Roles,
+  { agent, scorer, population, decision }: Roles,
   { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
 ): { evaluator: Hash; sharesCache: boolean } {
-  const parts = [agent, scorer, ...Object.values(population?.models ?? {})].filter(
-    (part) => part !== undefined,
+  const { actors = {}, commands = {}, assessor, simulations } = decision ?? {};
+  const others: Part[] = [population?.models ?? {}, actors, commands].flatMap((named) =>
+    Object.values<Part>(named),
   );
+  const parts = [agent, scorer, assessor, ...others].filter((part) => part !== undefined);
   const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
     id,
     mount,
@@ -35,7 +37,13 @@ export function evaluatorOf(
     frozenFiles,
   ]);
   return {
-    evaluator: hashValue([...parts.map(identityOf), layout, sandbox?.config, maxTurns]),
+    evaluator: hashValue([
+      ...parts.map(identityOf),
+      layout,
+      sandbox?.config,
+      maxTurns,
+      ...(decision ? [Object.keys({ ...actors, ...commands }), simulations] : []),
+    ]),
     sharesCache: parts.length > 0 && parts.every(isPinned),
   };
 }

@@ -37,7 +37,9 @@ export async function planArtifacts(
   const fileNameOf = (id: string): string =>
     basename(
       pathOf(id) ??
-        (artifacts[id]?.strategy === 'file-tree' ? id : `${id}.${method === 'tree' ? 'py' : 'txt'}`),
+        (artifacts[id]?.strategy === 'file-tree'
+          ? id
+          : `${id}.${method === 'tree' ? 'py' : method === 'decide' ? 'json' : 'txt'}`),
     );
 
   return mapValuesAsync(artifacts, async (artifact, id) => {
@@ -54,6 +56,7 @@ export async function planArtifacts(
     return {
       ...declared,
       ...files,
+      needsProof: method === 'decide' || undefined,
       path,
       fileName,
       mount: mountOf(loaded, id, artifact, fileName, isFolder && isSkill(folderIn(content))),

@@ -32,6 +32,7 @@ export async function planCommand(
   { loaded, uploads, artifacts }: RolePlanning,
   role: string,
   hook: CommandHook,
+  hasOwnWorkspace = false,
 ): Promise<CommandSpec> {
   if (hook.io === 'junit' && role !== 'scorer')
     throw loaded.errorAt(`${role}.io`, '"junit" is only for a scorer');
@@ -53,7 +54,10 @@ export async function planCommand(
   const { data } = loaded.config;
   const mounted = role === 'proposer' ? [] : Object.values(artifacts);
   const workspaceHasMore =
-    role === 'scorer' || data.files !== undefined || mounted.some(({ strategy }) => strategy === 'file-tree');
+    hasOwnWorkspace ||
+    role === 'scorer' ||
+    data.files !== undefined ||
+    mounted.some(({ strategy }) => strategy === 'file-tree');
   const mayNameFolders = data.files === undefined && data.scorerFiles === undefined;
   const runsPytest = hook.command.some((word) => word.endsWith('pytest'));
   const command: string[] = [];

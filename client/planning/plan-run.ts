@@ -5,15 +5,16 @@ import { mapValues, own } from '../../core/collections';
 
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
+import type { Hash } from '../../core/names';
 import type { Roles } from '../../core/run/roles';
-import type { ArtifactSpec, RunSettings, RunSpec, StartPoint } from '../../core/run/spec';
+import type { ArtifactSpec, RunSettings, RunSpec } from '../../core/run/spec';
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import type { Split, SplitSizes, StoredTask } from '../../core/tasks/task';
 import type { Fleet } from '../../infra/fleet/presence';
 import { Ledger } from '../../infra/ledger/ledger';
 import { readSplitMemory } from '../../infra/runs/split-memory';
-import { storeTaskPages } from '../../infra/runs/task-pages';
+import { hashOfTest, storeTaskPages } from '../../infra/runs/task-pages';
 import { Archive } from '../../infra/store/archive';
 import { hashValue } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
@@ -24,14 +25,14 @@ import { evaluatorOf } from './evaluator-identity';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
 import { DEFAULT_RATIOS, planData, type DataNeeds, type PlannedData } from './plan-data';
+import { planFamily, type FamilyOptions } from './plan-family';
 import { planPopulation } from './plan-population';
 import { planRoles } from './plan-roles';
 import { planSandbox } from './plan-sandbox';
 import { settingsOf } from './plan-settings';
 import { planTree } from './plan-tree';
 
-export interface PlanOptions {
-  from?: StartPoint;
+export interface PlanOptions extends FamilyOptions {
   fleet?: Fleet;
   evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
   /** For a cell of a bench: its only rows. It starts in an empty library, and shares no scores. */
@@ -46,6 +47,8 @@ export interface Plan {
   uploads: MemoryStore;
   library: LibraryState;
   sizes: SplitSizes;
+  /** The hash of the test rows and the evaluator. */
+  testRows: Hash;
   /** The training and validation tasks. */
   unsealed: StoredTask[];
   /** For estimates: some training tasks, and the length of the artifacts at the start. */
@@ -66,18 +69,24 @@ export async function planRun(
   const name = config.name ?? defaultName(loaded);
   const artifacts = await planArtifacts(loaded, staging, warnings);
   requireLayerZero(loaded, artifacts);
-  const ledger = new Ledger(archive, config.library ?? name);
+  const ledger = new Ledger(archive, libraryNameOf(loaded));
   const planning = { loaded, uploads: staging, artifacts, fleet: options.fleet };
   if (config.method === 'tree' && (options.evaluation ?? options.cell))
     throw loaded.errorAt('method', '"eval" and "bench" need tasks, and a tree has none');
-  const { identity, ...roles }: Roles & { identity?: unknown } =
-    config.method === 'tree'
+  if (config.method === 'decide' && options.cell)
+    throw loaded.errorAt('method', '"bench" compares ways to propose and merge, and a family has neither');
+  if (config.method === 'decide' && options.evaluation?.split === 'validation')
+    throw loaded.errorAt('method', 'a family has no validation split. Use --split train.');
+  const family = config.method === 'decide' ? await planFamily(planning, ledger, options) : undefined;
+  const { identity, ...roles }: Roles & { identity?: unknown } = family
+    ? family.roles
+    : config.method === 'tree'
       ? await planTree(planning, warnings)
       : config.method === 'population'
         ? await planPopulation(planning, ledger, options.evaluation === undefined)
         : await planRoles(planning, options.evaluation === undefined);
   const sandbox = planSandbox(loaded, roles, artifacts);
-  const settings = settingsOf(loaded, ledger.name, roles, options);
+  let settings = { ...settingsOf(loaded, ledger.name, roles, options), ...family?.settings };
 
   const { cell } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
@@ -85,15 +94,19 @@ export async function planRun(
   if (problem !== undefined) throw loaded.errorAt('library', problem);
   const ref = options.evaluation?.ref;
   const subject =
-    ref === undefined || ref === 'file' ? undefined : await resolveRef(ledger, ref, Object.keys(artifacts));
-  const from = ref === 'file' ? 'file' : options.from;
+    ref === undefined || ref === 'file'
+      ? family?.subject
+      : await resolveRef(ledger, ref, Object.keys(artifacts));
+  // A family's file is the untrained policy, which must never be put over its challengers.
+  const from = family ? undefined : ref === 'file' ? 'file' : options.from;
   const start = subject ?? headOf(startingPoints(library, { name, artifacts, from }));
 
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
-  const data =
-    (roles.tree ?? config.question)
+  const data = family
+    ? family.data
+    : (roles.tree ?? config.question)
       ? noTasks(library.identityColumns, identity)
       : await planData(loaded, {
           home: environment.home,
@@ -113,6 +126,7 @@ export async function planRun(
   );
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
   await atField(loaded, 'data', () => requireSplits(sizesOf(lists), neededSplits(settings)));
+  settings = family?.settle(settings, sizesOf(lists)) ?? settings;
 
   const { evaluator, sharesCache } = evaluatorOf(roles, {
     artifacts,
@@ -125,7 +139,10 @@ export async function planRun(
       ...roles,
       name,
       method: config.method,
-      fingerprint: fingerprintOf(loaded, roles, data.fingerprint),
+      fingerprint: {
+        ...fingerprintOf(loaded, roles, data.fingerprint),
+        ...(family && { 'the request': family.request }),
+      },
       settings,
       from,
       subject,
@@ -145,9 +162,14 @@ export async function planRun(
     uploads,
     library,
     sizes: sizesOf(lists),
+    testRows: hashOfTest(evaluator, lists.test),
     unsealed: [...lists.train, ...lists.validation],
     sample: { tasks: lists.train.slice(0, 200), artifactChars: texts.join('').length },
   };
+}
+
+export function libraryNameOf(loaded: LoadedConfig): string {
+  return loaded.config.library ?? loaded.config.name ?? defaultName(loaded);
 }
 
 export function nameFrom(text: string): string {
@@ -170,7 +192,7 @@ function noTasks(identityColumns: string[], identity: unknown): PlannedData {
 }
 
 function defaultName({ config: { data, method }, folder }: LoadedConfig): string {
-  const file = method === 'tree' ? undefined : (data.path ?? data.train);
+  const file = method === 'tree' || method === 'decide' ? undefined : (data.path ?? data.train);
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
 }
 
@@ -216,6 +238,7 @@ function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): Ru
   };
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);
+  if (roles.decision) settings.decide = [config.decide, contentOf({ ...roles.decision, task: null })];
   settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
   return {
     ...mapValues(settings, (value) => hashValue(value ?? null)),

@@ -1,6 +1,6 @@
 import { PRESETS } from '../../core/config/presets';
 import { callees, type Roles } from '../../core/run/roles';
-import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
+import type { AgentSpec, ArtifactSpec, RunSpec } from '../../core/run/spec';
 import type { LoadedConfig } from '../config/load-config';
 
 /** What a run needs of a sandbox; undefined if it runs no command. Refuses files that nothing would ever see. */
@@ -10,7 +10,7 @@ export function planSandbox(
   artifacts: Record<string, ArtifactSpec>,
 ): RunSpec['sandbox'] {
   const { data, sandbox, proposer } = loaded.config;
-  const { agent, scorer } = roles;
+  const { agent, scorer, decision } = roles;
   const tools = agent?.kind === 'model' ? agent.tools : undefined;
   const hasWorkspace = agent?.kind === 'command' || tools !== undefined;
   if (data.files !== undefined && !hasWorkspace)
@@ -30,7 +30,7 @@ export function planSandbox(
           : callee.command.slice(0, 1),
     ),
     ...Object.values(artifacts).flatMap(({ tests = [] }) => tests.slice(0, 1)),
-    ...(tools?.includes('shell') ? ['sh'] : []),
+    ...([agent, decision?.assessor, ...Object.values(decision?.actors ?? {})].some(hasShell) ? ['sh'] : []),
   ];
   // A relative path is in the workspace or among the hook's files, and not in the image.
   if (programs.length > 0)
@@ -42,4 +42,8 @@ export function planSandbox(
   if (sandbox && (roles.proposer !== undefined || proposer === undefined))
     throw loaded.errorAt('sandbox', 'has no effect, since nothing in this config runs a command');
   return undefined;
+}
+
+function hasShell(agent: AgentSpec | undefined): boolean {
+  return agent?.kind === 'model' && agent.tools?.includes('shell') === true;
 }

@@ -27,7 +27,7 @@ export function settingsOf(
     loaded.config.concurrency ??
     (fleet?.slots ? Math.min(fleet.slots, MAX_CONCURRENCY) : DEFAULT_CONCURRENCY);
   const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
-  if (evaluation === undefined && !roles.tree && !roles.population?.question) {
+  if (evaluation === undefined && !roles.tree && !roles.decision && !roles.population?.question) {
     if (editable.length === 0)
       throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
     if ((budget.calls ?? Infinity) < FEWEST_CALLS) {

@@ -122,7 +122,8 @@ function remoteLibrary(api: ApiConnection, name: string): LibraryApi {
     approvals: () => api.get(at('approvals')),
     approve: (change, options) => api.post(at('approve'), { change, ...orderOptionsOf(options) }),
     reject: (change, options) => api.post(at('reject'), { change, ...orderOptionsOf(options) }),
-    promote: (ref, options) => api.post(at('promote'), { ref, ...orderOptionsOf(options) }),
+    promote: (ref, options) =>
+      api.post(at('promote'), { ref, receipt: options?.receipt, ...orderOptionsOf(options) }),
     rollback: (options) => api.post(at('rollback'), orderOptionsOf(options)),
   };
 }

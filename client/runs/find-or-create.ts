@@ -7,6 +7,7 @@ import { isFinished, type StoredStatus } from '../../core/run/status';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import { readFleet } from '../../infra/fleet/presence';
+import { openKeyring } from '../../infra/keys/keyring';
 import { awaitNoCollection } from '../../infra/store/collections';
 import { hashValue } from '../../infra/store/hashing';
 import { isCellName } from '../bench/cell-names';
@@ -47,6 +48,7 @@ export async function createRun(
     await checkKeys(plan.spec);
     sandbox = await checkSandbox(plan.spec);
     createHome(environment);
+    if (plan.spec.decision) await openKeyring('receipts', { create: true });
   } else if (!(await readFleet(store)).control) {
     throw new InputError(
       'no control worker uses this store. Start one with "ratchet worker", or set RATCHET_STORE to the cluster\'s.',

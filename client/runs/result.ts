@@ -14,6 +14,7 @@ import type { SplitSizes } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
 import { readSummary } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
+import { familyResultOf, type FamilyResult } from './decision-result';
 import { populationResultOf, type PopulationResult } from './population-result';
 import { treeResultOf, type TreeResult } from './tree-nodes';
 
@@ -22,6 +23,7 @@ export interface RunResult
   extends
     Pick<StoredStatus, 'status' | 'phase' | 'pauseReason' | 'stopReason' | 'error' | 'verdict'>,
     Partial<TreeResult>,
+    Partial<FamilyResult>,
     Partial<PopulationResult> {
   id: string;
   name: string;
@@ -85,6 +87,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     })),
     ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },
     ...(stored.population && (await populationResultOf(archive, stored.population))),
+    ...(spec.decision && !spec.settings.evaluation && (await familyResultOf(archive, spec, stored))),
     ...(stored.tree && (await treeResultOf(archive, stored.tree))),
     usage: { ...usage, usd: Number(usage.usd.toFixed(9)) },
     budget: stored.budget,
@@ -128,6 +131,7 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
     stored.stopReason === 'budget' &&
     spec.settings.tree?.nodes === undefined &&
     !spec.population &&
+    !spec.decision &&
     usage.proposals < FEW_PROPOSALS
   ) {
     warnings.push(

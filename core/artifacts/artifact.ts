@@ -12,6 +12,8 @@ export interface Declaration {
   approval: boolean;
   /** The artifacts whose contract this one relies on. */
   dependsOn: string[];
+  /** A decision policy: `stable` moves only on the receipt of a benchmark. */
+  needsProof?: true;
 }
 
 /** One version of one artifact. */

@@ -28,10 +28,17 @@ export function limitsOf(budget: Budget, concurrency: number): Resources {
   };
 }
 
+/** The two sides of a decision share their actors' moves. */
+export function callsPerPair({ decision }: RunSettings): number {
+  return 2 + (decision?.callsPerScenario ?? 0);
+}
+
 /** All test rows, unless testing them would take a large part of the budget. */
-export function testTaskCount({ budget, confirm }: RunSettings, sizes: SplitSizes): number {
-  if (!confirm) return 0;
-  const calls = budget.calls ?? UNLIMITED;
+export function testTaskCount(settings: RunSettings, sizes: SplitSizes): number {
+  if (!settings.confirm) return 0;
+  // A family's benchmark is on all of its hidden scenarios, and its budget was checked for that.
+  if (settings.decision) return sizes.test;
+  const calls = settings.budget.calls ?? UNLIMITED;
   return Math.floor(Math.min(sizes.test, MOST_TEST_TASKS, calls / 4, Math.max(400, calls / 10)));
 }
 

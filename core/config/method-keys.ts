@@ -1,3 +1,4 @@
+import { POLICY_ARTIFACT, policyText, UNTRAINED } from '../decisions/policy';
 import { isRecord } from '../json';
 import type { Problem } from './explain';
 import { configSchema, type Config } from './schema';
@@ -18,6 +19,10 @@ const METHODS_OF: Record<string, Method[]> = {
   population: ['population'],
   debate: ['population'],
   question: ['population'],
+  decide: ['decide'],
+  ...Object.fromEntries(
+    ['artifacts', 'proposer', 'goal', 'stop'].map((key) => [key, ['descent', 'tree', 'population']]),
+  ),
 };
 
 const DEFAULT_NODES = 20;
@@ -33,6 +38,10 @@ export function withMethodDefaults(config: Config, written: unknown): Config {
   // A node is far dearer than a rollout, so a tree that is given no limit at all doesn't get the usual budget.
   if (config.method === 'tree' && !keys.includes('budget') && !keys.includes('stop'))
     return { ...config, tree: { nodes: DEFAULT_NODES, ...config.tree } };
+  if (config.method === 'decide') {
+    const artifacts = { [POLICY_ARTIFACT]: { initial: policyText(UNTRAINED) } };
+    return { ...config, artifacts: configSchema.shape.artifacts.parse(artifacts) };
+  }
   if (config.method !== 'population') return config;
   const hasDefaultSplit = config.data.split === undefined && config.data.train === undefined;
   return {
@@ -57,6 +66,7 @@ export function methodProblems(config: Config, written: unknown): Problem[] {
     descent: ['data', 'artifacts', 'agent'],
     tree: ['goal', 'artifacts'],
     population: ['agent', ...(question ? [] : ['data'])],
+    decide: [],
   }[method];
   const isUnscored = method === 'population' && (population.wins === 'votes' || question !== undefined);
   const refusals: [fields: string[], applies: boolean, message: string][] = [
@@ -83,6 +93,21 @@ export function methodProblems(config: Config, written: unknown): Problem[] {
       within('data').filter((field) => field !== 'data.path'),
       method === 'tree',
       'has no meaning with "method: tree"',
+    ],
+    [
+      within('data').filter((field) => !/^data\.(path|train|test|split)$/.test(field)),
+      method === 'decide',
+      'has no meaning with "method: decide"',
+    ],
+    [
+      ['data.split.validation'],
+      method === 'decide' && (config.data.split?.validation ?? 0) > 0,
+      'a family has only training scenarios and hidden ones',
+    ],
+    [
+      ['decide.assessor'],
+      Object.keys(config.decide.actors).length > 0 && config.decide.assessor === undefined,
+      "is missing. An actor can't measure its own moves.",
     ],
     [
       keys.filter((key) => key === 'scorer' || (key === 'confirm' && config.confirm)),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
+import { decideSchema } from './decide';
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
 import { MAX_CONCURRENCY } from './limits';
 import { debateSchema, populationSchema } from './population';
@@ -82,7 +83,7 @@ const scorerSchema = z.union(
 
 export const configSchema = section({
   name: name.optional(),
-  method: choice(['descent', 'tree', 'population']).default('descent'),
+  method: choice(['descent', 'tree', 'population', 'decide']).default('descent'),
   library: name.optional(),
   goal: text.optional(),
   data: dataSchema.prefault({}),
@@ -98,6 +99,7 @@ export const configSchema = section({
   tree: treeSchema,
   population: populationSchema,
   debate: debateSchema.prefault({}),
+  decide: decideSchema,
   question: text.max(100_000).optional(),
   oracle: section({
     scorer: scorerSchema.optional(),

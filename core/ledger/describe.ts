@@ -1,24 +1,37 @@
 import type { Head } from '../artifacts/artifact';
+import { describeFamilyEntry } from '../decisions/entries';
 import { shortHash } from '../names';
 import { describeGenesis } from '../population/events';
-import { isConfirmed, type TestResult } from '../statistics/confirmation';
+import { describeSetbacks, isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import { counted } from '../text';
 import type { Entry } from './records';
 
-export function signed(value: number): string {
-  return `${value < 0 ? '-' : '+'}${Math.abs(value).toFixed(3)}`;
+export function signed(value: number, digits = 3): string {
+  return `${value < 0 ? '-' : '+'}${Math.abs(value).toFixed(digits)}`;
 }
 
 export function describeTally({ before, after, pairs }: Tally): string {
   return `${(before / pairs).toFixed(3)} → ${(after / pairs).toFixed(3)} over ${counted(pairs, 'pair')}`;
 }
 
-export function describeTest({ before, after, tasks, gain, interval, p, alpha }: TestResult): string {
+export function describeTest({
+  before,
+  after,
+  tasks,
+  gain,
+  interval,
+  p,
+  alpha,
+  setbacks,
+}: TestResult): string {
   const chance = p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`;
   return (
     `${before.toFixed(3)} → ${after.toFixed(3)} on ${counted(tasks, 'unseen task')}: gain ${signed(gain)} ` +
-    `(95% interval ${signed(interval[0])} to ${signed(interval[1])}; ${chance}, α = ${Number(alpha.toPrecision(2))})`
+    `(95% interval ${signed(interval[0])} to ${signed(interval[1])}; ${chance}, α = ${Number(alpha.toPrecision(2))})` +
+    describeSetbacks(setbacks)
+      .map((each) => `; ${each}`)
+      .join('')
   );
 }
 
@@ -56,7 +69,7 @@ export function describeEntry(entry: Entry): string {
     case 'review':
       return `${entry.approved ? 'Approve' : 'Reject'} change ${shortHash(entry.diff)} to ${entry.artifacts.join(', ')} ${signature(entry)}`;
     case 'promote':
-      return `Promote ${describeHead(entry.stable)} ${signature(entry)}`;
+      return `Promote ${describeHead(entry.stable)}${entry.proof ? ` on look ${entry.proof.look}` : ''} ${signature(entry)}`;
     case 'rollback':
       return `Roll back to ${describeHead(entry.stable)} ${signature(entry)}`;
     case 'look':
@@ -65,6 +78,11 @@ export function describeEntry(entry: Entry): string {
       const moved = Object.keys(entry.stable).length > 0 ? `; stable is ${describeHead(entry.stable)}` : '';
       return `${isConfirmed(entry.test) ? 'Confirmed' : 'Unconfirmed'}: ${describeTest(entry.test)}${moved}`;
     }
+    case 'lease':
+    case 'challenger':
+    case 'decision':
+    case 'evidence':
+      return describeFamilyEntry(entry);
     default:
       return describeGenesis(entry);
   }

@@ -1,5 +1,8 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import { own } from '../collections';
+import { POLICY_ARTIFACT } from '../decisions/policy';
+import type { Challenger } from '../decisions/promotion';
+import { required } from '../errors';
 import { canonicalJson } from '../json';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
@@ -10,6 +13,7 @@ import { INITIAL_TRUST, trustAfter, type OracleSample } from '../governance/veri
 export interface KnownLook {
   look: number;
   question: Hash;
+  contest?: string;
   test?: TestResult;
 }
 
@@ -29,6 +33,11 @@ export interface LibraryState {
   trust: Record<string, number>;
   /** The latest verdicts, to which the learned verifier is fitted. */
   oracleSamples: OracleSample[];
+  /** For a family: who may train it, and its latest challengers. */
+  lease?: { run: string; fence: number; expiresAt: number };
+  challengers?: Challenger[];
+  /** How often its champion has changed. */
+  generation?: number;
 }
 
 export const EMPTY_LIBRARY: LibraryState = {
@@ -49,6 +58,8 @@ export const EMPTY_LIBRARY: LibraryState = {
 /** A question older than this many looks is asked again, at the price of a new look. */
 const LOOKS_REMEMBERED = 100;
 const SAMPLES_REMEMBERED = 100;
+const CHALLENGERS_REMEMBERED = 100;
+const FENCES_REMEMBERED = 4;
 
 export function draftOf(library: LibraryState, operation: string, entry: Entry): Draft {
   return { number: library.records + 1, parent: library.lastHash, operation, entry };
@@ -76,9 +87,10 @@ export function applyRecord(library: LibraryState, record: LedgerRecord): Librar
       return {
         ...next,
         looks: entry.look,
-        recentLooks: [...library.recentLooks, { look: entry.look, question: entry.question }].slice(
-          -LOOKS_REMEMBERED,
-        ),
+        recentLooks: [
+          ...library.recentLooks,
+          { look: entry.look, question: entry.question, contest: entry.contest },
+        ].slice(-LOOKS_REMEMBERED),
       };
     case 'confirmation':
       return {
@@ -95,6 +107,26 @@ export function applyRecord(library: LibraryState, record: LedgerRecord): Librar
         ...next,
         trust: { ...library.trust, ...Object.fromEntries(trust) },
         oracleSamples: [...library.oracleSamples, { features, passed }].slice(-SAMPLES_REMEMBERED),
+      };
+    }
+    case 'promote':
+    case 'rollback':
+      return library.challengers ? { ...next, generation: (library.generation ?? 0) + 1 } : next;
+    case 'lease':
+      return { ...next, lease: { run: entry.run, fence: record.number, expiresAt: entry.expiresAt } };
+    case 'challenger': {
+      const { challengers = [] } = library;
+      const known = challengers.find(({ revision }) => revision.blob === entry.policy);
+      const challenger = {
+        revision: required(next.dev[POLICY_ARTIFACT], 'policy'),
+        trainers: entry.trainers,
+        fences: [...(known?.fences ?? []), entry.fence].slice(-FENCES_REMEMBERED),
+      };
+      const others = challengers.filter((each) => each !== known);
+      return {
+        ...next,
+        lease: undefined,
+        challengers: [...others, challenger].slice(-CHALLENGERS_REMEMBERED),
       };
     }
     default:
@@ -121,6 +153,8 @@ export function disagreement(
   for (const [id, declaration] of Object.entries(declared)) {
     const recorded = own(library.declarations, id);
     if (recorded === undefined) continue;
+    if (recorded.needsProof !== declaration.needsProof)
+      return `"${id}" is ${recorded.needsProof ? '' : 'not '}a decision policy in this library. Name another library.`;
     for (const key of Object.keys(recorded) as (keyof Declaration)[]) {
       const [theirs, ours] = [canonicalJson(recorded[key]), canonicalJson(declaration[key])];
       if (theirs === ours) continue;

@@ -1,4 +1,5 @@
 import type { Declaration, Head } from '../artifacts/artifact';
+import type { FamilyEntry } from '../decisions/entries';
 import type { OracleSample } from '../governance/verifier';
 import type { Hash } from '../names';
 import type { GenesisEvent } from '../population/events';
@@ -50,6 +51,8 @@ export interface Look {
 export interface LookEntry extends Look {
   kind: 'look';
   run: string;
+  /** For a family: equal for all attempts on one champion with the same hidden scenarios. */
+  contest?: string;
 }
 
 export interface ConfirmationEntry {
@@ -102,6 +105,8 @@ export interface ReviewEntry extends Ordered {
 export interface PromoteEntry extends Ordered {
   kind: 'promote';
   stable: Head;
+  /** For a family: the benchmark that allowed it. */
+  proof?: { receipt: string; look: number };
 }
 
 export interface RollbackEntry extends Ordered {
@@ -123,6 +128,7 @@ export type Entry =
   | ReviewEntry
   | PromoteEntry
   | RollbackEntry
+  | FamilyEntry
   | (GenesisEvent & { run?: string });
 
 /** What the workflow fixes before a write, so that every attempt competes for the same place. */

@@ -14,8 +14,9 @@ export function declarationOf({
   frozen,
   approval,
   dependsOn,
+  needsProof,
 }: Declaration): Declaration {
-  return { strategy, blastRadius, frozen, approval, dependsOn: [...dependsOn].sort() };
+  return { strategy, blastRadius, frozen, approval, dependsOn: [...dependsOn].sort(), needsProof };
 }
 
 /** Each config has its own file, so one config's edit must not make another's old file look new. */

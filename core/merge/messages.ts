@@ -102,8 +102,11 @@ export type MergeRequest =
   /** For a method with no trials. It lands only over content that is among `replaces`, and so the run's own. */
   | { type: 'adopt'; snapshot: Snapshot; replaces: Hash[]; reason: string }
   | { type: 'chronicle'; events: Hash }
-  /** With a pair, those two are tested in place of `stable` and `dev`. */
-  | { type: 'look'; pair?: [before: Hash, after: Hash] }
+  | { type: 'lease'; by: string; ms: number }
+  /** A policy that was trained from `parent` under that lease. */
+  | { type: 'enter'; fence: number; by: string; policy: Hash; parent: Hash; experience: number }
+  /** A pair is tested in place of `stable` and `dev`, and a challenger in place of `dev`. */
+  | { type: 'look'; pair?: [before: Hash, after: Hash]; challenge?: { policy: Hash; attempts: number } }
   | { type: 'confirm'; test: TestResult; tested: Look; promote: boolean }
   | { type: 'leave' };
 
@@ -115,7 +118,9 @@ export interface MergeEnvelope {
 }
 
 export type Action =
-  { action: 'promote'; head: Head } | { action: 'rollback' } | { action: 'approve' | 'reject'; diff: Hash };
+  | { action: 'promote'; head: Head; receipt?: string }
+  | { action: 'rollback' }
+  | { action: 'approve' | 'reject'; diff: Hash };
 
 export type Order = Action & { id: string; by: string; reason?: string };
 
@@ -124,7 +129,14 @@ export type Answer = { record: number } | { refusal: string };
 
 export type MergeMessage = MergeEnvelope | { order: Order };
 
+export type FamilyEvent =
+  | { type: 'leased'; fence: number }
+  | { type: 'lease-held'; holder: string }
+  | { type: 'entered'; challenger: Head }
+  | { type: 'fenced-off'; holder?: string };
+
 export type MergeEvent =
+  | FamilyEvent
   | { type: 'joined'; opening: Opening }
   | { type: 'refused'; reason: string }
   /** The merge workflow has started afresh and doesn't know the run. */

@@ -22,7 +22,7 @@ export type RunEventBody =
     }
   | { type: 'commit'; versions: Record<string, number>; cards: number; tally: Tally }
   | { type: 'awaiting-approval'; diff: string; artifacts: string[] }
-  | Extract<MergeEvent, { type: 'audited' }>
+  | Extract<MergeEvent, { type: 'audited' | 'lease-held' }>
   | { type: 'node'; node: number; parent: number | null; stage: Stage; score: number | null; isBest: boolean }
   | { type: 'rerun'; node: number; score: number | null }
   | GenesisNews

@@ -9,6 +9,7 @@ import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/m
 import type { TrialResult } from '../trial/assignment';
 
 import { mustNotBeLost } from '../merge/messages';
+import { receiveDecisionNews, receiveFamilyEvent } from './decision-steering';
 import { receiveFindings, recordSettlements } from './findings';
 import type { ChildReport, Control, RunMessage } from './messages';
 import { receiveCensus } from './population-steering';
@@ -44,8 +45,10 @@ export function joinRequest({ settings }: RunState): MergeRequest {
   return { type: 'join', settings: { poolSize: settings.poolSize, landsUntried, breeds } };
 }
 
-export function lookRequest({ settings }: RunState): MergeRequest {
-  return { type: 'look', pair: settings.population?.compare };
+export function lookRequest({ settings, decision }: RunState): MergeRequest {
+  const { challenger: policy = decision?.training?.policy, attempts = 0 } = settings.decision ?? {};
+  const challenge = policy === undefined ? undefined : { policy, attempts };
+  return { type: 'look', pair: settings.population?.compare, challenge };
 }
 
 function obey(state: RunState, control: Control): void {
@@ -88,6 +91,7 @@ function receiveReport(
   if (closing.memory && !holder.handedOver) state.search.memory = closing.memory;
   if (closing.stopReason) stop(state, closing.stopReason);
   if (closing.finale && state.growth) state.growth.finale = closing.finale;
+  if (state.settings.decision && !holder.assignment) receiveDecisionNews(state, closing.decision);
   if (closing.result) receiveResult(state, holder, closing.result);
 }
 
@@ -155,6 +159,11 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
       });
     case 'refused':
       return fail(state, event.reason);
+    case 'leased':
+    case 'lease-held':
+    case 'entered':
+    case 'fenced-off':
+      return receiveFamilyEvent(state, event);
     case 'unknown':
       return rejoin(state);
     case 'ticket':

@@ -1,5 +1,6 @@
 import { divide, isOutOfBudget, type Claimant, type Directive, type Grant } from '../budget/lease-book';
 import {
+  callsPerPair,
   limitsOf,
   reserveFor,
   reserveForFinale,
@@ -41,7 +42,9 @@ function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Re
   if (settings.tree) return reserveForFinale(settings.tree, settings, costs);
 
   const { sizes } = openingOf(state);
-  const test = reserveFor(2 * testTaskCount(settings, sizes), MOST_FOR_TEST, settings, costs);
+  const calls = callsPerPair(settings) * testTaskCount(settings, sizes);
+  const test = reserveFor(calls, MOST_FOR_TEST, settings, costs);
+  if (settings.decision) return { ...test, calls };
   const ticket = holder.assignment?.purpose === 'pool' ? holder.assignment.ticket.purpose : undefined;
   if (ticket === 'rebase' || settings.population) return test;
   // An L1 winner waits for the oracle and perhaps for a person, and the head may well move meanwhile.

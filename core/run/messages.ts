@@ -1,6 +1,7 @@
 // What `evolution` hears from users and from its children, and what it tells its children.
 import type { Grant, LeaseReport } from '../budget/lease-book';
 import type { Budget } from '../config/schema';
+import type { DecisionNews } from '../decisions/jobs';
 import type { MergeNotice, Verdict } from '../merge/messages';
 import type { Census } from '../population/messages';
 import type { Findings, Guidance, SearchMemory } from '../search/exploration';
@@ -28,7 +29,13 @@ export interface ChildReport {
   /** A trial's, if it was certain before its last rollouts had ended. */
   verdict?: Verdict;
   /** Present in a child's last report. */
-  closing?: { memory?: SearchMemory; result?: TrialResult; stopReason?: StopReason; finale?: Finale };
+  closing?: {
+    memory?: SearchMemory;
+    result?: TrialResult;
+    stopReason?: StopReason;
+    finale?: Finale;
+    decision?: DecisionNews;
+  };
 }
 
 export interface Instruction {

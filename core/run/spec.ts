@@ -1,11 +1,14 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import type { ArtifactRules } from '../artifacts/vetting';
+import type { DecideConfig } from '../config/decide';
 import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
 import type { ModelName } from '../config/model-names';
 import type { BreedingRules, DebateRules } from '../config/population';
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
 import type { Budget, Config, Policies } from '../config/schema';
+import type { DecisionSettings } from '../decisions/jobs';
+import type { Check } from '../decisions/scenario';
 import type { Hash } from '../names';
 import type { PopulationSettings } from '../population/messages';
 import type { BuiltInScorerName } from '../scorers/built-in';
@@ -84,6 +87,24 @@ export interface PopulationSpec {
   models: Record<string, ModelSpec>;
 }
 
+export type EvidenceCommand = CommandSpec & { workspace?: Hash; arguments?: string };
+
+export interface DecisionSpec extends Pick<
+  DecideConfig,
+  'simulations' | 'trainingSimulations' | 'receiptSeconds'
+> {
+  actors: Record<string, AgentSpec>;
+  assessor?: AgentSpec;
+  commands: Record<string, EvidenceCommand>;
+  /** Where its policy comes from. */
+  start: StartPoint;
+  /** For one decision: a blob with its scenario as a task, and the seed of its noise. */
+  task?: Hash;
+  noise?: string;
+  /** For one run of an evidence command. */
+  check?: Check & { artifacts: string[] };
+}
+
 export type StartPoint = 'file' | 'dev' | 'stable';
 
 /** What workflows know of a run: numbers and names, and nothing of its content. */
@@ -123,6 +144,7 @@ export interface RunSettings {
   pauseAfterMs: number;
   tree?: TreeSettings;
   population?: PopulationSettings;
+  decision?: DecisionSettings;
   /** Set for `ratchet eval`, which scores one snapshot and changes nothing. */
   evaluation?: { split: 'train' | 'validation'; limit?: number };
 }
@@ -149,11 +171,12 @@ export interface RunSpec {
   identityColumns: string[];
   ratios: SplitRatios;
   artifacts: Record<string, ArtifactSpec>;
-  /** Absent with `method: tree`, which has `tree` in their place. */
+  /** Absent with `tree` and `decide`, which have their own parts in their place. */
   agent?: AgentSpec;
   scorer?: ScorerSpec;
   tree?: TreeSpec;
   population?: PopulationSpec;
+  decision?: DecisionSpec;
   /** The oracle's own scorer, if it has one. */
   oracle?: ScorerSpec;
   proposer?: ProposerSpec;

@@ -1,6 +1,7 @@
 import type { Head } from '../artifacts/artifact';
 import type { CostModel } from '../budget/cost-model';
 import { openLease, type LeaseEntry } from '../budget/lease-book';
+import { callsPerPair } from '../budget/reserves';
 import { NOTHING } from '../budget/resources';
 import { NO_USAGE, plus, type Usage } from '../budget/usage';
 import { required } from '../errors';
@@ -15,6 +16,7 @@ import { FRESH_MEMORY, type Guidance, type SearchMemory, type TrainingScore } fr
 import type { TestResult } from '../statistics/confirmation';
 import type { Assignment } from '../trial/assignment';
 import { repeatabilityOf } from '../trial/determinism';
+import type { DecisionProgress } from './decision-steering';
 import type { RunEvent, RunEventBody, StopReason } from './events';
 import type { PopulationProgress } from './population-steering';
 import type { RunSettings } from './spec';
@@ -105,6 +107,7 @@ export interface RunState extends RunStart {
   /** With `method: tree`. */
   growth?: TreeProgress;
   population?: PopulationProgress;
+  decision?: DecisionProgress;
   /** The latest contents that it has put on `dev` without a trial. */
   adopted?: Hash[];
   outcomes: Partial<Record<Outcome, number>>;
@@ -226,17 +229,15 @@ export function asksOracle({ assignment }: Pick<Holder, 'assignment'>): boolean 
   );
 }
 
+function searcherOf({ tree, population, decision, mode }: RunSettings): string {
+  if (tree) return 'tree';
+  if (population) return 'breeding';
+  return decision?.job ?? (mode === 'rounds' ? 'round' : 'loop');
+}
+
 /** The child is started when leases are next handed out. */
 export function addHolder(state: RunState, assignment?: Assignment): Holder {
-  const kind = assignment
-    ? 'trial'
-    : state.settings.tree
-      ? 'tree'
-      : state.settings.population
-        ? 'breeding'
-        : state.settings.mode === 'rounds'
-          ? 'round'
-          : 'loop';
+  const kind = assignment ? 'trial' : searcherOf(state.settings);
   // A run that is started again must not take its old steps' names, and with them their spending.
   const restart = state.prior ? `${state.prior.progress}.` : '';
   const { concurrency } = state.settings;
@@ -246,7 +247,9 @@ export function addHolder(state: RunState, assignment?: Assignment): Holder {
     lease: openLease({
       ...NOTHING,
       slots: Math.min(concurrency, assignment?.pairs ?? Infinity),
-      calls: assignment ? Math.min(2 * assignment.pairs, 64 * concurrency) : 32 * concurrency,
+      calls: assignment
+        ? Math.min(callsPerPair(state.settings) * assignment.pairs, 64 * concurrency)
+        : 32 * concurrency,
     }),
     stopped: false,
   };

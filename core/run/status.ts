@@ -10,6 +10,7 @@ import { isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { SplitSizes } from '../tasks/task';
 import type { Direction } from '../tree/node';
 import { emptyTree, type Tree } from '../tree/tree';
+import { headOfDecision, type DecisionProgress } from './decision-steering';
 import type { RunEvent, StopReason } from './events';
 import type { PopulationProgress } from './population-steering';
 import type { StartPoint } from './spec';
@@ -48,6 +49,7 @@ export interface StoredStatus {
   oracle: { calls: number; budget: number; spent: boolean };
   finalTrial?: string;
   population?: PopulationProgress;
+  decision?: Pick<DecisionProgress, 'training' | 'answer' | 'receipt'>;
   tree?: Tree & { direction: Direction; best?: BestNode; awaitsSeed: boolean; report?: Hash };
   controls: string[];
 }
@@ -82,8 +84,8 @@ export function isResting({ pauseReason, rested, holders }: RunState): boolean {
 }
 
 export function statusOf(state: RunState, finished: boolean): StoredStatus {
-  const { opening, test, stopReason, settings, growth } = state;
-  const head = settings.tree ? headOfTree(state) : state.head;
+  const { opening, test, stopReason, settings, growth, decision } = state;
+  const head = settings.tree ? headOfTree(state) : settings.decision ? headOfDecision(state) : state.head;
   const ending = stopReason === 'cancelled' ? 'cancelled' : stopReason === 'error' ? 'failed' : 'completed';
   const status = finished ? ending : isResting(state) ? 'paused' : 'running';
   return {
@@ -102,7 +104,8 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
     },
     test: test ?? null,
     promoted: state.promoted,
-    untested: status === 'completed' && settings.confirm && !test && verdictOf(state) === 'unconfirmed',
+    untested:
+      status === 'completed' && settings.confirm && !test && verdictOf({ ...state, head }) === 'unconfirmed',
     score: scoreOf(state),
     usage: totalUsage(state),
     budget: settings.budget,
@@ -120,6 +123,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
     },
     finalTrial: state.finalTrial,
     population: state.population,
+    decision: decision && { training: decision.training, answer: decision.answer, receipt: decision.receipt },
     tree: settings.tree && {
       ...(growth?.tree ?? emptyTree()),
       direction: settings.tree.direction,

@@ -16,6 +16,8 @@ export interface TestResult {
   look: number;
   /** When unconfirmed: about how many test rows would settle it. */
   rowsNeeded?: number;
+  /** For a decision policy. A gain is not confirmed if either count has risen. */
+  setbacks?: Record<'hardFailures' | 'abstentions', ScorePair>;
 }
 
 export interface ScorePair {
@@ -33,7 +35,20 @@ export function alphaOfLook(look: number): number {
 }
 
 export function isConfirmed(test: TestResult): boolean {
-  return test.p <= test.alpha;
+  return (
+    test.p <= test.alpha && Object.values(test.setbacks ?? {}).every(({ before, after }) => after <= before)
+  );
+}
+
+export function describeSetbacks(setbacks: TestResult['setbacks']): string[] {
+  const named = setbacks && { 'hard failures': setbacks.hardFailures, abstentions: setbacks.abstentions };
+  return Object.entries(named ?? {}).map(([name, { before, after }]) => `${name} ${before} → ${after}`);
+}
+
+export function whyUnconfirmed({ p, alpha, setbacks }: TestResult): string {
+  return p <= alpha
+    ? `it has more hard failures or abstentions (${describeSetbacks(setbacks).join(', ')})`
+    : 'the test did not show a gain beyond chance';
 }
 
 export function analyseTest(pairs: readonly ScorePair[], look: number, random: Random): TestResult {

@@ -80,13 +80,12 @@ export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {
   return { train: lists.train.length, validation: lists.validation.length, test: lists.test.length };
 }
 
-export function neededSplits({
-  evaluation,
-  confirm,
-  tree,
-  population,
-}: Pick<RunSettings, 'evaluation' | 'confirm' | 'tree' | 'population'>): Split[] {
+export function neededSplits({ evaluation, confirm, tree, population, decision }: RunSettings): Split[] {
   if (tree ?? population?.hasQuestion) return [];
+  if (decision && !evaluation)
+    return SPLITS.filter((split) =>
+      split === 'train' ? decision.job === 'train' : split === 'test' && confirm,
+    );
   if (population) return confirm ? ['train', 'test'] : ['train'];
   if (evaluation) return [evaluation.split];
   return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];

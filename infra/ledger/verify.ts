@@ -26,6 +26,7 @@ function blobsOf(entry: Entry): Hash[] {
     ...heads.flatMap((head) => Object.values(head).map(({ blob }) => blob)),
     ...(entry.kind === 'open' ? [entry.splits, ...Object.values(entry.sources)] : []),
     ...(entry.kind === 'debate_end' && entry.transcript ? [entry.transcript] : []),
+    ...('answer' in entry ? [entry.answer] : []),
     ...('diff' in entry ? [entry.diff] : []),
     ...(entry.kind === 'commit' ? entry.cards : []),
   ];

@@ -2,8 +2,9 @@ import { LRUCache } from 'lru-cache';
 import { mapValuesAsync, range } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Hash } from '../../core/names';
-import type { Split, StoredTask } from '../../core/tasks/task';
+import { substanceOf, type Split, type StoredTask } from '../../core/tasks/task';
 import type { Archive } from '../store/archive';
+import { hashValue } from '../store/hashing';
 
 const TASKS_PER_PAGE = 250;
 
@@ -19,6 +20,11 @@ export async function storeTaskPages(archive: Archive, lists: Record<string, Sto
     return { size: tasks.length, pages };
   });
   return archive.putValue(index);
+}
+
+/** Equal for tests that ask the same question of a pair. */
+export function hashOfTest(evaluator: Hash, rows: readonly StoredTask[]): Hash {
+  return hashValue([evaluator, rows.map((task) => hashValue(substanceOf(task))).sort()]);
 }
 
 /** `all` is a run's tasks as they were read; the others are its splits. */

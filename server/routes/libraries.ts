@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { LibraryHandle, OrderOptions, SettledCard } from '../../client';
 import type { Role } from '../../client/tenancy/tokens';
+import { InputError } from '../../core/errors';
 import { NO_INPUT, route, type Route } from '../route';
 
 const READERS: Role[] = ['operator', 'promoter', 'auditor'];
@@ -36,7 +37,10 @@ function order<Input extends OrderOptions>(
     summary,
     roles: ['promoter'],
     input,
-    async handle({ ratchet, id, caller, input: given }) {
+    async handle({ ratchet, id, caller, families, input: given }) {
+      // Only the family's own route knows which scenarios are hidden now.
+      if (verb === 'promote' && families.has(id))
+        throw new InputError(`${id} is one of the server's families. Use /v1/challengers/{id}/promote.`);
       return give(await ratchet.library(id), {
         ...given,
         by: given.by === undefined ? caller.name : `${caller.name} for ${given.by}`,
@@ -79,7 +83,7 @@ export const libraryRoutes: Route[] = [
   order(
     'promote',
     'Make a version stable without a test',
-    signed.extend({ ref: z.string().optional() }),
+    signed.extend({ ref: z.string().optional(), receipt: z.string().optional() }),
     (library, input) => library.promote(input.ref, input),
   ),
   order('rollback', 'Take the latest promotion back', signed, (library, input) => library.rollback(input)),

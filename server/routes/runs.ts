@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import type { RunHandle } from '../../client';
+import type { OpenOptions, RunHandle } from '../../client';
 import { withUpload } from '../../client/tenancy/tenants';
 import type { Role } from '../../client/tenancy/tokens';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
@@ -43,6 +43,10 @@ const result = z
     usage: z.record(z.string(), z.number()),
   })
   .describe('What "ratchet status --json" prints');
+
+function senderOf({ caller, families }: Call<unknown>): OpenOptions['sender'] {
+  return { name: caller.name, closedLibraries: [...families.keys()] };
+}
 
 function command<Input>(
   verb: string,
@@ -104,9 +108,10 @@ export const runRoutes: Route[] = [
     takesUpload: true,
     input: upload.extend({ id: z.string().optional(), from: z.enum(['file', 'dev', 'stable']).optional() }),
     output: z.object({ id: z.string(), created: z.boolean() }),
-    async handle({ ratchet, input }) {
+    async handle(call) {
+      const { ratchet, input } = call;
       const { run, created } = await withUpload(input, (cwd) =>
-        ratchet.submit(input.config, { cwd, id: input.id, from: input.from }),
+        ratchet.submit(input.config, { cwd, sender: senderOf(call), id: input.id, from: input.from }),
       );
       return { id: run.id, created };
     },
@@ -118,7 +123,10 @@ export const runRoutes: Route[] = [
     roles: SUBMITTERS,
     takesUpload: true,
     input: upload,
-    handle: ({ ratchet, input }) => withUpload(input, (cwd) => ratchet.validate(input.config, { cwd })),
+    handle: (call) =>
+      withUpload(call.input, (cwd) =>
+        call.ratchet.validate(call.input.config, { cwd, sender: senderOf(call) }),
+      ),
   }),
   route({
     method: 'POST',
@@ -132,9 +140,10 @@ export const runRoutes: Route[] = [
       limit: z.int().min(1).optional(),
     }),
     output: z.object({ id: z.string() }),
-    async handle({ ratchet, input: { ref, split, limit, ...given } }) {
+    async handle(call) {
+      const { ref, split, limit, ...given } = call.input;
       const run = await withUpload(given, (cwd) =>
-        ratchet.openEvaluation(given.config, { cwd, ref, split, limit }),
+        call.ratchet.openEvaluation(given.config, { cwd, sender: senderOf(call), ref, split, limit }),
       );
       await run.start();
       return { id: run.id };

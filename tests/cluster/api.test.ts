@@ -38,6 +38,14 @@ const ALLOWED = {
     ]),
   ),
   'POST /v1/gc': ['operator'],
+  'POST /v1/decisions/run': ['agent'],
+  'POST /v1/challengers/train': ['agent'],
+  'POST /v1/evidence/run': ['operator'],
+  'POST /v1/benchmarks/evaluate': ['promoter'],
+  'POST /v1/challengers/{id}/promote': ['promoter'],
+  'POST /v1/families/{id}/rollback': ['promoter'],
+  'GET /v1/families/{id}/champion': READ_LIBRARIES,
+  'GET /v1/audit': ['operator', 'auditor'],
   ...Object.fromEntries(
     [
       'stats',
@@ -105,7 +113,9 @@ test('every route refuses a missing token, a wrong role and another tenant', asy
     ]);
     expect([route, rival.status === 404, /slice|"world",/.test(rival.text)]).toEqual([
       route,
-      route.includes('{id}') || route.includes('/genesis/'),
+      // This server has no family, and a family's orders want a body before anything else.
+      /\{id\}|genesis|audit|train/.test(route) &&
+        !/(challengers|families)\/\{id\}\/(promote|rollback)/.test(route),
       false,
     ]);
   }

@@ -3,10 +3,14 @@ import { sliceMs } from '../../core/budget/cost-model';
 import { openAccount } from '../../core/budget/lease-account';
 import type { Grant } from '../../core/budget/lease-book';
 import { headroomFor } from '../../core/budget/reserves';
+import { isErrand } from '../../core/decisions/jobs';
 import { required } from '../../core/errors';
 import { openingOf, type Holder, type RunState } from '../../core/run/state';
 import { msPerChar } from '../../core/search/durations';
 import type { ChildInput } from '../child-input';
+import { errand } from '../decisions/errand';
+import { practice } from '../decisions/practice';
+import { training } from '../decisions/training';
 import { asyncLoop } from '../exploration/async-loop';
 import { round } from '../exploration/round';
 import { breeding } from '../population/breeding';
@@ -53,6 +57,12 @@ export async function startHolder(state: RunState, holder: Holder, grant: Grant)
         { ...input, assignment: holder.assignment, msPerChar: msPerChar(state.search.memory.durations) },
       ],
     });
+  } else if (settings.decision) {
+    const job = { ...input, policy: required(Object.values(head)[0], 'policy').blob };
+    const fence = state.decision?.fence;
+    if (isErrand(settings.decision)) await startChild(errand, { ...options, args: [job] });
+    else if (fence === undefined) await startChild(practice, { ...options, args: [{ ...job, next: 0 }] });
+    else await startChild(training, { ...options, args: [{ ...job, fence }] });
   } else if (settings.population) {
     const completed = state.population?.completed ?? 0;
     await startChild(breeding, { ...options, args: [{ ...input, completed, unchallenged: 0 }] });

@@ -1,8 +1,9 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { snapshotOf } from '../../core/artifacts/artifact';
-import { testTaskCount } from '../../core/budget/reserves';
+import { callsPerPair, testTaskCount } from '../../core/budget/reserves';
 import { UNLIMITED } from '../../core/budget/resources';
 import { steerSearcher } from '../../core/run/adoption';
+import { steerDecision } from '../../core/run/decision-steering';
 import { joinRequest, lookRequest, requestConfirmation } from '../../core/run/inbox';
 import type { RunMessage } from '../../core/run/messages';
 import type { RunSettings } from '../../core/run/spec';
@@ -49,6 +50,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
     else if (state.opening) {
       if (!state.settings.population?.compare) await search(run);
       await confirm(run);
+      if (state.settings.decision) await certify(state);
     }
 
     await run.phase('leaving', {
@@ -62,8 +64,10 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
 
 async function search(run: Coordinator): Promise<void> {
   const { state } = run;
+  const { population, decision } = state.settings;
+  const steer = population ? steerSearcher : decision ? steerDecision : steerSearch;
   await run.phase('searching', {
-    steer: () => (state.settings.population ? steerSearcher(state) : steerSearch(state)),
+    steer: () => steer(state),
     until: () => state.stopReason !== undefined,
   });
   await run.phase('stopping', {
@@ -84,7 +88,9 @@ async function confirm(run: Coordinator): Promise<void> {
   const affordable = (): number =>
     Math.min(
       testTaskCount(state.settings, openingOf(state).sizes),
-      Math.floor(((state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls) / 2),
+      Math.floor(
+        ((state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls) / callsPerPair(state.settings),
+      ),
     );
 
   await run.phase('looking', {
@@ -117,6 +123,16 @@ async function confirm(run: Coordinator): Promise<void> {
     },
     until: () => mergeHasAnswered(state),
   });
+}
+
+/** A family's benchmark promotes nothing. It leaves a receipt, for someone other than the trainer to present. */
+async function certify(state: RunState): Promise<void> {
+  const [tested, progress] = [state.look?.tested, (state.decision ??= {})];
+  if (tested === undefined || state.test === undefined || progress.receipt !== undefined || isAborted(state))
+    return;
+  const receipt = await control.certifyBenchmark({ run: state.run, tested });
+  if ('failure' in receipt) fail(state, receipt.failure);
+  else progress.receipt = receipt.value;
 }
 
 async function evaluate(

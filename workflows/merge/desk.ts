@@ -24,6 +24,7 @@ import {
 import { receiveVerdict } from '../../core/merge/verdicts';
 import { concludeAudit, grantAudit } from './audits';
 import type { Desk } from './effects';
+import { enterChallenger, grantLease } from './family';
 import { obey } from './orders';
 import { grantTicket } from './pools';
 import { recordAdoption, recordConfirmation, recordLook, recordOpening } from './records';
@@ -159,8 +160,14 @@ async function serve(desk: Desk, member: Member, request: MergeRequest): Promise
         events: request.events,
       });
       return;
+    case 'lease':
+      member.events.push(await grantLease(desk, member, request));
+      return;
+    case 'enter':
+      member.events.push(await enterChallenger(desk, member, request));
+      return;
     case 'look':
-      member.events.push(await recordLook(desk, member, request.pair));
+      member.events.push(await recordLook(desk, member, request));
       return;
     case 'confirm':
       member.events.push(await recordConfirmation(desk, member, request));

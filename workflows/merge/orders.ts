@@ -1,5 +1,6 @@
 // What people ask of a library. Each order is one ledger record, which says who gave it and why.
 import { filterValues, mapValues, own, pick } from '../../core/collections';
+import { isFamily } from '../../core/decisions/promotion';
 import { required } from '../../core/errors';
 import { boundTogether } from '../../core/governance/layers';
 import { splitsContract, type LibraryState } from '../../core/ledger/library';
@@ -8,6 +9,7 @@ import { settle } from '../../core/merge/card';
 import type { Answer, Order } from '../../core/merge/messages';
 import { announce, artifactsOf, dropWinner, memberOf, stageOf } from '../../core/merge/state';
 import type { Desk } from './effects';
+import { promoteOnProof } from './family';
 import { append, record } from './records';
 
 export async function obey(desk: Desk, order: Order): Promise<void> {
@@ -49,6 +51,9 @@ async function review(
 }
 
 async function moveStable(desk: Desk, order: Exclude<Order, { diff: string }>): Promise<Answer> {
+  if (order.action === 'promote' && isFamily(desk.state.library)) return promoteOnProof(desk, order);
+  if (order.action === 'promote' && order.receipt !== undefined)
+    return { refusal: 'a receipt is only for a decision policy' };
   while (true) {
     const { library } = desk.state;
     const entry =

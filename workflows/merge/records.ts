@@ -1,14 +1,15 @@
 // Each write is decided on the library as it stands, and decided again if another writer, perhaps a zombie of an
 // earlier execution, turns out to have taken the record's number.
-import type { Head } from '../../core/artifacts/artifact';
-import { sameContent } from '../../core/artifacts/artifact';
+import { sameContent, snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { filterValues, mapValues, pick } from '../../core/collections';
+import { challengerIn } from '../../core/decisions/promotion';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
 import { headFor, type Member } from '../../core/merge/state';
 import type { Hash } from '../../core/names';
 import { isConfirmed } from '../../core/statistics/confirmation';
+import { counted } from '../../core/text';
 import { refOf, type Desk } from './effects';
 
 /** False if the place went to another operation. Either way, the state now includes what is stored there. */
@@ -63,24 +64,37 @@ export async function recordAdoption(
 }
 
 /** Pins `dev` and `stable` and records the look, unless the same question has been asked before. */
-export async function recordLook(desk: Desk, member: Member, pair?: [Hash, Hash]): Promise<MergeEvent> {
+export async function recordLook(
+  desk: Desk,
+  member: Member,
+  { pair, challenge }: Extract<MergeRequest, { type: 'look' }>,
+): Promise<MergeEvent> {
   while (true) {
     const { library } = desk.state;
     const dev = headFor(desk.state, member);
     const holding = (blob: Hash): Head => mapValues(dev, (revision) => ({ ...revision, blob }));
-    const [before, after] = pair
-      ? [holding(pair[0]), holding(pair[1])]
-      : [pick(library.stable, Object.keys(dev)), dev];
+    const stable = pick(library.stable, Object.keys(dev));
+    const challenger =
+      challenge &&
+      mapValues(stable, (champion) => challengerIn(library, challenge.policy)?.revision ?? champion);
+    const [before, after] = pair ? [holding(pair[0]), holding(pair[1])] : [stable, challenger ?? dev];
     if (sameContent(before, after)) return { type: 'look' };
     const question = await desk.activities.questionOf({ before, after, testRows: member.opening.testRows });
     const known = library.recentLooks.find((each) => each.question === question);
     const tested = { look: known?.look ?? library.looks + 1, question, before, after };
+    if (known) return { type: 'look', tested, test: known.test };
+
+    const contest = challenge && [...Object.values(snapshotOf(before)), member.opening.testRows].join('/');
     if (
-      known ||
-      (await append(desk, `look/${member.run}/${tested.look}`, { kind: 'look', run: member.run, ...tested }))
-    ) {
-      return { type: 'look', tested, test: known?.test };
-    }
+      challenge &&
+      library.recentLooks.filter((each) => each.contest === contest).length >= challenge.attempts
+    )
+      return {
+        type: 'refused',
+        reason: `this champion has been challenged ${counted(challenge.attempts, 'time')} on these hidden scenarios (decide.attempts). Add new ones to try again.`,
+      };
+    const entry = { kind: 'look' as const, run: member.run, ...tested, contest };
+    if (await append(desk, `look/${member.run}/${tested.look}`, entry)) return { type: 'look', tested };
   }
 }
 

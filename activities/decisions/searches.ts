@@ -1,0 +1,102 @@
+// A search as the engine's unit of work: one call, journalled like any rollout.
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Snapshot } from '../../core/artifacts/artifact';
+import type { Paid } from '../../core/budget/metering';
+import { NO_COST } from '../../core/budget/usage';
+import { range } from '../../core/collections';
+import { outcomeOf, scoreOf } from '../../core/decisions/decision';
+import { POLICY_ARTIFACT } from '../../core/decisions/policy';
+import type { Scenario } from '../../core/decisions/scenario';
+import { search, type Search, type SearchOptions } from '../../core/decisions/search';
+import { required } from '../../core/errors';
+import type { Hash } from '../../core/names';
+import type { StoredTask } from '../../core/tasks/task';
+import type { Draw } from '../../core/trial/draws';
+import { summaryKey, type StoredSummary } from '../../infra/runs/journal';
+import { hashValue } from '../../infra/store/hashing';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import type { Rollout } from '../rollouts/rollout';
+import type { Services } from '../services';
+import { completeScenario } from './complete-scenario';
+import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
+
+export async function asOneCall<T>(
+  step: Step,
+  id: Hash,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  // A search is all computing, and heartbeats need their turn.
+  await breathe();
+  const charge = { id, part: 'search', opens: 'rollout', most: NO_COST } as const;
+  return (await step.meter.pay(charge, async (signal) => ({ value: await work(signal), cost: NO_COST })))
+    .value;
+}
+
+/** For benchmarks and evaluations. It leaves no experience, so nothing is ever learned from a hidden scenario. */
+export async function scoreDecision(
+  step: Step,
+  snapshot: Snapshot,
+  task: StoredTask,
+  draw: Draw,
+): Promise<Rollout> {
+  const { scenario, warnings } = await completeScenario(step, task, draw.id);
+  const [began, policy] = [Date.now(), required(snapshot[POLICY_ARTIFACT], 'policy')];
+  const id = hashValue([step.spec.cacheScope, policy, task.id, task.input, draw.id]);
+  const outcome = await asOneCall(step, id, async () =>
+    outcomeOf(
+      search(scenario, await readPolicy(step, policy), { simulations: decisionSpecOf(step).simulations }),
+    ),
+  );
+  const summary = await step.meter.store<StoredSummary>(summaryKey(id), {
+    task: task.id,
+    output: JSON.stringify(outcome),
+    score: scoreOf(outcome.reward),
+    feedback: warnings.join('\n'),
+    agentFailed: false,
+    ms: Date.now() - began,
+    bills: step.meter.billsOf(id),
+  });
+  return { id, ...summary };
+}
+
+/** Searches, and stores a receipt from which training can run the same search again. */
+export async function searchForExperience(
+  step: Step,
+  { identity, scenario, policy }: { identity: string; scenario: Scenario; policy: Hash },
+  options: SearchOptions,
+): Promise<{ found: Search; receipt: string }> {
+  const [receipts, { id, createdAt }] = [await receiptsOf(step), step.spec];
+  const found = search(scenario, await readPolicy(step, policy), options);
+  const { path, reward } = outcomeOf(found);
+  const experience = {
+    identity,
+    scenario: await step.archive.putValue(scenario),
+    policy,
+    ...options,
+    path,
+    reward,
+  };
+  const receipt = await asOneCall(step, hashValue([id, createdAt, experience]), () =>
+    Promise.resolve(receipts.sign('experience', experience, decisionSpecOf(step).receiptSeconds.experience)),
+  );
+  return { found, receipt: await receipts.keep(receipt) };
+}
+
+/** Episodes go round the training scenarios. Those on one scenario share its actors' moves. */
+export function practise(
+  services: Services,
+  input: PaidInput<{ policy: Hash; from: number; count: number }>,
+): Promise<Paid<null>> {
+  return paidStep(services, input, null, async (step) => {
+    const { tasks, spec } = step;
+    for (const episode of range(input.count, input.from)) {
+      const task = await tasks.task('train', episode % tasks.size('train'));
+      const { scenario } = await completeScenario(step, task, `practice/${spec.id}`);
+      await searchForExperience(
+        step,
+        { identity: task.identity, scenario, policy: input.policy },
+        { simulations: decisionSpecOf(step).trainingSimulations, noise: `${spec.settings.seed}/${episode}` },
+      );
+    }
+  });
+}

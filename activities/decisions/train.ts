@@ -1,0 +1,127 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Paid } from '../../core/budget/metering';
+import { range, sum } from '../../core/collections';
+import { outcomeOf } from '../../core/decisions/decision';
+import { rounded } from '../../core/decisions/gates';
+import type { Training } from '../../core/decisions/jobs';
+import { learn, lessonOf, passesOver, type Lesson } from '../../core/decisions/learning';
+import { parsePolicy, policyText, type Policy } from '../../core/decisions/policy';
+import type { Payloads } from '../../core/decisions/receipts';
+import { contentOf, type Scenario } from '../../core/decisions/scenario';
+import { search } from '../../core/decisions/search';
+import { InputError } from '../../core/errors';
+import { canonicalJson } from '../../core/json';
+import { shortHash, type Hash, type RunRef } from '../../core/names';
+import { leaseLost } from '../../core/run/decision-steering';
+import { Ledger } from '../../infra/ledger/ledger';
+import { experienceNames } from '../../infra/receipts/receipts';
+import { hashValue } from '../../infra/store/hashing';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import { openRun } from '../runs/run-context';
+import type { Services } from '../services';
+import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
+
+/** `search` is equal for equal searches. */
+type Studied = { search: Hash; scenario: Hash; lesson: Lesson } | keyof Training['refused'];
+
+const RECEIPTS_IN_PAGE = 100;
+const MOST_SCENARIOS_IN_FIT = 100;
+
+/** Blobs that each name a page of the family's experience. */
+export async function listExperience(services: Services, run: RunRef): Promise<Hash[]> {
+  const { archive, spec } = await openRun(services, run);
+  const names = await experienceNames(archive, spec.settings.library);
+  return Promise.all(
+    range(Math.ceil(names.length / RECEIPTS_IN_PAGE)).map((page) =>
+      archive.putValue(names.slice(page * RECEIPTS_IN_PAGE, (page + 1) * RECEIPTS_IN_PAGE)),
+    ),
+  );
+}
+
+export function studyExperience(
+  services: Services,
+  input: PaidInput<{ fence: number; page: Hash }>,
+): Promise<Paid<{ lessons?: Hash }>> {
+  const done: { lessons?: Hash } = {};
+  return paidStep(services, input, done, async (step) => {
+    await assertLease(step, input.fence);
+    const receipts = await receiptsOf(step);
+    const trainable = new Set((await step.tasks.tasks('train')).map(({ identity }) => identity));
+    const studied: Studied[] = [];
+    for (const name of await step.archive.value<string[]>(input.page)) {
+      step.meter.yieldIfDue();
+      const experience = await receipts.experience(name);
+      if (typeof experience === 'string') studied.push(experience);
+      else studied.push(trainable.has(experience.identity) ? await study(step, experience) : 'hidden');
+    }
+    done.lessons = await step.archive.putValue(studied);
+  });
+}
+
+/** A search is believed only if running it again gives the same path and reward. */
+async function study(step: Step, experience: Payloads['experience']): Promise<Studied> {
+  const scenario = await step.archive.value<Scenario>(experience.scenario);
+  const found = search(scenario, await readPolicy(step, experience.policy), experience);
+  const { path, reward } = outcomeOf(found);
+  if (canonicalJson([path, reward]) !== canonicalJson([experience.path, experience.reward])) return 'false';
+  const { identity, policy, simulations, noise } = experience;
+  return {
+    search: hashValue([identity, scenario.moves.map(contentOf), policy, simulations, noise ?? null]),
+    scenario: experience.scenario,
+    lesson: lessonOf(scenario, found, (move) => shortHash(hashValue(contentOf(move)))),
+  };
+}
+
+export function fitPolicy(
+  services: Services,
+  input: PaidInput<{ fence: number; policy: Hash; lessons: Hash[] }>,
+): Promise<Paid<{ training?: Training }>> {
+  const done: { training?: Training } = {};
+  return paidStep(services, input, done, async (step) => {
+    await assertLease(step, input.fence);
+    const [distinct, refused] = [new Map<Hash, Exclude<Studied, string>>(), {} as Training['refused']];
+    for (const page of input.lessons) {
+      for (const each of await step.archive.value<Studied[]>(page)) {
+        const fault = typeof each === 'string' ? each : distinct.has(each.search) && 'repeated';
+        if (fault) refused[fault] = (refused[fault] ?? 0) + 1;
+        else if (typeof each !== 'string') distinct.set(each.search, each);
+      }
+    }
+    if (distinct.size === 0)
+      throw new InputError(
+        `there is no verified experience to train on (refused: ${JSON.stringify(refused)})`,
+      );
+
+    // By content, so that the policy doesn't depend on which worker was quickest.
+    const studied = [...distinct.keys()].sort().flatMap((key) => distinct.get(key) ?? []);
+    const [lessons, before] = [studied.map(({ lesson }) => lesson), await readPolicy(step, input.policy)];
+    const text = policyText(
+      range(passesOver(lessons.length)).reduce(
+        (policy, pass) => learn(policy, lessons, `${step.spec.settings.seed}/${pass}`),
+        before,
+      ),
+    );
+    const seen = [...new Set(studied.map(({ scenario }) => scenario))].slice(0, MOST_SCENARIOS_IN_FIT);
+    const fit = {
+      scenarios: seen.length,
+      before: await meanReward(step, before, seen),
+      after: await meanReward(step, parsePolicy(text), seen),
+    };
+    done.training = { policy: await step.archive.putBlob(text), experience: lessons.length, refused, fit };
+  });
+}
+
+async function meanReward(step: Step, policy: Policy, scenarios: Hash[]): Promise<number> {
+  const [{ simulations }, rewards] = [decisionSpecOf(step), [] as number[]];
+  for (const blob of scenarios) {
+    await breathe();
+    rewards.push(search(await step.archive.value<Scenario>(blob), policy, { simulations }).assessment.reward);
+  }
+  return rounded(sum(rewards) / rewards.length);
+}
+
+/** This only saves work. The check that counts is the merge workflow's, as it writes the challenger. */
+async function assertLease({ archive, spec }: Step, fence: number): Promise<void> {
+  const { lease } = await new Ledger(archive, spec.settings.library).state();
+  if (lease?.fence !== fence) throw new InputError(leaseLost(lease?.run));
+}

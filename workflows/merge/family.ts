@@ -1,0 +1,84 @@
+// What the merge workflow does for a library whose one artifact is a decision policy.
+import { POLICY_ARTIFACT } from '../../core/decisions/policy';
+import { challengerIn, championOf, objectionTo } from '../../core/decisions/promotion';
+import { required } from '../../core/errors';
+import type { Answer, FamilyEvent, MergeRequest, Order } from '../../core/merge/messages';
+import { memberOf, type Member } from '../../core/merge/state';
+import type { Desk } from './effects';
+import { append } from './records';
+
+/** A lease can be taken over once it has expired or its run has left. It needn't be renewed: the fence keeps order. */
+export async function grantLease(
+  desk: Desk,
+  { run }: Member,
+  { by, ms }: Extract<MergeRequest, { type: 'lease' }>,
+): Promise<FamilyEvent> {
+  while (true) {
+    const { lease, records } = desk.state.library;
+    if (lease?.run === run) return { type: 'leased', fence: lease.fence };
+    if (lease && Date.now() < lease.expiresAt && memberOf(desk.state, lease.run))
+      return { type: 'lease-held', holder: lease.run };
+    await append(desk, `lease/${run}/${records + 1}`, { kind: 'lease', run, by, expiresAt: Date.now() + ms });
+  }
+}
+
+/** The fence is checked against the very record that the challenger's follows, so no takeover can slip between. */
+export async function enterChallenger(
+  desk: Desk,
+  { run }: Member,
+  { fence, by, policy, parent, experience }: Extract<MergeRequest, { type: 'enter' }>,
+): Promise<FamilyEvent> {
+  while (true) {
+    const { library } = desk.state;
+    const known = challengerIn(library, policy);
+    if (known?.fences.includes(fence))
+      return { type: 'entered', challenger: { [POLICY_ARTIFACT]: known.revision } };
+    if (library.lease?.fence !== fence) return { type: 'fenced-off', holder: library.lease?.run };
+
+    const old = required(library.dev[POLICY_ARTIFACT], 'policy');
+    const inherited = parent === championOf(library)?.blob ? [] : challengerIn(library, parent)?.trainers;
+    await append(desk, `challenger/${run}/${fence}`, {
+      kind: 'challenger',
+      run,
+      fence,
+      policy,
+      trainers: [...new Set([...(known?.trainers ?? []), ...(inherited ?? []), by])],
+      experience,
+      dev:
+        old.blob === policy ? {} : { [POLICY_ARTIFACT]: { ...old, version: old.version + 1, blob: policy } },
+    });
+  }
+}
+
+/** One record swaps the champion, or none does. The receipt is spent only on a promotion that would go through. */
+export async function promoteOnProof(
+  desk: Desk,
+  { id, head, receipt, by, reason }: Extract<Order, { action: 'promote' }>,
+): Promise<Answer> {
+  if (receipt === undefined)
+    return { refusal: 'a policy is promoted only on proof. Give the receipt of its benchmark (--receipt).' };
+  const presented = { library: desk.library, receipt };
+  const proof = await desk.activities.readProof(presented);
+  if ('failure' in proof) return { refusal: proof.failure };
+  if ((head[POLICY_ARTIFACT]?.blob ?? proof.value.challenger) !== proof.value.challenger)
+    return { refusal: 'the receipt is for another challenger' };
+
+  while (true) {
+    const { library } = desk.state;
+    const objection = objectionTo(library, proof.value, by);
+    if (objection !== undefined) return { refusal: objection };
+    const spent = await desk.activities.spendProof({ ...presented, order: id });
+    if ('failure' in spent) return { refusal: spent.failure };
+    const stable = {
+      [POLICY_ARTIFACT]: required(challengerIn(library, proof.value.challenger), 'challenger').revision,
+    };
+    const entry = {
+      kind: 'promote' as const,
+      stable,
+      by,
+      reason,
+      proof: { receipt, look: proof.value.look },
+    };
+    if (await append(desk, `order/${id}`, entry)) return { record: desk.state.library.records };
+  }
+}
