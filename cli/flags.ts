@@ -62,7 +62,7 @@ function parseBudget(text: string, earlier: Record<string, number> = {}): Record
 
 export const flags = {
   json: (): Option[] => [new Option('--json', 'print one JSON value on stdout')],
-  require: (): Option[] => [
+  requirement: (): Option[] => [
     new Option('--require <verdict>', 'exit 4 if it finished without, 5 if it is still running').choices([
       'confirmed',
     ]),
@@ -80,11 +80,14 @@ export const flags = {
     new Option('--id <id>', 'the run to start or continue'),
     new Option('--from <start>', 'where a new run starts').choices(['file', 'dev', 'stable']),
   ],
-  changes: (): Option[] => [
+  budget: (): Option[] => [
     new Option(
       '--budget <key=n>',
       'a total for the whole run: calls, usd, tokens or minutes; repeatable',
     ).argParser(parseBudget),
+  ],
+  changes: (): Option[] => [
+    ...flags.budget(),
     new Option('--concurrency <n>', 'calls in flight').argParser(parseNumber),
   ],
   columns: (): Option[] => [

@@ -1,0 +1,24 @@
+import type { Command, Option } from 'commander';
+
+export const RUN_ID = ['[id]', 'the run (default: the latest)'] as const;
+export const CONFIG = ['[config]', 'a config file, or its folder (default: ./ratchet.yaml)'] as const;
+
+/** Takes a command's arguments and then its flags, and gives its exit code. */
+type Action = (...args: never[]) => Promise<number>;
+
+export function command(parent: Command, name: string, summary: string, ...shared: Option[][]): Command {
+  const added = parent.command(name).description(summary);
+  for (const option of shared.flat()) added.addOption(option);
+  return added;
+}
+
+/** A command's code is loaded only when it runs, so that `--help` and bad input answer at once. */
+export function lazy<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Action>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    const actions = await load();
+    process.exitCode = await actions[name](...(args as never[]));
+  };
+}
