@@ -52,6 +52,8 @@ const HOOK_HEADROOM = 2;
 /** Stands between a step and everything that costs money: it replays, reserves, retries and journals. */
 export class Meter {
   private readonly bills = new Map<Hash, Map<string, Bill>>();
+  /** The calls whose latest entry came from the journal. */
+  private readonly replayed = new Set<Hash>();
   private readonly hits = new Set<Hash>();
   private readonly startedAt = Date.now();
   private readonly proposals = new Set<Hash>();
@@ -82,11 +84,12 @@ export class Meter {
     if (charge.opens && charge.opens !== 'rollout') this.proposals.add(charge.id);
     const key = journalKey(charge.id, charge.part);
     const stored = await this.archive.read<JournalEntry<T>>(key);
-    const sent = stored ?? (await this.send(charge, request));
+    const mark = this.noteReplay(charge.id, stored);
+    const sent = stored ?? { ...mark, ...(await this.send(charge, request)) };
     const entry = stored || goesIntoSummary?.(sent.value) ? sent : await this.store(key, sent);
     if (stored && charge.part.startsWith('turn-')) metrics.resumedTurns.inc();
-    const { payer, cost, requests } = entry;
-    this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests });
+    const { payer, cost, requests, resumed } = entry;
+    this.record(charge.id, { part: charge.part, opens: charge.opens, payer, cost, requests, resumed });
     if (charge.most === undefined) this.accountOf(charge.id).raisePeak(times(cost, HOOK_HEADROOM));
     return { value: entry.value, fresh: stored === undefined };
   }
@@ -105,12 +108,14 @@ export class Meter {
   ): Promise<T> {
     const key = journalKey(id, part);
     const stored = await this.archive.read<JournalEntry<T>>(key);
+    const mark = this.noteReplay(id, stored);
     if (stored) return stored.value;
     this.yieldIfDue(STRAGGLER_MS);
     const began = Date.now();
     const value = await work(this.interruptions.signal);
     this.accountOf(id).time(0, Date.now() - began);
-    return (await this.store(key, { payer: this.terms.payer, cost: NO_COST, requests: 0, value })).value;
+    return (await this.store(key, { ...mark, payer: this.terms.payer, cost: NO_COST, requests: 0, value }))
+      .value;
   }
 
   billsOf(id: Hash): Bill[] {
@@ -140,6 +145,12 @@ export class Meter {
       costs: { rollout: kinds.rollout.estimate(), proposal: kinds.proposal.estimate() },
       halt,
     };
+  }
+
+  /** The first new entry after replayed ones is where a call was resumed. */
+  private noteReplay(id: Hash, stored: object | undefined): { resumed?: true } {
+    if (stored) this.replayed.add(id);
+    return !stored && this.replayed.delete(id) ? { resumed: true } : {};
   }
 
   private record(id: Hash, bill: Bill): void {

@@ -3,7 +3,7 @@ import { isRecord } from '../../core/json';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { spending } from '../output/figures';
+import { spending } from '../../core/figures';
 import { answer, oneLine, say } from '../output/terminal';
 
 type Flags = JsonFlag & Pick<ChangeFlags, 'budget'> & { config?: string; model?: string; library?: string };

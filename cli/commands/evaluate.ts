@@ -6,7 +6,7 @@ import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { dollars, spending, whole } from '../output/figures';
+import { dollars, spending, whole } from '../../core/figures';
 import { answer, oneLine, say, table } from '../output/terminal';
 
 type Flags = ConfigFlags &

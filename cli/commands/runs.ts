@@ -12,7 +12,7 @@ import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, ConfigFlags, JsonFlag, RequireFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { spending } from '../output/figures';
+import { spending } from '../../core/figures';
 import { progressReporter } from '../output/progress';
 import { summary } from '../output/summary';
 import { answer, print, say, table } from '../output/terminal';

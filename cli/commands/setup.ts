@@ -8,7 +8,7 @@ import { counted } from '../../core/text';
 import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
-import { dollars, whole } from '../output/figures';
+import { dollars, whole } from '../../core/figures';
 import { answer, table } from '../output/terminal';
 import { PACKAGE_ROOT } from '../package-files';
 

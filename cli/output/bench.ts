@@ -2,7 +2,7 @@ import type { BenchPlan, BenchResult, MeanInterval } from '../../client';
 import { asText } from '../../core/json';
 import { signed } from '../../core/ledger/describe';
 import { counted } from '../../core/text';
-import { dollars, whole } from './figures';
+import { dollars, whole } from '../../core/figures';
 import { table } from './terminal';
 
 export function describePlan(plan: BenchPlan): string {

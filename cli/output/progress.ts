@@ -2,7 +2,7 @@ import type { FollowOptions, RunEvent, RunResult } from '../../client';
 import { describeTally } from '../../core/ledger/describe';
 import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
-import { duration, secondsLeft, spending } from './figures';
+import { duration, secondsLeft, spending } from '../../core/figures';
 import { say, sayForNow } from './terminal';
 import { describeNode, fitted, showScore, treeLines } from './tree';
 

@@ -2,7 +2,7 @@ import type { RunResult } from '../../client';
 import { describeTest, signed } from '../../core/ledger/describe';
 import { whyUnconfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
-import { duration, spending, whole } from './figures';
+import { duration, spending, whole } from '../../core/figures';
 import { statusLine } from './progress';
 import { table } from './terminal';
 import { fitted, showScore, treeLines } from './tree';

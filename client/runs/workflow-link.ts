@@ -36,6 +36,7 @@ export async function ensureWorkflow(
         usage: last.value.status.usage,
         activeMs: last.value.status.activeMs,
         oracleCalls: last.value.status.oracle.calls,
+        spending: last.value.status.spending,
         population: last.value.status.population,
       },
     };

@@ -13,6 +13,7 @@ import { receiveDecisionNews, receiveFamilyEvent } from './decision-steering';
 import { receiveFindings, recordSettlements } from './findings';
 import type { ChildReport, Control, RunMessage } from './messages';
 import { receiveCensus } from './population-steering';
+import { withSpendingOf } from './spending';
 import {
   asksOracle,
   fail,
@@ -98,6 +99,7 @@ function receiveReport(
 export function closeHolder(state: RunState, holder: Holder): void {
   state.holders = state.holders.filter((each) => each !== holder);
   state.settledUsage = plus(state.settledUsage, holder.lease.usage);
+  state.settledSpending = withSpendingOf(state.settledSpending, [holder]);
   if (asksOracle(holder)) state.oracleCalls += holder.lease.usage.calls;
 }
 

@@ -20,6 +20,7 @@ import type { DecisionProgress } from './decision-steering';
 import type { RunEvent, RunEventBody, StopReason } from './events';
 import type { PopulationProgress } from './population-steering';
 import type { RunSettings } from './spec';
+import type { Spending } from './spending';
 import type { TreeProgress } from './tree-steering';
 
 export interface RunStart {
@@ -32,6 +33,7 @@ export interface RunStart {
     usage: Usage;
     activeMs: number;
     oracleCalls: number;
+    spending?: Spending;
     population?: PopulationProgress;
   };
 }
@@ -100,6 +102,7 @@ export interface RunState extends RunStart {
   children: number;
   /** Of holders that have closed. */
   settledUsage: Usage;
+  settledSpending?: Spending;
   oracleCalls: number;
   costs: CostModel;
   merge: MergeLink;
@@ -145,6 +148,7 @@ export function initialState(start: RunStart): RunState {
     holders: [],
     children: 0,
     settledUsage: start.prior?.usage ?? NO_USAGE,
+    settledSpending: start.prior?.spending,
     oracleCalls: start.prior?.oracleCalls ?? 0,
     costs: {},
     population: start.prior?.population,

@@ -14,6 +14,7 @@ import { headOfDecision, type DecisionProgress } from './decision-steering';
 import type { RunEvent, StopReason } from './events';
 import type { PopulationProgress } from './population-steering';
 import type { StartPoint } from './spec';
+import { withSpendingOf, type Spending } from './spending';
 import { totalUsage, type Phase, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
 import { awaitsSeed, bestOf, headOfTree, type BestNode } from './tree-steering';
@@ -38,6 +39,7 @@ export interface StoredStatus {
   untested: boolean;
   score?: { split: 'train' | 'validation'; value: number; tasks: number };
   usage: Usage;
+  spending: Spending;
   budget: Budget;
   concurrency: number;
   followsFleet: boolean;
@@ -108,6 +110,7 @@ export function statusOf(state: RunState, finished: boolean): StoredStatus {
       status === 'completed' && settings.confirm && !test && verdictOf({ ...state, head }) === 'unconfirmed',
     score: scoreOf(state),
     usage: totalUsage(state),
+    spending: withSpendingOf(state.settledSpending, state.holders),
     budget: settings.budget,
     concurrency: settings.concurrency,
     followsFleet: settings.followsFleet,

@@ -8,6 +8,8 @@ export interface JournalEntry<T> {
   payer: string;
   cost: Cost;
   requests: number;
+  /** The attempt that made it had taken up the earlier entries from the journal. */
+  resumed?: true;
   value: T;
 }
 

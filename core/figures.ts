@@ -1,5 +1,7 @@
-import type { Budget, RunResult, Usage } from '../../client';
-import { counted } from '../../core/text';
+// Numbers as the command and the dashboard show them.
+import type { Usage } from './budget/usage';
+import type { Budget } from './config/schema';
+import { counted } from './text';
 
 export function whole(value: number): string {
   return Math.round(value).toLocaleString('en-US');
@@ -27,7 +29,15 @@ export function spending({ calls, tokens, usd }: Usage, budget: Budget = {}): st
 }
 
 /** Until the first limit is reached, at the pace so far. */
-export function secondsLeft({ usage, budget, elapsedSeconds }: RunResult): number | undefined {
+export function secondsLeft({
+  usage,
+  budget,
+  elapsedSeconds,
+}: {
+  usage: Usage;
+  budget: Budget;
+  elapsedSeconds: number;
+}): number | undefined {
   const limits = [
     [usage.calls, budget.calls],
     [usage.tokens, budget.tokens],
