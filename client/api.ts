@@ -48,10 +48,8 @@ export interface ConnectOptions extends RatchetOptions {
 export async function connect(options: ConnectOptions = {}): Promise<RatchetApi> {
   const url = options.url ?? setting('RATCHET_URL');
   if (url === undefined) return new Ratchet(options);
-  const [{ ApiConnection }, { remoteRatchet }] = [
-    await import('./remote/api-connection.js'),
-    await import('./remote/remote-ratchet.js'),
-  ];
+  const { ApiConnection } = await import('./remote/api-connection.js');
+  const { remoteRatchet } = await import('./remote/remote-ratchet.js');
   return remoteRatchet(
     new ApiConnection(url, options.token ?? readSecret('RATCHET_TOKEN')),
     resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet'),

@@ -19,7 +19,8 @@ const ROOTS = ['libraries', 'runs', 'journal'];
 export async function collectGarbage(environment: Environment, { dryRun = false } = {}): Promise<Garbage> {
   if (dryRun) return sweep(environment, () => Promise.resolve());
   const collections = collectionsOf(environment.archive);
-  let [number, renewedAt] = [await awaitNoCollection(environment.archive, environment.say), 0];
+  let number = await awaitNoCollection(environment.archive, environment.say);
+  let renewedAt = 0;
   const renew = async (running: boolean): Promise<void> => {
     const record = { running, at: Date.now() };
     // Whoever found this collection dead has written the next record, or has gone ahead.

@@ -166,7 +166,8 @@ export class Ratchet {
   /** The libraries' names, the latest run's first. Those of a bench are left out. */
   async libraries(): Promise<string[]> {
     const { archive } = this.environment;
-    const [names, specs] = [await Ledger.names(archive), await RunRecords.allSpecs(archive)];
+    const names = await Ledger.names(archive);
+    const specs = await RunRecords.allSpecs(archive);
     return [
       ...new Set([
         ...specs

@@ -20,7 +20,8 @@ export async function guessScorer(
   path: string,
   { input, expected }: Partial<ColumnRequest>,
 ): Promise<{ scorer: 'exact' | 'number'; readTable: TableReader }> {
-  const [request, reader] = [{ input, expected, meta: [] }, rememberingReader()];
+  const request = { input, expected, meta: [] };
+  const reader = rememberingReader();
   const table = await reader(resolve(path), request);
   const key = chooseColumns(table, request).expected;
   const isNumeric =

@@ -28,24 +28,21 @@ export interface ClusterWorkerOptions {
 /** Serves a cluster until the signal. Calls in flight then finish, and their rollouts go on elsewhere. */
 export async function runClusterWorker(options: ClusterWorkerOptions): Promise<void> {
   const { role, store, logger, signal } = options;
-  const [target, allowList, slots] = [
-    clusterTarget(),
-    new AllowList(false),
-    role === 'control' ? 0 : options.slots,
-  ];
+  const target = clusterTarget();
+  const allowList = new AllowList(false);
+  const slots = role === 'control' ? 0 : options.slots;
   installRuntime({ logger, metricsPort: options.temporalMetricsPort });
   keepKeysHome();
   await assertCreateOnly(store);
   const client = await connectClient(target);
-  let [isUp, reachesStore] = [false, true];
+  let isUp = false;
+  let reachesStore = true;
   const isReady = async (): Promise<boolean> =>
     isUp && reachesStore && !signal.aborted && isReachable(client);
   const probes = options.port === undefined ? undefined : await serveProbes(options.port, isReady);
 
-  const [control, rollouts] = [
-    role !== 'rollout',
-    slots > 0 ? { queue: SHARED_ROLLOUT_QUEUE, slots } : undefined,
-  ];
+  const control = role !== 'rollout';
+  const rollouts = slots > 0 ? { queue: SHARED_ROLLOUT_QUEUE, slots } : undefined;
   const workers = await startWorkers({
     target,
     client,

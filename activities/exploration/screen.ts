@@ -48,7 +48,8 @@ export async function screenPairs(
     ...sides
   }: { before: Snapshot; after: Snapshot; task: StoredTask; drawFor: (pair: number) => Draw },
 ): Promise<ScreenResult> {
-  const [before, after]: [number[], number[]] = [[], []];
+  const before: number[] = [];
+  const after: number[] = [];
   const score = { wins: 0, losses: 0, pairs: 0 };
   while (screenOutcome(score, screen) === 'continue') {
     const old = (await rollout(step, sides.before, task, drawFor(score.pairs))).score;

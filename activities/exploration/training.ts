@@ -15,10 +15,12 @@ export async function rollOutTraining(
   index: number,
   log: EpisodeLog,
 ): Promise<TrainingResult> {
-  const [snapshot, { payer }] = [snapshotOf(plan.head), step.meter.terms];
+  const snapshot = snapshotOf(plan.head);
+  const { payer } = step.meter.terms;
   const position = required(plan.tasks[index], 'task');
   const task = await step.tasks.task('train', position);
-  const [began, requests] = [Date.now(), step.meter.freshRequests];
+  const began = Date.now();
+  const requests = step.meter.freshRequests;
   const draw = plan.repeatability === 'deterministic' ? FIXED_DRAW : freshDraw(payer, index);
   const { id, score, agentFailed, stages } = await rollout(step, snapshot, task, draw);
   const result = {

@@ -45,7 +45,8 @@ export function assemblePool(
     const { policies, artifacts } = context.spec;
     const contents = await readContents(context, snapshotOf(input.head));
 
-    const [entrants, dropped]: [Entrant[], Settlement[]] = [[], []];
+    const entrants: Entrant[] = [];
+    const dropped: Settlement[] = [];
     for (const card of input.cards) {
       const sorted = await sortOut(context, input, contents, card);
       if ('outcome' in sorted) dropped.push(sorted);
@@ -129,7 +130,8 @@ async function staleness(
   lag: number,
   overwrites: boolean,
 ): Promise<StalenessDecision> {
-  const [policy, request] = [spec.policies.staleness, { lag, overwrites, breaking }];
+  const policy = spec.policies.staleness;
+  const request = { lag, overwrites, breaking };
   if (typeof policy === 'string') return decideStaleness(policy, request);
   if (lag === 0) return 'keep';
   return (

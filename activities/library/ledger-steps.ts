@@ -4,8 +4,7 @@ import type { ErrandEntry } from '../../core/decisions/entries';
 import type { LibraryState } from '../../core/ledger/library';
 import type { Draft, LedgerRecord } from '../../core/ledger/records';
 import type { Answer } from '../../core/merge/messages';
-import type { Hash, LibraryRef } from '../../core/names';
-import { shortHash } from '../../core/names';
+import { shortHash, type Hash, type LibraryRef } from '../../core/names';
 import type { GenesisEvent } from '../../core/population/events';
 import { readAnswer, writeAnswer } from '../../infra/ledger/answers';
 import { Ledger } from '../../infra/ledger/ledger';
@@ -60,10 +59,8 @@ export function answerOrder(
 export async function previousStable(services: Services, library: LibraryRef): Promise<Head> {
   const replaced: Head[] = [];
   let stable: Head = {};
-  for await (const {
-    record: { entry },
-    state,
-  } of ledgerOf(services, library).history()) {
+  for await (const { record, state } of ledgerOf(services, library).history()) {
+    const { entry } = record;
     const moved = entry.kind === 'promote' || entry.kind === 'confirmation' ? Object.keys(entry.stable) : [];
     if (moved.length > 0) replaced.push(pick(stable, moved));
     if (entry.kind === 'rollback') replaced.pop();

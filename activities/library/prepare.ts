@@ -45,10 +45,8 @@ async function applied(
 ): Promise<{ diff: Diff; changed: Contents } | Objection> {
   const { artifacts } = context.spec;
   const diff = await context.archive.value<Diff>(input.diff);
-  const [contents, tried] = [
-    await readContents(context, snapshotOf(input.head)),
-    await readContents(context, snapshotOf(input.triedOn)),
-  ];
+  const contents = await readContents(context, snapshotOf(input.head));
+  const tried = await readContents(context, snapshotOf(input.triedOn));
   const changed = applyDiff(contents, diff, artifacts);
   const touched = touchedBy(diff).filter((id) => changed[id] !== contents[id]);
   if (touched.length === 0) return { objection: 'the head already has these edits', outcome: 'duplicate' };
@@ -135,7 +133,9 @@ export async function prepareRevert(
   const { artifacts } = context.spec;
   const diff = await context.archive.value<Diff>(audit.diff);
   const read = (version: Head): Promise<Contents> => readContents(context, snapshotOf(version));
-  const [before, after, now] = [await read(audit.before), await read(audit.after), await read(head)];
+  const before = await read(audit.before);
+  const after = await read(audit.after);
+  const now = await read(head);
   const isUntouched = (id: string): boolean => now[id] === after[id];
   // Half of a contract's change can't be taken back.
   if (diff.breaking && !audit.artifacts.every(isUntouched)) return {};

@@ -23,11 +23,8 @@ export class KindAccount {
   }
 
   estimate(): CallEstimate | undefined {
-    const {
-      peak,
-      fresh,
-      spent: { calls, tokens, usd },
-    } = this;
+    const { peak, fresh } = this;
+    const { calls, tokens, usd } = this.spent;
     if (fresh.calls === 0) return peak && { peak };
     return {
       mean: { ...times({ tokens, usd }, 1 / Math.max(1, calls)), ms: fresh.ms / fresh.calls },

@@ -172,7 +172,8 @@ export class Meter {
 
   private reserve(charge: Charge): void {
     const { allowance, metered, hookReserves } = this.terms;
-    const [kind, account] = [this.kindOf(charge.id), this.accountOf(charge.id)];
+    const kind = this.kindOf(charge.id);
+    const account = this.accountOf(charge.id);
     const needs = {
       calls: charge.opens ? 1 : 0,
       ...(charge.most ?? most(hookReserves[kind] ?? NO_COST, account.peak ?? NO_COST)),

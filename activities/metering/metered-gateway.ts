@@ -47,7 +47,8 @@ export class MeteredGateway {
     signal: AbortSignal,
     job: (doorway: Doorway, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    const [halted, retries] = [new AbortController(), this.meter.retries];
+    const halted = new AbortController();
+    const { retries } = this.meter;
     let ended = false;
     const halt = (): void => halted.abort(signal.reason);
     signal.addEventListener('abort', halt);

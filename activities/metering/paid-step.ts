@@ -1,6 +1,6 @@
-import { Context } from '@temporalio/activity';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
 import { callees } from '../../core/run/roles';

@@ -18,7 +18,8 @@ export function breed(
 ): Promise<Paid<{ census?: Census }>> {
   const bred: { census?: Census } = {};
   return paidStep(services, input, bred, async (step) => {
-    const [{ artifact, promptMutationRate }, { from }] = [populationSpecOf(step), input];
+    const { artifact, promptMutationRate } = populationSpecOf(step);
+    const { from } = input;
     let change = nextGeneration(
       await step.archive.value<Population>(from.population),
       breederFor(step, from.population),

@@ -54,10 +54,8 @@ export async function censusOf(
 
 export async function openPopulation(services: Services, run: RunRef): Promise<Census> {
   const context = await openRun(services, run);
-  const [{ archive, spec }, { artifact, baseModel, breeding, question }] = [
-    context,
-    populationSpecOf(context),
-  ];
+  const { archive, spec } = context;
+  const { artifact, baseModel, breeding, question } = populationSpecOf(context);
   const chronicle = await new ChronicleReader().read(new Ledger(archive, spec.settings.library));
   const population = chronicle.population();
   const template = templateIn(
@@ -89,7 +87,8 @@ export async function rateDebates(
   input: { run: RunRef; population: Hash; transcripts: Hash[] },
 ): Promise<Census> {
   const context = await openRun(services, input.run);
-  const [{ archive }, hasQuestion] = [context, populationSpecOf(context).question !== undefined];
+  const { archive } = context;
+  const hasQuestion = populationSpecOf(context).question !== undefined;
   const transcripts = await Promise.all(input.transcripts.map((hash) => archive.value<Transcript>(hash)));
   // Nothing says whether the answer to a single question was right, so it moves nobody's fitness.
   const { population, events } = afterDebates(

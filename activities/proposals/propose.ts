@@ -1,6 +1,5 @@
 import { snapshotOf } from '../../core/artifacts/artifact';
 import { touchedBy } from '../../core/artifacts/diff';
-
 import { own } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Card, CardRecord, Settlement } from '../../core/merge/card';
@@ -23,7 +22,8 @@ export async function propose(
   index: number,
 ): Promise<Card | Settlement> {
   const { spec, archive } = step;
-  const [{ head }, artifact] = [plan, failure.blamed ?? plan.artifact];
+  const { head } = plan;
+  const artifact = failure.blamed ?? plan.artifact;
   const contents = await readContents(step, snapshotOf(head));
   const context =
     spec.proposer?.kind === 'model'
@@ -48,7 +48,8 @@ export async function propose(
   };
   const id = await archive.putValue(record);
   if ('refused' in result) return { card: id, outcome: result.refused };
-  const [edit, artifacts] = [shortHash(hashValue(result)), touchedBy(result)];
+  const edit = shortHash(hashValue(result));
+  const artifacts = touchedBy(result);
   return {
     id,
     edit,

@@ -60,10 +60,8 @@ export async function askProposer(
 ): Promise<Proposal | Refusal> {
   const { spec } = step;
   const proposer = required(spec.proposer, 'proposer');
-  const [rules, rendered] = [
-    required(spec.artifacts[artifact], artifact),
-    required(contents[artifact], artifact),
-  ];
+  const rules = required(spec.artifacts[artifact], artifact);
+  const rendered = required(contents[artifact], artifact);
   const call: Call = { id, part: 'proposal', opens: 'proposal' };
   const only = ({ answer, breaking = false }: ModelAnswer): Proposal | Refusal =>
     typeof answer === 'string'

@@ -1,8 +1,7 @@
 import type { Contents, Snapshot } from '../../core/artifacts/artifact';
 import { own } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
-import type { Hash } from '../../core/names';
-import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
+import { SHARED_ROLLOUT_QUEUE, type Hash } from '../../core/names';
 import { baseModelIn } from '../../core/population/expression';
 import type { AgentSpec, RunSpec } from '../../core/run/spec';
 import type { Score } from '../../core/scorers/built-in';
@@ -76,7 +75,8 @@ export async function rollout(
 }
 
 async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
-  const [{ id, task }, began] = [attempt, Date.now()];
+  const { id, task } = attempt;
+  const began = Date.now();
   try {
     const answer = await runAgent(step, attempt);
     const {
@@ -103,7 +103,8 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
 }
 
 async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
-  const [agent, { artifacts }] = [agentFor(step.spec, attempt.contents), step.spec];
+  const agent = agentFor(step.spec, attempt.contents);
+  const { artifacts } = step.spec;
   const failure = await failedTests(step, attempt.contents);
   if (failure !== undefined) return { error: failure };
 

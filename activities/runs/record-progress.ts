@@ -1,5 +1,5 @@
-import { Context } from '@temporalio/activity';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import { messageOf, OutageError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { ProgressRecord } from '../../core/run/status';

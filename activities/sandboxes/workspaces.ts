@@ -47,10 +47,8 @@ export async function withGivenTests(
   journalled: Hash | undefined,
 ): Promise<FileTree> {
   const isTest = globMatcher(TEST_FILES);
-  const [given, left] = [
-    await workspaceAt(context, attempt, undefined),
-    await workspaceAt(context, attempt, journalled),
-  ];
+  const given = await workspaceAt(context, attempt, undefined);
+  const left = await workspaceAt(context, attempt, journalled);
   return confined(
     overlay(
       new Map([...left].filter(([path]) => !isTest(path))),
@@ -62,7 +60,8 @@ export async function withGivenTests(
 /** Names a frozen file that was changed, removed or added. */
 export function tampering({ spec }: RunContext, before: FileTree, after: FileTree): string | undefined {
   for (const { mount, frozenFiles } of Object.values(spec.artifacts)) {
-    const [isFrozen, prefix] = [globMatcher(frozenFiles ?? []), mount === '' ? '' : `${mount}/`];
+    const isFrozen = globMatcher(frozenFiles ?? []);
+    const prefix = mount === '' ? '' : `${mount}/`;
     for (const [path, entry] of new Map([...before, ...after])) {
       if (typeOf(entry) === FOLDER && !before.has(path)) continue;
       if (
@@ -71,7 +70,8 @@ export function tampering({ spec }: RunContext, before: FileTree, after: FileTre
         /(^|\/)(__pycache__|\.pytest_cache)\//.test(path)
       )
         continue;
-      const [old, now] = [before.get(path), after.get(path)];
+      const old = before.get(path);
+      const now = after.get(path);
       if (!old || !now || typeOf(old) !== typeOf(now) || !old.content.equals(now.content))
         return `it changed ${path}, which is frozen`;
     }

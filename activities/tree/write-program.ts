@@ -31,7 +31,9 @@ interface Written {
 
 /** A new program, or the settled proposal that didn't make one. */
 export async function writeProgram(step: Step, id: Hash, plan: NodePlan): Promise<Draft | Settlement> {
-  const [{ archive, spec, records }, { place }, { artifact }] = [step, plan, treeSpecOf(step)];
+  const { archive, spec, records } = step;
+  const { place } = plan;
+  const { artifact } = treeSpecOf(step);
   const parent = place.parent === null ? undefined : await readNode(step, place.parent);
   const request: WritingRequest = {
     stage: place.stage,
@@ -107,7 +109,8 @@ async function askWritingHook(
   request: WritingRequest,
   node: number,
 ): Promise<Written> {
-  const [{ artifact, brief }, { stage, base, parent, memory, tried }] = [treeSpecOf(step), request];
+  const { artifact, brief } = treeSpecOf(step);
+  const { stage, base, parent, memory, tried } = request;
   const { goal, direction, preview, metric, folds } = brief;
   const task = { id: 'goal', input: goal, meta: {} };
   const evidence = parent
@@ -143,7 +146,8 @@ async function askWritingHook(
   });
   if ('error' in answer) return { reply: '', result: { refused: 'proposer-error', reason: answer.error } };
   // A plain program is given a model's prompt, and so answers as a model would.
-  const [reply, prose] = [answer.proposal ?? '', hook.kind === 'command' && hook.io === 'text'];
+  const reply = answer.proposal ?? '';
+  const prose = hook.kind === 'command' && hook.io === 'text';
   const result = draftFrom(reply, base, { prose, maxChars: maxCharsOf(step) });
   return { reply, result: 'refused' in result ? result : { ...result, plan: answer.plan ?? result.plan } };
 }

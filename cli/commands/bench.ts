@@ -24,7 +24,8 @@ export async function bench(path: string | undefined, flags: Flags): Promise<num
   if (flags.concurrency !== undefined && arms.every(({ changes }) => 'concurrency' in changes))
     throw new InputError('--concurrency has no effect, since every arm sets its own');
   const [config, configOptions] = await configFrom(path, flags);
-  const [ratchet, options] = [await connect(), { ...configOptions, ...matrix, seeds }];
+  const ratchet = await connect();
+  const options = { ...configOptions, ...matrix, seeds };
   if (flags.dryRun) {
     const plan = await ratchet.planBench(config, options);
     answer(flags.json, plan, () => describePlan(plan));
@@ -32,7 +33,8 @@ export async function bench(path: string | undefined, flags: Flags): Promise<num
   }
 
   const signal = interruptSignal(CONTINUE);
-  let [cells, report]: [BenchPlan['cells'], BenchOptions['onProgress']] = [[], undefined];
+  let cells: BenchPlan['cells'] = [];
+  let report: BenchOptions['onProgress'];
   const result = await ratchet.bench(config, {
     ...options,
     signal,

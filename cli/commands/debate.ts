@@ -1,9 +1,9 @@
 import { connect, InputError, type DebateResult, type OpenOptions, type RatchetConfig } from '../../client';
+import { spending } from '../../core/figures';
 import { isRecord } from '../../core/json';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { spending } from '../../core/figures';
 import { answer, oneLine, say } from '../output/terminal';
 
 type Flags = JsonFlag & Pick<ChangeFlags, 'budget'> & { config?: string; model?: string; library?: string };

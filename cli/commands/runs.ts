@@ -7,12 +7,12 @@ import {
   type RunResult,
 } from '../../client';
 import { InputError } from '../../core/errors';
+import { spending } from '../../core/figures';
 import { signed } from '../../core/ledger/describe';
 import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, ConfigFlags, JsonFlag, RequireFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { spending } from '../../core/figures';
 import { progressReporter } from '../output/progress';
 import { summary } from '../output/summary';
 import { answer, print, say, table } from '../output/terminal';
@@ -119,7 +119,12 @@ export async function update(id: string | undefined, flags: ChangeFlags & JsonFl
 export async function list(flags: JsonFlag): Promise<number> {
   const results = await (await connect()).list();
   const rows = results.map(({ id, status: state, verdict, test, usage, library, createdAt }) => [
-    ...[id, state, verdict, test ? signed(test.gain) : '', spending(usage), library],
+    id,
+    state,
+    verdict,
+    test ? signed(test.gain) : '',
+    spending(usage),
+    library,
     createdAt.slice(0, 16).replace('T', ' '),
   ]);
   const header = ['RUN', 'STATUS', 'VERDICT', 'GAIN', 'COST', 'LIBRARY', 'STARTED (UTC)'];

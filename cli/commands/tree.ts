@@ -9,7 +9,8 @@ export async function tree(
   { node, json }: JsonFlag & { node?: number },
 ): Promise<number> {
   const run = await (await connect()).run(id);
-  const [{ best }, nodes] = [await run.status(), await run.nodes(node)];
+  const { best } = await run.status();
+  const nodes = await run.nodes(node);
   if (node === undefined)
     answer(json, nodes, () => treeLines(nodes, best?.node).join('\n') || 'No node has finished yet.');
   else if (nodes[0]) answer(json, nodes[0], () => nodes.map(inFull).join(''));

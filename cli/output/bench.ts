@@ -1,8 +1,8 @@
 import type { BenchPlan, BenchResult, MeanInterval } from '../../client';
+import { dollars, whole } from '../../core/figures';
 import { asText } from '../../core/json';
 import { signed } from '../../core/ledger/describe';
 import { counted } from '../../core/text';
-import { dollars, whole } from '../../core/figures';
 import { table } from './terminal';
 
 export function describePlan(plan: BenchPlan): string {
@@ -36,7 +36,10 @@ export function describePlan(plan: BenchPlan): string {
 
 export function describeBench({ arms, warnings }: BenchResult): string {
   const rows = arms.map(({ name, gain, difference, confirmed, completed, mean }) => [
-    ...[name, withInterval(gain), withInterval(difference), `${confirmed} of ${completed}`],
+    name,
+    withInterval(gain),
+    withInterval(difference),
+    `${confirmed} of ${completed}`,
     ...(mean ? [whole(mean.calls), dollars(mean.usd), mean.seconds.toFixed(1)] : []),
   ]);
   return [

@@ -1,8 +1,8 @@
 import type { FollowOptions, RunEvent, RunResult } from '../../client';
+import { duration, secondsLeft, spending } from '../../core/figures';
 import { describeTally } from '../../core/ledger/describe';
 import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
-import { duration, secondsLeft, spending } from '../../core/figures';
 import { say, sayForNow } from './terminal';
 import { describeNode, fitted, showScore, treeLines } from './tree';
 
@@ -16,7 +16,8 @@ const STARTS = {
 
 /** Decisions scroll by. Under them a terminal keeps a status line; a pipe gets one every few seconds. */
 export function progressReporter(): NonNullable<FollowOptions['onProgress']> {
-  let [printedAt, warned] = [Date.now(), 0];
+  let printedAt = Date.now();
+  let warned = 0;
   return (result, events) => {
     for (const line of events.map(describeEvent)) if (line !== undefined) say(line);
     if (result.status !== 'running') return process.stderr.isTTY ? sayForNow() : undefined;

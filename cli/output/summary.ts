@@ -1,8 +1,8 @@
 import type { RunResult } from '../../client';
+import { duration, spending, whole } from '../../core/figures';
 import { describeTest, signed } from '../../core/ledger/describe';
 import { whyUnconfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
-import { duration, spending, whole } from '../../core/figures';
 import { statusLine } from './progress';
 import { table } from './terminal';
 import { fitted, showScore, treeLines } from './tree';

@@ -31,7 +31,8 @@ export function treeLines(nodes: readonly NodeOutline[], best: number | undefine
     (children.get(key) ?? [])
       .map((node, index, all) => ({ node, indent, isLast: index === all.length - 1 }))
       .reverse();
-  const [lines, stack] = [new Array<string>(), entries('root', '')];
+  const lines: string[] = [];
+  const stack = entries('root', '');
   for (let next; (next = stack.pop());) {
     const { node, indent, isLast } = next;
     lines.push(

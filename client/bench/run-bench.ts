@@ -1,5 +1,5 @@
-import type { EmbeddedServer } from '../../infra/temporal/embedded-server';
 import { RunRecords } from '../../infra/runs/run-records';
+import type { EmbeddedServer } from '../../infra/temporal/embedded-server';
 import type { ConfigOptions } from '../config/load-config';
 import type { Environment } from '../environment';
 import { findOrCreateRun } from '../runs/find-or-create';

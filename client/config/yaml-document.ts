@@ -48,7 +48,8 @@ export function errorFor({ locate }: Pick<Located, 'locate'>, problems: readonly
 
 /** Where the deepest part of the path that exists begins. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number | undefined {
-  let [node, offset]: [unknown, number | undefined] = [document.contents, undefined];
+  let node: unknown = document.contents;
+  let offset: number | undefined;
   for (const part of path) {
     const pair = isMap(node)
       ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part)
@@ -56,7 +57,8 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
     const item: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : undefined;
     const marker = pair?.key ?? item;
     if (!isNode(marker)) break;
-    [node, offset] = [pair ? pair.value : item, marker.range?.[0]];
+    node = pair ? pair.value : item;
+    offset = marker.range?.[0];
   }
   return offset;
 }

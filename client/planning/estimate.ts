@@ -90,10 +90,8 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const calls = Math.floor(Math.min(...limits.filter((limit): limit is number => Number.isFinite(limit))));
   const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
-  const [look, tasks] = [
-    library.looks + 1,
-    testTaskCount({ ...settings, budget: { calls: known(calls) ?? undefined } }, sizes),
-  ];
+  const look = library.looks + 1;
+  const tasks = testTaskCount({ ...settings, budget: { calls: known(calls) ?? undefined } }, sizes);
   const alpha = alphaOfLook(look);
   return {
     name: spec.name,

@@ -45,7 +45,8 @@ export async function planArtifacts(
   return mapValuesAsync(artifacts, async (artifact, id) => {
     checkArtifact(loaded, id, artifact);
     const { initial = '', maxChars, ...declared } = artifact;
-    const [path, isFolder] = [pathOf(id), artifact.strategy === 'file-tree'];
+    const path = pathOf(id);
+    const isFolder = artifact.strategy === 'file-tree';
     const { content, ...files } = await atField(loaded, `artifacts.${id}.path`, (): Promise<Source> =>
       isFolder
         ? readFolderSource(artifact, path, uploads, warnings)
@@ -153,7 +154,8 @@ export function theOneArtifact(
   { loaded, artifacts }: { loaded: LoadedConfig; artifacts: Record<string, ArtifactSpec> },
   what: string,
 ): [string, ArtifactSpec] {
-  const [[only, other], method] = [Object.entries(artifacts), `"method: ${loaded.config.method}"`];
+  const [only, other] = Object.entries(artifacts);
+  const method = `"method: ${loaded.config.method}"`;
   if (only === undefined || other) throw loaded.errorAt('artifacts', `${method} has one artifact, ${what}`);
   const [id, artifact] = only;
   if (artifact.strategy !== 'single-slot')

@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { own } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
+import { InputError, required } from '../../core/errors';
 import { asText, type Json } from '../../core/json';
-import { folded } from '../../core/text';
 import type { Hash } from '../../core/names';
+import type { ArtifactSpec } from '../../core/run/spec';
 import type { SplitRatios } from '../../core/tasks/splits';
 import type { Split, StoredTask } from '../../core/tasks/task';
+import { folded } from '../../core/text';
 import { chooseColumns, requireColumn, type Columns } from '../../infra/data/columns';
 import { numberedRows, tableOfObjects } from '../../infra/data/json-rows';
 import { readTable, tasksOf } from '../../infra/data/read-tasks';
 import { columnKey, type Table } from '../../infra/data/table';
-import { atField, type LoadedConfig } from '../config/load-config';
-import { own } from '../../core/collections';
-import { InputError, required } from '../../core/errors';
 import type { Archive } from '../../infra/store/archive';
-import { TaskFiles } from './task-files';
-import type { ArtifactSpec } from '../../core/run/spec';
+import { atField, type LoadedConfig } from '../config/load-config';
 import { artifactHolding } from './layer-zero';
+import { TaskFiles } from './task-files';
 
 export interface DataNeeds {
   home: string;
@@ -48,7 +48,8 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
   const { data } = loaded.config;
   const sources = await readSources(loaded, needs);
   const fingerprint = createHash('sha256');
-  let [tasks, identityColumns]: [StoredTask[], string[]] = [[], needs.identityColumns];
+  let tasks: StoredTask[] = [];
+  let identityColumns: string[] = needs.identityColumns;
 
   for (const { table, split } of sources) {
     const folder = isAbsolute(table.source) ? dirname(table.source) : undefined;

@@ -3,15 +3,13 @@ import { mapValuesAsync } from '../../core/collections';
 import type { HookConfig, ModelConfig, PresetConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
 import type { Config } from '../../core/config/schema';
-import type { HookSpec, ModelSpec, PolicySpecs, ProposerSpec, ScorerSpec } from '../../core/run/spec';
-import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
-
-import { setting } from '../../infra/host/settings';
-import { PROVIDERS } from '../../infra/models/providers';
-
 import { required } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import type { Roles } from '../../core/run/roles';
+import type { HookSpec, ModelSpec, PolicySpecs, ProposerSpec, ScorerSpec } from '../../core/run/spec';
+import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
+import { setting } from '../../infra/host/settings';
+import { PROVIDERS } from '../../infra/models/providers';
 import type { LoadedConfig } from '../config/load-config';
 import { planCommand, planPreset, type RolePlanning } from './plan-command';
 import { planModuleHook, planPolicyModule } from './plan-module';

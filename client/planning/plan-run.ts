@@ -2,7 +2,6 @@ import { basename, parse } from 'node:path';
 import type { Head } from '../../core/artifacts/artifact';
 import { templateColumns } from '../../core/artifacts/template';
 import { mapValues, own } from '../../core/collections';
-
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { Hash } from '../../core/names';

@@ -56,7 +56,9 @@ export class PopulationManager {
   private readonly rewritePrompt: PopulationOptions['rewritePrompt'];
 
   constructor({ ledger = new GenesisLedger(), rewritePrompt, ...options }: PopulationOptions = {}) {
-    [this.ledger, this.rewritePrompt, this.options] = [ledger, rewritePrompt, options];
+    this.ledger = ledger;
+    this.rewritePrompt = rewritePrompt;
+    this.options = options;
     checked(breedingSchema, Object.fromEntries(Object.entries(options).filter(([key]) => key !== 'seed')));
   }
 

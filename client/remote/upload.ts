@@ -2,8 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isRecord } from '../../core/json';
-import { watchingReads } from '../../infra/host/file-access';
 import type { Fleet } from '../../infra/fleet/presence';
+import { watchingReads } from '../../infra/host/file-access';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
 import { checkConfig, type ConfigSource } from '../config/load-config';
@@ -23,7 +23,8 @@ export async function uploadOf(
   fleet: Fleet,
   options: PlanOptions,
 ): Promise<Upload> {
-  const [source, read] = [await withRowsFetched(given, home), new Set<string>()];
+  const source = await withRowsFetched(given, home);
+  const read = new Set<string>();
   const archive = new Archive(new MemoryStore(), 'local');
   await watchingReads(
     (path) => read.add(path),

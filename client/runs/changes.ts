@@ -3,9 +3,9 @@ import { describeProblem, explain } from '../../core/config/explain';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
+import { callees } from '../../core/run/roles';
 import type { RunSpec } from '../../core/run/spec';
 import { noPrice } from '../planning/plan-roles';
-import { callees } from '../../core/run/roles';
 
 const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });
 

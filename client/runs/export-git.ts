@@ -26,7 +26,8 @@ export async function exportGitHistory(
     throw new InputError(`--git needs a new or empty folder, and ${folder} is not`);
 
   const ids = Object.keys(spec.artifacts);
-  const [stream, heads]: [Buffer[], Head[]] = [[], []];
+  const stream: Buffer[] = [];
+  const heads: Head[] = [];
   const commit = async (branch: string, head: Head, message: string, at: string): Promise<void> => {
     heads.push(head);
     const header = `commit refs/heads/${branch}\nmark :${heads.length}\ncommitter Ratchet <> ${Math.floor(Date.parse(at) / 1000)} +0000\n`;

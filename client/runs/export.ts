@@ -10,8 +10,7 @@ import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
 import type { StoredStatus } from '../../core/run/status';
 import { readTextFile } from '../../infra/data/text-file';
 import { Ledger } from '../../infra/ledger/ledger';
-import type { FileTree } from '../../infra/sandbox/file-tree';
-import { movedUnder, type FileEntry } from '../../infra/sandbox/file-tree';
+import { movedUnder, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
 import { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
@@ -103,7 +102,8 @@ async function changesFor(
   { to, force }: ExportOptions,
 ): Promise<Changes> {
   const artifact = required(own(spec.artifacts, id), id);
-  const [target, isFolder] = [join(to, artifact.fileName), artifact.strategy === 'file-tree'];
+  const target = join(to, artifact.fileName);
+  const isFolder = artifact.strategy === 'file-tree';
   const written = await filesOf(archive, artifact, blob);
   if (!existsSync(target)) return { written, deleted: [], isFolder };
 

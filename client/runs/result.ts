@@ -79,13 +79,22 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     method: spec.method,
     library: spec.settings.library,
     createdAt: spec.createdAt,
-    ...{ status, phase, pauseReason, stopReason, error, verdict },
+    status,
+    phase,
+    pauseReason,
+    stopReason,
+    error,
+    verdict,
     artifacts: await mapValuesAsync(head, async ({ version, blob }, id) => ({
       version,
       rendered: render(await archive.text(blob), own(spec.artifacts, id)?.strategy),
       changed: start !== undefined && own(start.head, id)?.blob !== blob,
     })),
-    ...{ test, promoted, score, startedFrom: start?.from, tasks: start?.sizes },
+    test,
+    promoted,
+    score,
+    startedFrom: start?.from,
+    tasks: start?.sizes,
     ...(stored.population && (await populationResultOf(archive, stored.population))),
     ...(spec.decision && !spec.settings.evaluation && (await familyResultOf(archive, spec, stored))),
     ...(stored.tree && (await treeResultOf(archive, stored.tree))),
@@ -138,7 +147,8 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
     );
   }
-  const [held, wanted] = [stored.population?.completed ?? 0, spec.settings.population?.generations ?? 0];
+  const held = stored.population?.completed ?? 0;
+  const wanted = spec.settings.population?.generations ?? 0;
   if (stored.stopReason === 'budget' && held < wanted && !spec.settings.population?.hasQuestion)
     warnings.push(`The budget ended after ${held} of ${counted(wanted, 'generation')}.`);
   if (stored.status === 'completed' && stored.tree?.best?.rerun === false)

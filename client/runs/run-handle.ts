@@ -238,7 +238,8 @@ export class RunHandle {
     await link.sendControl(session.client, this.ref, { ...command, id });
 
     const sentAt = Date.now();
-    let [heard, checkedAt] = [false, sentAt];
+    let heard = false;
+    let checkedAt = sentAt;
     const check = async (): Promise<void> => {
       session.workers?.assertHealthy();
       if (Date.now() - checkedAt < WORKFLOW_CHECK_MS) return;
@@ -266,16 +267,15 @@ export class RunHandle {
     since?: { from: { number: number; value: ProgressRecord } | null; check: () => Promise<void> },
   ): Promise<StoredStatus> {
     const from = since ? since.from : await this.records.progress.last();
-    let [number, status] = [
-      from?.number ?? 0,
-      from?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant),
-    ];
+    let number = from?.number ?? 0;
+    let status = from?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant);
     while (!isDone(status) && !signal?.aborted) {
       try {
         const record = await this.records.progress.read(number + 1);
         if (record) {
           const result = onProgress && (await this.present(record.status));
-          [number, status] = [number + 1, record.status];
+          number++;
+          status = record.status;
           if (result) onProgress(result, record.events);
           continue;
         }

@@ -1,9 +1,9 @@
 // What the HTTP API needs of the cluster beyond the public library.
-import { LRUCache } from 'lru-cache';
 import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { codeOf, InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import { readFleet, type Fleet } from '../../infra/fleet/presence';

@@ -65,7 +65,8 @@ export function readAccess(): Access | undefined {
     .map((each) => each.trim())
     .entries()) {
     if (line === '' || line.startsWith('#')) continue;
-    const [value, where] = [parseJson(line), `${file ?? 'RATCHET_TOKENS'}, line ${index + 1}: `];
+    const value = parseJson(line);
+    const where = `${file ?? 'RATCHET_TOKENS'}, line ${index + 1}: `;
     if (!isRecord(value))
       throw new InputError(`${where}it must be a JSON object, as "ratchet token create" prints one`);
     const entry =

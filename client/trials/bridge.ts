@@ -90,10 +90,8 @@ function verdictText({ feedback, failure }: Verdict): string {
 }
 
 async function main(): Promise<void> {
-  const [path, settings] = [
-    resolve(process.argv[2] ?? ''),
-    JSON.parse(process.argv[3] ?? '') as BridgeSettings,
-  ];
+  const path = resolve(process.argv[2] ?? '');
+  const settings = JSON.parse(process.argv[3] ?? '') as BridgeSettings;
   // What the module prints is kept out of the reply.
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);

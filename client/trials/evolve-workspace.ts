@@ -114,7 +114,10 @@ async function configFor(
         strategy: 'file-tree',
         // An Evolvable is told where it is. Any other agent finds it where a config would put it.
         mount: isReference(agent) ? WORKSPACE : undefined,
-        ...{ path, exclude, frozenFiles, approval },
+        path,
+        exclude,
+        frozenFiles,
+        approval,
         blastRadius: blastRadius ?? (evolvesCode ? AGENT_BLAST_RADIUS : undefined),
       },
     },

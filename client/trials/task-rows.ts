@@ -6,8 +6,18 @@ import type { BenchmarkAdapter, Task } from './types';
 
 /** A-Evolve's benchmarks keep their answers in `metadata`, where evolved code could read them. */
 const ANSWER_KEYS = [
-  ...['expected', 'expected_output', 'expected_answer', 'expectedOutput', 'expectedAnswer'],
-  ...['answer', 'gold', 'label', 'solution', 'ground_truth', 'patch', 'test_patch'],
+  'expected',
+  'expected_output',
+  'expected_answer',
+  'expectedOutput',
+  'expectedAnswer',
+  'answer',
+  'gold',
+  'label',
+  'solution',
+  'ground_truth',
+  'patch',
+  'test_patch',
 ];
 
 export type TaskRow = Record<string, Json> & { id: string };
@@ -52,7 +62,8 @@ export function rowsOf(tasks: readonly Task[], benchmark: Secrecy, forEvolvable:
   return tasks.map((task) => {
     const { shown, hidden } = divide(task, benchmark);
     const name = task.id.trim() || 'task';
-    let [id, repeat] = [name, 0];
+    let id = name;
+    let repeat = 0;
     while (taken.has(id)) id = `${name}#${++repeat}`;
     taken.add(id);
     const input = task.input.trim() === '' ? id : task.input;

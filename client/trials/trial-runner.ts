@@ -61,7 +61,7 @@ export class TrialRunner<Agent extends Evolvable | ModuleReference = Evolvable> 
   /** One observation for each task, in the tasks' order. */
   async runTasks(tasks: readonly Task[]): Promise<Observation[]> {
     if (requireTasks(tasks, 'runTasks').length === 0) return [];
-    const [agent, benchmark] = [this.agent, this.benchmark];
+    const { agent, benchmark } = this;
     return isReference(agent)
       ? runOnEngine({ agent, benchmark: benchmark as ModuleReference }, tasks, this.options)
       : runHere(agent, benchmark as BenchmarkAdapter, tasks, this.options);
@@ -74,7 +74,8 @@ async function runHere(
   tasks: readonly Task[],
   { concurrency = DEFAULT_CONCURRENCY, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, signal }: TrialOptions,
 ): Promise<Observation[]> {
-  const [waiting, observations] = [tasks.entries(), new Array<Observation>(tasks.length)];
+  const waiting = tasks.entries();
+  const observations = new Array<Observation>(tasks.length);
   const lane = async (): Promise<void> => {
     // A signal for each lane, since Node warns of more than ten listeners on one.
     const limits: Limits = { timeoutSeconds, signal: AbortSignal.any(signal ? [signal] : []) };

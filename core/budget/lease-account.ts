@@ -150,7 +150,9 @@ export class LeaseAccount {
 
   private draftReport(): LeaseReport {
     const { granted, target, grantsSeen, usage, costs, trouble } = this.state;
-    const [spent, demand, next] = [this.spent(), this.demand(), this.waiting[0]];
+    const spent = this.spent();
+    const demand = this.demand();
+    const next = this.waiting[0];
     const ask = plus(spent, {
       ...times(demand, PREFETCH),
       calls: Math.ceil(demand.calls * PREFETCH),

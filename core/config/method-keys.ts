@@ -59,7 +59,8 @@ export function withMethodDefaults(config: Config, written: unknown): Config {
 
 /** What a config lacks for its method, or has that the method would ignore. */
 export function methodProblems(config: Config, written: unknown): Problem[] {
-  const [{ method, stop, population, question }, keys] = [config, given(written)];
+  const { method, stop, population, question } = config;
+  const keys = given(written);
   const within = (key: string): string[] =>
     given(isRecord(written) && written[key]).map((inner) => `${key}.${inner}`);
   const needed = {

@@ -68,7 +68,8 @@ const PHASES: Record<
 
   async critique(debate, chamber) {
     for (const by of debate.seats.keys()) {
-      const [of, critique] = [targetOf(debate, by), await hear(debate, chamber, 'critique', by, critiqueIn)];
+      const of = targetOf(debate, by);
+      const critique = await hear(debate, chamber, 'critique', by, critiqueIn);
       if (critique === undefined) continue;
       debate.critiques.push({ ...critique, by, of });
       debate.seats[of]?.severities.push(critique.severity);
@@ -87,7 +88,8 @@ const PHASES: Record<
 
   spawn(debate, chamber) {
     const dispute = required(debate.disputes.shift(), 'dispute');
-    const [id, depth] = [`${debate.id}.${debate.children.length + 1}`, debate.depth + 1];
+    const id = `${debate.id}.${debate.children.length + 1}`;
+    const depth = debate.depth + 1;
     const domain = chamber.breeding.expertise.find((each) =>
       folded(`${dispute.topic} ${dispute.point}`).includes(folded(each)),
     );
@@ -160,7 +162,8 @@ const PHASES: Record<
   },
 
   async vote(debate, chamber) {
-    const [answers, votes] = [answersIn(debate), new Array<number>()];
+    const answers = answersIn(debate);
+    const votes: number[] = [];
     for (const seat of debate.seats.keys())
       votes.push((await hear(debate, chamber, 'vote', seat, (text) => voteIn(text, answers.length))) ?? -1);
     return conclude(debate, votes);
@@ -168,7 +171,8 @@ const PHASES: Record<
 };
 
 function use(debate: Transcript, used: Transcript['spent']): void {
-  [debate.left, debate.spent] = [minus(debate.left, used), plus(debate.spent, used)];
+  debate.left = minus(debate.left, used);
+  debate.spent = plus(debate.spent, used);
 }
 
 function breederFor({ breeding, seed }: Chamber, debate: string): Breeder {

@@ -73,9 +73,16 @@ export function openDebate(
   return {
     ...terms,
     seats: genomes.map(seatFor),
-    ...{ turns: [], critiques: [], disputes: [], children: [], events: [] },
+    turns: [],
+    critiques: [],
+    disputes: [],
+    children: [],
+    events: [],
     spent: { calls: 0, ms: 0 },
-    ...{ next: 'propose', answer: null, hasMajority: false, wasCut: false },
+    next: 'propose',
+    answer: null,
+    hasMajority: false,
+    wasCut: false,
   };
 }
 

@@ -39,7 +39,8 @@ export function displayFolder(content: string, room = Infinity): string {
   );
   return files
     .map((file) => {
-      const [path, text] = [JSON.stringify(file[0]), file[1]];
+      const [name, text] = file;
+      const path = JSON.stringify(name);
       return text !== null && shown.has(file)
         ? `<file path=${path}>\n${text}\n</file>`
         : `<file path=${path} not-shown />`;

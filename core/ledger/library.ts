@@ -3,12 +3,12 @@ import { own } from '../collections';
 import { POLICY_ARTIFACT } from '../decisions/policy';
 import type { Challenger } from '../decisions/promotion';
 import { required } from '../errors';
+import { dependantsOf } from '../governance/layers';
+import { INITIAL_TRUST, trustAfter, type OracleSample } from '../governance/verifier';
 import { canonicalJson } from '../json';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
 import type { Draft, Entry, LedgerRecord } from './records';
-import { dependantsOf } from '../governance/layers';
-import { INITIAL_TRUST, trustAfter, type OracleSample } from '../governance/verifier';
 
 export interface KnownLook {
   look: number;

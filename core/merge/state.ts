@@ -109,7 +109,8 @@ export function stageOf(
   member: Member,
   winner: Winner,
 ): 'verdict' | 'oracle' | 'approval' | 'rebase' | 'commit' {
-  const [{ library }, artifacts] = [state, artifactsOf(winner.pool)];
+  const { library } = state;
+  const artifacts = artifactsOf(winner.pool);
   if (own(member.tickets, winner.pool)) return 'verdict';
   const isSuspect = member.auditsCommits && trustIn(library, artifacts) < TRUSTED;
   if (!winner.passedOracle && (isSuspect || isGated(library.declarations, artifacts))) return 'oracle';

@@ -40,7 +40,8 @@ export class Breeder {
 
   /** `count` different parents, or all there are. */
   select(genomes: readonly Genome[], count: number): Genome[] {
-    const [left, chosen] = [byRank(genomes), new Array<Genome>()];
+    const left = byRank(genomes);
+    const chosen: Genome[] = [];
     while (chosen.length < count && left.length > 0) chosen.push(...left.splice(this.placeAmong(left), 1));
     return chosen;
   }

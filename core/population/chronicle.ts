@@ -48,7 +48,8 @@ export class Chronicle {
         return;
       }
       case 'selection':
-        [this.generation, this.newborn] = [event.generation, []];
+        this.generation = event.generation;
+        this.newborn = [];
         return;
       case 'elimination':
         return void Object.assign(this.lives.get(event.id) ?? {}, { alive: false });
@@ -96,7 +97,8 @@ export class Chronicle {
     maxDepth: number,
     next: (id: string) => string[] | undefined,
   ): { relatives: Relative[]; isCut: boolean } {
-    const [depths, relatives] = [new Map([[id, 0]]), new Array<Relative>()];
+    const depths = new Map([[id, 0]]);
+    const relatives: Relative[] = [];
     for (const [each, depth] of depths) {
       const life = this.lives.get(each);
       if (depth > maxDepth) return { relatives, isCut: true };

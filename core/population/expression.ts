@@ -5,7 +5,8 @@ import { TRAITS } from './vocabulary';
 
 const TRAITS_HEADING = '\n\nYour traits, from 0 to 1:\n';
 const MODEL_LINE = /^Your base model: (.+)$/gm;
-const [STRONG, WEAK] = [0.65, 0.35];
+const STRONG = 0.65;
+const WEAK = 0.35;
 
 export function promptOf({ promptTemplate, traits, expertise, baseModel }: Genes): string {
   const lines = Object.entries(traits).map(([trait, value]) => {

@@ -72,7 +72,8 @@ export function standingsAfter(transcript: Transcript, standingOf: (seat: Seat) 
           (1 + Math.sign(player.merits.win - other.merits.win)) / 2 -
           1 / (1 + 10 ** ((other.before.elo - player.before.elo) / 400)),
       );
-    const [debates, merits] = [player.before.debates + 1, plus(player.before.merits, player.merits)];
+    const debates = player.before.debates + 1;
+    const merits = plus(player.before.merits, player.merits);
     return {
       debates,
       merits,

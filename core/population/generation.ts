@@ -64,13 +64,10 @@ export function afterDebates(
   const updates = new Map<string, GenesisEvent>();
   for (const transcript of rated ? transcripts : []) {
     const standings = standingsAfter(transcript, ({ genome }) => genomes.get(genome.id) ?? genome);
-    for (const [
-      index,
-      {
-        genome: { id },
-      },
-    ] of transcript.seats.entries()) {
-      const [genome, standing] = [genomes.get(id), standings[index]];
+    for (const [index, seat] of transcript.seats.entries()) {
+      const { id } = seat.genome;
+      const genome = genomes.get(id);
+      const standing = standings[index];
       if (genome === undefined || standing === undefined) continue;
       genomes.set(id, { ...genome, ...standing });
       updates.set(id, { kind: 'fitness_update', id, standing });
@@ -101,10 +98,8 @@ export function withOnly(population: Population, survivors: readonly Genome[]): 
 /** The best survive. Genomes born in debates, which have had no fair trial yet, take up to half of the other places, and children the rest. */
 export function nextGeneration(population: Population, breeder: Breeder): Change {
   const { size, keep, selection } = breeder.rules;
-  const [generation, isNewborn] = [
-    population.generation + 1,
-    ({ id }: Genome): boolean => population.newborn.includes(id),
-  ];
+  const generation = population.generation + 1;
+  const isNewborn = ({ id }: Genome): boolean => population.newborn.includes(id);
   const elders = breeder.cull(
     population.genomes.filter((genome) => !isNewborn(genome)),
     Math.max(1, Math.round(size * keep)),

@@ -37,7 +37,8 @@ export function receiveFindings(state: RunState, holder: Holder, findings: Findi
 function poolCards(state: RunState, cards: readonly Card[], probed: readonly string[]): void {
   const { search, settings } = state;
   const isNoisy = settings.probation && repeatabilityOf(search.memory.repeats) === 'noisy';
-  const [filed, seconded]: [Card[], Set<string>] = [[], new Set(probed)];
+  const filed: Card[] = [];
+  const seconded = new Set<string>(probed);
   for (const card of cards) {
     const twin = [...search.pending, ...filed].find(({ edit }) => edit === card.edit);
     // It has passed a screen on each of two tasks.

@@ -1,14 +1,17 @@
 // How each message changes a run's state.
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
-
 import { plus } from '../budget/usage';
 import { mapValues } from '../collections';
 import { settle } from '../merge/card';
-import type { Approval, MergeEvent, MergeNotice, MergeRequest } from '../merge/messages';
+import {
+  mustNotBeLost,
+  type Approval,
+  type MergeEvent,
+  type MergeNotice,
+  type MergeRequest,
+} from '../merge/messages';
 import type { TrialResult } from '../trial/assignment';
-
-import { mustNotBeLost } from '../merge/messages';
 import { receiveDecisionNews, receiveFamilyEvent } from './decision-steering';
 import { receiveFindings, recordSettlements } from './findings';
 import type { ChildReport, Control, RunMessage } from './messages';
@@ -219,6 +222,7 @@ function rejoin(state: RunState): void {
 }
 
 export function requestConfirmation(state: RunState): void {
-  const [test, tested] = [state.test, state.look?.tested];
+  const { test } = state;
+  const tested = state.look?.tested;
   if (test && tested) tellMerge(state, { type: 'confirm', test, tested, promote: state.promoted });
 }

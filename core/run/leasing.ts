@@ -91,13 +91,9 @@ const LAST_CALLS = {
 };
 
 export function isNearlySpent(state: RunState, stage: keyof typeof LAST_CALLS): boolean {
-  const [
-    {
-      concurrency,
-      budget: { calls },
-    },
-    { perSlot, share },
-  ] = [state.settings, LAST_CALLS[stage]];
+  const { concurrency } = state.settings;
+  const { calls } = state.settings.budget;
+  const { perSlot, share } = LAST_CALLS[stage];
   if (calls === undefined) return false;
   return (
     calls - totalUsage(state).calls - reserveAgainst(state, {}).calls <

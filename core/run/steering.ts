@@ -39,10 +39,12 @@ export function steerSearch(state: RunState): void {
   if (reachedTarget(state) && (audited || !merge.pace.auditsCommits)) return stop(state, 'target');
   measureIfPromising(state);
 
-  const [ending, wanted] = [reasonToEnd(state), wantedArtifacts(state)];
+  const ending = reasonToEnd(state);
+  const wanted = wantedArtifacts(state);
   const explorer = explorerOf(state);
   const exploring = state.holders.some((holder) => isExploring(state, holder));
-  const [outOfTime, hold] = [isOutOfTime(state, {}), ending !== undefined || wanted.length === 0];
+  const outOfTime = isOutOfTime(state, {});
+  const hold = ending !== undefined || wanted.length === 0;
   const isLate = isNearlySpent(state, 'queue');
   // The last trial begins while the last episodes end, so that their slots go straight to it.
   const isLastCall = outOfTime || isNearlySpent(state, 'probation') || (ending !== undefined && !exploring);

@@ -72,10 +72,8 @@ export function parkIdleTickets(state: RunState): void {
   for (const holder of state.holders) {
     const { assignment, lease, parking } = holder;
     if (assignment?.purpose !== 'pool' || holder.stopped) continue;
-    const [{ epoch }, isIdle] = [
-      assignment.ticket,
-      state.pauseReason !== undefined || lease.stranded === true,
-    ];
+    const { epoch } = assignment.ticket;
+    const isIdle = state.pauseReason !== undefined || lease.stranded === true;
     if (parking === undefined || parking === 'stopping') holder.parking = isIdle ? 'stopping' : undefined;
     if (holder.parking === 'stopping' && isAtRest(lease) && lease.lastGrant?.directive === 'pause') {
       holder.parking = 'parked';

@@ -92,7 +92,8 @@ export function concludeTree(state: RunState): void {
 /** Once nodes have been run again, only those runs count. If they all failed, the seed is what is left. */
 export function bestOf({ growth, settings }: RunState): BestNode | undefined {
   if (growth === undefined || settings.tree === undefined) return undefined;
-  const [{ direction }, reruns] = [settings.tree, growth.finale?.reruns ?? []];
+  const { direction } = settings.tree;
+  const reruns = growth.finale?.reruns ?? [];
   const isUnsettled = !growth.finale?.isComplete && reruns.every(({ score }) => score === null);
   let best: BestNode | undefined;
   for (const { number: node, score: searchScore, code, stage } of ranked(growth.tree, direction)) {
@@ -108,7 +109,8 @@ export function bestOf({ growth, settings }: RunState): BestNode | undefined {
 export function headOfTree(state: RunState): Head {
   const code = bestOf(state)?.code;
   return mapValues(state.opening?.head ?? {}, (start, id) => {
-    const [blob, now] = [code ?? start.blob, state.head[id]];
+    const blob = code ?? start.blob;
+    const now = state.head[id];
     return now?.blob === blob ? now : { ...start, blob };
   });
 }

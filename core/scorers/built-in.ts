@@ -1,5 +1,5 @@
-import { asText, canonicalJson, findJson, parseJson, type Json } from '../json';
 import { messageOf } from '../errors';
+import { asText, canonicalJson, findJson, parseJson, type Json } from '../json';
 import { clipped, escapeRegExp, folded } from '../text';
 import { lastNumber } from './numbers';
 
@@ -50,10 +50,8 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 function containsWords(output: string, words: string): boolean {
   if (UNSPACED.test(words)) return output.includes(words);
   // "5" is no whole word of "3.5" or "5,000".
-  const [start, end] = [
-    String.raw`(?<![\p{L}\p{N}_]|\d[.,](?=\d))`,
-    String.raw`(?![\p{L}\p{N}_]|(?<=\d)[.,]\d)`,
-  ];
+  const start = String.raw`(?<![\p{L}\p{N}_]|\d[.,](?=\d))`;
+  const end = String.raw`(?![\p{L}\p{N}_]|(?<=\d)[.,]\d)`;
   return new RegExp(start + escapeRegExp(words) + end, 'u').test(output);
 }
 
@@ -82,7 +80,8 @@ export const builtInScorers: Record<BuiltInScorerName, BuiltInScorer> = {
       return lastNumber(text) === undefined ? 'has no number in it' : undefined;
     },
     score(output, expected, { tolerance = 1e-9 }) {
-      const [found, wanted] = [lastNumber(output), lastNumber(asText(expected)) ?? NaN];
+      const found = lastNumber(output);
+      const wanted = lastNumber(asText(expected)) ?? NaN;
       if (found === undefined) return verdict(false, `The answer has no number in it. Expected ${wanted}.`);
       const close = Math.abs(found - wanted) <= tolerance * Math.max(1, Math.abs(wanted));
       // Two different whole numbers are never a rounding error.

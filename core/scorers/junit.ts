@@ -26,7 +26,8 @@ function casesIn(element: unknown): Element[] {
 
 /** The report may stand among other output. */
 function casesInText(text: string): Element[] {
-  const [start, end] = [text.indexOf('<testsuite'), text.indexOf('>', text.lastIndexOf('</testsuite')) + 1];
+  const start = text.indexOf('<testsuite');
+  const end = text.indexOf('>', text.lastIndexOf('</testsuite')) + 1;
   try {
     return start === -1 ? [] : casesIn(parser.parse(text.slice(start, end)));
   } catch {

@@ -18,6 +18,7 @@ export function positionsIn(
   cursor: number,
   count: number,
 ): number[] {
-  const [first, size] = [sum(sizes.slice(0, cluster)), sizes[cluster] ?? 1];
+  const first = sum(sizes.slice(0, cluster));
+  const size = sizes[cluster] ?? 1;
   return range(Math.min(count, size), cursor).map((draw) => first + (draw % size));
 }

@@ -1,5 +1,5 @@
-import type { ArtifactRules } from '../artifacts/vetting';
 import { templateColumns } from '../artifacts/template';
+import type { ArtifactRules } from '../artifacts/vetting';
 import { asText } from '../json';
 import { strategies } from '../strategies';
 import type { Task } from '../tasks/task';

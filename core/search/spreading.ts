@@ -18,7 +18,8 @@ export function sectionOf(rules: ArtifactRules, content: string, sections: numbe
 
 /** Artifacts in the order in which a task passes through them: each after those that it depends on. */
 export function stagesOf(artifacts: Record<string, { dependsOn: string[] }>): string[] {
-  const [seen, order] = [new Set<string>(), new Array<string>()];
+  const seen = new Set<string>();
+  const order: string[] = [];
   const visit = (id: string): void => {
     if (seen.has(id)) return;
     seen.add(id);

@@ -53,7 +53,8 @@ export function whyUnconfirmed({ p, alpha, setbacks }: TestResult): string {
 
 export function analyseTest(pairs: readonly ScorePair[], look: number, random: Random): TestResult {
   const differences = pairs.map(({ before, after }) => after - before);
-  const [tasks, alpha] = [pairs.length, alphaOfLook(look)];
+  const tasks = pairs.length;
+  const alpha = alphaOfLook(look);
   const gain = sum(differences) / tasks;
   const { interval, deviation } = spread(differences);
   const test: TestResult = {

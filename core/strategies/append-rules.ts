@@ -16,7 +16,8 @@ function contains(content: string, key: string): boolean {
 
 /** Only a revert takes a rule out. */
 function without(content: string, key: string): string {
-  const [lines, first] = [content.split('\n'), key.split('\n')[0]];
+  const lines = content.split('\n');
+  const first = key.split('\n')[0];
   for (const [start, line] of lines.entries()) {
     const length =
       keyOf(line) === first

@@ -39,7 +39,8 @@ function locked(given: string, { layers }: ArtifactRules): Refusal | undefined {
 }
 
 function changeOf(edit: z.output<typeof editSchema>, folder: Folder, rules: ArtifactRules): Change | Refusal {
-  const [path, after] = [safePath(edit.path), 'content' in edit ? edit.content : null];
+  const path = safePath(edit.path);
+  const after = 'content' in edit ? edit.content : null;
   if (path === undefined || isReserved(path))
     return malformed(`${JSON.stringify(edit.path)} is not a path that an edit may use`);
   const file = own(folder, path);
@@ -77,7 +78,8 @@ export const fileTree: Strategy = {
     ].join('\n'),
 
   parse(proposal, content, rules) {
-    const [start, end] = [proposal.indexOf('<EDITS>'), proposal.lastIndexOf('</EDITS>')];
+    const start = proposal.indexOf('<EDITS>');
+    const end = proposal.lastIndexOf('</EDITS>');
     if (start > end) return { refused: 'truncated', reason: 'the <EDITS> block never ends' };
     const edits = editsSchema.safeParse(
       findJson(start === -1 ? proposal : proposal.slice(start + '<EDITS>'.length, end)),
@@ -87,7 +89,8 @@ export const fileTree: Strategy = {
     if (edits.length > MOST_FILES_IN_PROPOSAL)
       return { refused: 'oversized', reason: `it changes more than ${MOST_FILES_IN_PROPOSAL} files` };
 
-    const [folder, changes]: [Folder, Change[]] = [folderIn(content), []];
+    const folder: Folder = folderIn(content);
+    const changes: Change[] = [];
     for (const edit of edits) {
       const change = locked(edit.path, rules) ?? changeOf(edit, folder, rules);
       if ('refused' in change) return change;

@@ -76,7 +76,8 @@ function applyEdits(text: string, base: string): Draft | Refusal {
   const linesOf = (block = ''): string[] => block.split('\n').slice(0, -1);
   let lines = base.split('\n');
   for (const [, search, replacement] of edits) {
-    const [wanted, free] = [linesOf(search), freeLines(lines.join('\n'))];
+    const wanted = linesOf(search);
+    const free = freeLines(lines.join('\n'));
     const places = [...lines.keys()].filter(
       (start) =>
         wanted.length > 0 && wanted.every((line, at) => lines[start + at]?.trimEnd() === line.trimEnd()),

@@ -6,7 +6,8 @@ const MARKER = /EVOLVE-BLOCK-(START|END)/;
 export function stretchesOf(program: string): string[][] | string {
   const stretches: string[][] = [[]];
   for (const [index, line] of program.split('\n').entries()) {
-    const [marker, isFree] = [MARKER.exec(line)?.[1], stretches.length % 2 === 0];
+    const marker = MARKER.exec(line)?.[1];
+    const isFree = stretches.length % 2 === 0;
     if (marker === (isFree ? 'START' : 'END'))
       return `line ${index + 1} has an EVOLVE-BLOCK-${marker} out of turn`;
     if (marker === 'END') stretches.push([]);

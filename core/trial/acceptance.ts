@@ -46,7 +46,8 @@ export function decideSequentially({
   alone,
   ...request
 }: AcceptanceRequest): Decision | 'continue' {
-  const [chance, isAhead] = [chanceOfGain(tally), meanGain(tally) > 1e-9];
+  const chance = chanceOfGain(tally);
+  const isAhead = meanGain(tally) > 1e-9;
   const delta = standing === 'probation' ? Math.min(request.delta, LAST_DELTA) : request.delta;
   const vouched =
     standing === 'seconded' && (isAhead || alone) ? chanceOfGain(tally, SECONDED.priorWins) : chance;

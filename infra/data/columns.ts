@@ -18,17 +18,21 @@ const INPUT_NAMES = [
 /** A question that comes with one of these makes no sense without it. */
 const CONTEXT_NAMES = ['context', 'passage', 'body'];
 const EXPECTED_NAMES = [
-  ...[
-    'expected',
-    'expected_output',
-    'expected_answer',
-    '__expected',
-    'answer',
-    'target',
-    'label',
-    'category',
-  ],
-  ...['intent', 'output', 'gold', 'reference', 'ideal', 'solution', 'class'],
+  'expected',
+  'expected_output',
+  'expected_answer',
+  '__expected',
+  'answer',
+  'target',
+  'label',
+  'category',
+  'intent',
+  'output',
+  'gold',
+  'reference',
+  'ideal',
+  'solution',
+  'class',
 ];
 
 export interface ColumnRequest {

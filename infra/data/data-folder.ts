@@ -1,5 +1,5 @@
-import { unzipSync } from 'fflate';
 import { basename } from 'node:path';
+import { unzipSync } from 'fflate';
 import { InputError, messageOf } from '../../core/errors';
 import { safePath } from '../../core/files/paths';
 import { fileOf, movedUnder, overlay, type FileTree } from '../sandbox/file-tree';
@@ -32,12 +32,14 @@ export async function readDataFolder(
 }
 
 function unzip(name: string, content: Buffer, take: (bytes: number) => void): FileTree {
-  const isWanted = (inside: string): boolean => !/\/$|(^|\/)(__MACOSX\/|\.DS_Store$)/.test(inside);
+  const admit = (entry: { name: string; originalSize: number }): boolean => {
+    if (/\/$|(^|\/)(__MACOSX\/|\.DS_Store$)/.test(entry.name)) return false;
+    take(entry.originalSize);
+    return true;
+  };
   let entries: [string, Uint8Array][];
   try {
-    entries = Object.entries(
-      unzipSync(content, { filter: (entry) => isWanted(entry.name) && (take(entry.originalSize), true) }),
-    );
+    entries = Object.entries(unzipSync(content, { filter: admit }));
   } catch (error) {
     throw error instanceof InputError
       ? error

@@ -62,7 +62,8 @@ export async function fetchHuggingFace(
 /** Class labels arrive as numbers, and an agent can only be expected to answer with their names. */
 function withLabelNames(row: Record<string, unknown>, { features }: Page): Record<string, unknown> {
   const named = features.flatMap(({ name, type }) => {
-    const [labels, value] = [classLabelSchema.safeParse(type).data?.names, row[name]];
+    const labels = classLabelSchema.safeParse(type).data?.names;
+    const value = row[name];
     return labels && typeof value === 'number' ? [[name, labels[value] ?? null] as const] : [];
   });
   return { ...row, ...Object.fromEntries(named) };

@@ -1,6 +1,6 @@
 // What a model is shown of a data folder.
-import { parse } from 'csv-parse/sync';
 import { extname } from 'node:path';
+import { parse } from 'csv-parse/sync';
 import { byText, groupBy } from '../../core/collections';
 import { asText, isRecord, parseJson } from '../../core/json';
 import { clipped, counted } from '../../core/text';

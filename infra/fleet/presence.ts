@@ -37,10 +37,12 @@ export async function announcePresence(
   presence: Presence,
   onRenewal: (reached: boolean) => void,
 ): Promise<() => Promise<void>> {
-  const [archive, id] = [fleetArchive(store), randomUUID()];
+  const archive = fleetArchive(store);
+  const id = randomUUID();
   let key: string | undefined;
   const renew = async (): Promise<void> => {
-    const [old, next] = [key, `${FOLDER}/${numbered(now())}.${id}`];
+    const old = key;
+    const next = `${FOLDER}/${numbered(now())}.${id}`;
     await archive.create(next, presence);
     key = next;
     if (old !== undefined && old !== next) await archive.delete(old);
@@ -60,9 +62,11 @@ export async function announcePresence(
 }
 
 export async function readFleet(store: Store): Promise<Fleet> {
-  const [archive, live] = [fleetArchive(store), new Map<string, Presence>()];
+  const archive = fleetArchive(store);
+  const live = new Map<string, Presence>();
   for (const name of await archive.list(FOLDER)) {
-    const [age, id = ''] = [now() - parseInt(name, 10), name.split('.')[1]];
+    const age = now() - parseInt(name, 10);
+    const [, id = ''] = name.split('.');
     if (age > FORGOTTEN_AFTER_SECONDS) await archive.delete(`${FOLDER}/${name}`);
     if (age > GONE_AFTER_SECONDS) continue;
     const presence = await archive.read<Presence>(`${FOLDER}/${name}`);

@@ -11,10 +11,8 @@ export class ChronicleReader {
 
   read(ledger: Ledger): Promise<Chronicle> {
     const read = this.reading.then(async () => {
-      for await (const {
-        record: { entry, number, at },
-        state,
-      } of ledger.history(this.state)) {
+      for await (const { record, state } of ledger.history(this.state)) {
+        const { entry, number, at } = record;
         if (isGenesis(entry)) this.chronicle.apply({ ...entry, number, at });
         this.state = state;
       }

@@ -1,7 +1,7 @@
 import type { Revision } from '../../core/artifacts/artifact';
 import { applyRecord, draftOf, type LibraryState } from '../../core/ledger/library';
-import { numbered } from '../store/sequence';
 import { hashBytes } from '../store/hashing';
+import { numbered } from '../store/sequence';
 import type { Ledger } from './ledger';
 
 /** The place in the ledger that an operation means to take. */

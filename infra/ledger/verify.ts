@@ -46,7 +46,8 @@ export async function verifyLedger(ledger: Ledger): Promise<Verification> {
   };
 
   // Listed before the chain is read, so that records written meanwhile aren't taken for strays.
-  const [numbers, snapshots] = [await ledger.records.numbers(), await ledger.snapshots.numbers()];
+  const numbers = await ledger.records.numbers();
+  const snapshots = await ledger.snapshots.numbers();
   let records = 0;
   await attempt('', async () => {
     for await (const { record, state } of ledger.history()) {

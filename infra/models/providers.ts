@@ -62,10 +62,12 @@ export function keepKeysHome(): void {
 /** Looked up for every call, so that a replaced key takes effect at once. */
 export function endpointOf(model: Addressed): Endpoint {
   const { keyVariable, defaultUrl } = PROVIDERS[model.provider];
-  const [url, variable] = [baseUrlOf(model), model.apiKeyEnv ?? keyVariable];
+  const url = baseUrlOf(model);
+  const variable = model.apiKeyEnv ?? keyVariable;
   if (keysStayHome && model.apiKeyEnv === undefined && url !== baseUrlOf({ provider: model.provider }))
     return { url, official: false };
-  const [key, official] = [readSecret(variable), url === defaultUrl];
+  const key = readSecret(variable);
+  const official = url === defaultUrl;
   if (key === undefined && (official || model.apiKeyEnv !== undefined))
     throw new AccessError(`${variable} is not set`);
   return { url, key, official };

@@ -35,7 +35,9 @@ export class Claim {
     if (this.length > 0 && (await this.archive.read(this.key(1))) === undefined) this.length = 0;
     const before = this.length;
     for (let next; (next = await this.archive.read<string>(this.key(this.length + 1))) !== undefined;) {
-      [this.length, this.holder, this.changedAt] = [this.length + 1, next, Date.now()];
+      this.length++;
+      this.holder = next;
+      this.changedAt = Date.now();
     }
     if (this.length === before && this.length > 0) await sleep(50);
     return false;

@@ -36,7 +36,11 @@ function containerOptions(image: string, limits: SandboxLimits): Docker.Containe
     // The relay is the lifeline too: when the worker dies its stdin closes, and the container ends and is removed.
     Entrypoint: ['sh', '-c', `read -r _\n${RELAY_SCRIPT}`],
     Cmd: [],
-    ...{ OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true },
+    OpenStdin: true,
+    StdinOnce: true,
+    AttachStdin: true,
+    AttachStdout: true,
+    AttachStderr: true,
     User: KEEPER,
     Hostname: 'sandbox',
     WorkingDir: '/',
@@ -64,7 +68,8 @@ function containerOptions(image: string, limits: SandboxLimits): Docker.Containe
 
 /** The engine sends both outputs down one connection, and its client never ends them. */
 function shellOn(engine: Docker, connection: Duplex): Shell {
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const stdout = new PassThrough();
+  const stderr = new PassThrough();
   engine.modem.demuxStream(connection, stdout, stderr);
   const end = (): void => [stdout, stderr].forEach((stream) => stream.end());
   connection.on('end', end).on('close', end).on('error', end);

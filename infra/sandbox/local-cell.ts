@@ -33,7 +33,8 @@ export async function spawnCell(argv: string[], options: SpawnOptions): Promise<
     throw new OutageError(`a sandbox could not be started: ${messageOf(error)}`);
   });
   const exited = new Promise((resolve) => child.on('exit', resolve));
-  const [pid, channel] = [required(child.pid, 'pid'), child.stdio[3] as Duplex];
+  const pid = required(child.pid, 'pid');
+  const channel = child.stdio[3] as Duplex;
   return {
     pid,
     shell: {

@@ -65,7 +65,10 @@ class Output {
   private stderr = '';
 
   constructor({ stdout, stderr }: Shell) {
-    let [printed, archived, marked, tail] = [0, 0, false, Buffer.alloc(0)];
+    let printed = 0;
+    let archived = 0;
+    let marked = false;
+    let tail = Buffer.alloc(0);
     this.ended = new Promise((resolve) => {
       stdout.on('data', (chunk: Buffer) => {
         const seen = marked ? tail : Buffer.concat([tail, chunk]);

@@ -26,7 +26,9 @@ export async function unpackTar(archive: Buffer, mostEntries: number): Promise<F
   tar.end(archive);
   for await (const entry of tar) {
     const { name, type, mode, linkname } = entry.header;
-    const [path, content, kind] = [pathOf(name), await buffer(entry), TYPES[type]];
+    const path = pathOf(name);
+    const content = await buffer(entry);
+    const kind = TYPES[type];
     if (path.includes('\0') || path.split('/').some((part) => ['', '.', '..'].includes(part))) continue;
     const twin = type === 'link' ? tree.get(pathOf(linkname)) : undefined;
     if (twin) tree.set(path, twin);

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../../core/errors';
 import { FolderStore } from './folder-store';
-import type { Store } from './store';
 import { S3Store } from './s3-store';
+import type { Store } from './store';
 
 export function openStore(url: string | undefined, home: string): Store {
   if (url === undefined) return new FolderStore(join(home, 'store'));

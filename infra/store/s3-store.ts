@@ -48,7 +48,8 @@ export class S3Store implements Store {
   }
 
   async list(folder: string): Promise<string[]> {
-    const [prefix, names] = [folder === '' ? this.prefix : `${this.nameOf(folder)}/`, new Set<string>()];
+    const prefix = folder === '' ? this.prefix : `${this.nameOf(folder)}/`;
+    const names = new Set<string>();
     for (let token: string | undefined = ''; token !== undefined;) {
       const after: string = token;
       const page = await this.attempt(
@@ -95,7 +96,10 @@ export class S3Store implements Store {
     };
     let sent = 0;
     const created = await this.attempt(
-      (client) => (sent++, client.makeRequestAsyncOmit(request, value)),
+      (client) => {
+        sent++;
+        return client.makeRequestAsyncOmit(request, value);
+      },
       ['PreconditionFailed'],
     );
     // A retry may have been refused because its first try got through.
@@ -149,14 +153,12 @@ export class S3Store implements Store {
     const client = import('minio').then(
       (minio) =>
         new minio.Client({
-          ...{
-            endPoint: hostname,
-            port: Number(port) || undefined,
-            useSSL: web === https,
-            accessKey,
-            secretKey,
-            sessionToken,
-          },
+          endPoint: hostname,
+          port: Number(port) || undefined,
+          useSSL: web === https,
+          accessKey,
+          secretKey,
+          sessionToken,
           region: setting('AWS_REGION', 'AWS_DEFAULT_REGION') ?? 'us-east-1',
           transport: { request: request as typeof http.request },
           transportAgent: new web.Agent({ keepAlive: true }),

@@ -22,7 +22,9 @@ function pem(name: string): Buffer | undefined {
 
 /** The cluster that Temporal's usual variables name. A key or any TLS setting turns TLS on. */
 export function clusterTarget(): TemporalTarget {
-  const [apiKey, crt, key] = [readSecret('TEMPORAL_API_KEY'), pem('CLIENT_CERT'), pem('CLIENT_KEY')];
+  const apiKey = readSecret('TEMPORAL_API_KEY');
+  const crt = pem('CLIENT_CERT');
+  const key = pem('CLIENT_KEY');
   if ((crt === undefined) !== (key === undefined))
     throw new InputError("Temporal's client certificate and its key must be set together");
   const tls = {

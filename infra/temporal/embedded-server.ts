@@ -113,7 +113,8 @@ export class EmbeddedServer {
   }
 
   private async adoptOrStart(): Promise<void> {
-    const [known, inUse] = [this.recorded(), liveUsers(this.folder).length > 0];
+    const known = this.recorded();
+    const inUse = liveUsers(this.folder).length > 0;
     if (known && isAlive(known)) {
       this.server = await awaitDevServer(known, this.folder, ADOPTION_TIMEOUT_MS).then(
         () => known,

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { chmod, mkdir, rename } from 'node:fs/promises';
-
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, messageOf, OperationError } from '../../core/errors';

@@ -96,7 +96,8 @@ export class Coordinator {
     const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / QUIET_RECORD_MS) });
     if (content === this.published && state.events.length === 0) return;
 
-    [this.published, this.publishedHeadline] = [content, headline];
+    this.published = content;
+    this.publishedHeadline = headline;
     const record = { at: new Date().toISOString(), status, events: state.events.splice(0) };
     const isMilestone = status.status !== 'running' && status.status !== state.announced;
     state.announced = status.status;
@@ -117,7 +118,10 @@ export class Coordinator {
   private startTimer(): void {
     if (this.timerRunning || isResting(this.state)) return;
     this.timerRunning = true;
-    void sleep(this.tickMs()).then(() => ([this.timerRunning, this.ticked] = [false, true]));
+    void sleep(this.tickMs()).then(() => {
+      this.timerRunning = false;
+      this.ticked = true;
+    });
   }
 
   private readClock(): void {

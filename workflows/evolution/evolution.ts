@@ -127,7 +127,8 @@ async function confirm(run: Coordinator): Promise<void> {
 
 /** A family's benchmark promotes nothing. It leaves a receipt, for someone other than the trainer to present. */
 async function certify(state: RunState): Promise<void> {
-  const [tested, progress] = [state.look?.tested, (state.decision ??= {})];
+  const tested = state.look?.tested;
+  const progress = (state.decision ??= {});
   if (tested === undefined || state.test === undefined || progress.receipt !== undefined || isAborted(state))
     return;
   const receipt = await control.certifyBenchmark({ run: state.run, tested });

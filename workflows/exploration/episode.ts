@@ -18,7 +18,8 @@ type Choice = ReturnType<typeof pullArm>;
 /** Some training tasks, taken from rollout to evidence cards in one slot. */
 export async function runEpisode(explorer: Explorer, mayGiveUp?: () => boolean): Promise<void> {
   const { lease, memory, input } = explorer;
-  const [number, { editable }] = [memory.episodes++, explorer.guidance];
+  const number = memory.episodes++;
+  const { editable } = explorer.guidance;
   const choice = input.clusters && pullArm(memory.arms, input.clusters.length, editable);
   explorer.episodes++;
   const { tasks, spotChecks } = await chooseTasks(explorer, choice);

@@ -114,7 +114,9 @@ export class Lease {
    */
   async spend<T>(step: Step<T>): Promise<T | undefined> {
     const payer = `${workflowInfo().workflowId}/${++this.state.steps}`;
-    let [spent, value, halt]: [Usage, T | undefined, Halt | undefined] = [NO_USAGE, undefined, undefined];
+    let spent: Usage = NO_USAGE;
+    let value: T | undefined;
+    let halt: Halt | undefined;
     let outage: { since: number; tries: number; completedSteps: number; resumes: number } | undefined;
 
     while (true) {
@@ -285,7 +287,8 @@ export class Lease {
   }
 
   private async report(closing?: ChildReport['closing']): Promise<void> {
-    [this.unreported, this.reportedAt] = [false, Date.now()];
+    this.unreported = false;
+    this.reportedAt = Date.now();
     const report = { holder: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
     const message = { report: { ...report, ...this.correspondent.takeNews() } };
     if (await send(runWorkflowId(this.state.run), runSignal, message)) return;

@@ -9,7 +9,8 @@ export function grantAudit(state: MergeState, member: Member): void {
   if (member.auditing || member.paused || !member.auditsCommits || member.audits.length === 0) return;
   const [next, ...rest] = byUrgency(state.library, member.audits);
   if (next === undefined) return;
-  [member.auditing, member.audits] = [{ ...next, epoch: ++state.epoch }, rest];
+  member.auditing = { ...next, epoch: ++state.epoch };
+  member.audits = rest;
   member.events.push({
     type: 'audit',
     audit: { epoch: state.epoch, before: next.before, after: next.after },
@@ -21,7 +22,8 @@ export async function concludeAudit(desk: Desk, member: Member, { decision, tall
   const { auditing: audit, run } = member;
   delete member.auditing;
   if (audit === undefined || decision === 'unsure') return;
-  const [{ commit, artifacts, diff, features }, passed] = [audit, decision === 'accept'];
+  const { commit, artifacts, diff, features } = audit;
+  const passed = decision === 'accept';
   while (true) {
     const dev = passed
       ? {}

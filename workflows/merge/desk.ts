@@ -3,8 +3,13 @@ import { own } from '../../core/collections';
 import { required } from '../../core/errors';
 import { canonicalJson } from '../../core/json';
 import { release } from '../../core/merge/gate';
-import type { MergeEnvelope, MergeEvent, MergeMessage, MergeRequest } from '../../core/merge/messages';
-import { FIRST_PACE } from '../../core/merge/messages';
+import {
+  FIRST_PACE,
+  type MergeEnvelope,
+  type MergeEvent,
+  type MergeMessage,
+  type MergeRequest,
+} from '../../core/merge/messages';
 import {
   beginEvaluation,
   fileCards,

@@ -5,7 +5,8 @@ import { refOf, type Desk } from './effects';
 /** staleness → conflict → fusion, and a ticket for whatever is left. */
 export async function grantTicket(desk: Desk, member: Member, key: string): Promise<void> {
   const { state } = desk;
-  const [pool, head] = [poolOf(member, key), headFor(state, member)];
+  const pool = poolOf(member, key);
+  const head = headFor(state, member);
   const cards = takeCards(pool, member);
   const assembly = await desk.activities.assemblePool({
     run: refOf(desk, member),

@@ -128,11 +128,9 @@ async function rebase(desk: Desk, member: Member, winner: Winner): Promise<void>
 async function commit(desk: Desk, member: Member, winner: Winner): Promise<void> {
   const { state, library, activities } = desk;
   const { run, cards, diff, epoch, tally, passedOracle, approved } = winner;
-  const [input, number, operation] = [
-    landing(desk, member, winner),
-    state.library.records + 1,
-    `commit/${run}/${epoch}`,
-  ];
+  const input = landing(desk, member, winner);
+  const number = state.library.records + 1;
+  const operation = `commit/${run}/${epoch}`;
 
   const prepared = await activities.prepareCommit({
     ...input,

@@ -29,7 +29,12 @@ export async function breeding(input: BreedingInput): Promise<void> {
     hasUrgentNews: () => unreported.length > 0,
     takeNews: () => ({ censuses: unreported.splice(0) }),
   });
-  const take = (next: Census): Census => (unreported.push(next), (input.census = next));
+
+  function take(next: Census): Census {
+    unreported.push(next);
+    input.census = next;
+    return next;
+  }
 
   function hold(motion: Motion): Promise<Hash | undefined> {
     let sittings = 0;

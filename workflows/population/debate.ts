@@ -37,7 +37,9 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
   const { scope, start, terms } = input;
   const activities = rolloutActivities(input, EXPLORATION_PRIORITY);
   const receipt: Receipt = { usage: NO_USAGE, failedRequests: 0, advanced: false, costs: {} };
-  let [minutes, steps, isAdjourned]: [Minutes | undefined, number, boolean] = [undefined, 0, false];
+  let minutes: Minutes | undefined;
+  let steps = 0;
+  let isAdjourned = false;
   setHandler(adjournSignal, () => void (isAdjourned = true));
   CancellationScope.current().cancelRequested.catch(() => (isAdjourned = true));
 
@@ -77,7 +79,8 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
   }
 
   async function holdSubDebate(): Promise<Hash | undefined> {
-    const [child, id] = [minutes?.child, `${workflowInfo().workflowId}.${steps}`];
+    const child = minutes?.child;
+    const id = `${workflowInfo().workflowId}.${steps}`;
     return child === undefined || !isDue('merge')
       ? undefined
       : spend((part) => callDebate(id, { ...input, start: child, terms: part }, () => isAdjourned));
@@ -92,7 +95,7 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
   await hold('revise');
   await hold('evolve');
   await hold('vote');
-  return { ...receipt, value: receipt.halt ? undefined : (minutes as Minutes | undefined)?.transcript };
+  return { ...receipt, value: receipt.halt ? undefined : minutes?.transcript };
 }
 
 /** Runs a debate as a child. Once `mustAdjourn`, it ends with the turn in flight. */

@@ -31,7 +31,8 @@ export async function treeSearch(input: TreeSearchInput): Promise<void> {
   const { tree, scope, start } = input;
   const settings = required(input.settings.tree, 'tree settings');
   const activities = rolloutActivities(input, EXPLORATION_PRIORITY);
-  const [growing, news]: [Set<Place>, Growth] = [new Set(), { marks: [], settlements: [] }];
+  const growing = new Set<Place>();
+  const news: Growth = { marks: [], settlements: [] };
   const lease = new Lease(input.lease, {
     hasNews: () => news.marks.length + news.settlements.length > 0,
     takeNews: () => ({ growth: { marks: news.marks.splice(0), settlements: news.settlements.splice(0) } }),

@@ -47,7 +47,9 @@ export async function comparePairs(
   const { plan } = comparison;
   const sides = plan.before ? 2 : 1;
   const { concurrency } = plan.oracle ? input.settings.oracle : input.settings;
-  let [steps, pairsInFlight, decided] = [0, 0, false];
+  let steps = 0;
+  let pairsInFlight = 0;
+  let decided = false;
 
   const slots = hasAllSlots ? concurrency : concurrency / 2;
   const ahead = (): number =>
@@ -64,7 +66,8 @@ export async function comparePairs(
     });
     for (const { before, after } of scores ?? []) comparison.tally = addPair(comparison.tally, before, after);
     if (isDecided && !isOver() && (await isDecided(comparison.tally))) decided = true;
-    [steps, pairsInFlight] = [steps - 1, pairsInFlight - count];
+    steps--;
+    pairsInFlight -= count;
     if (decided && steps > 0) onLastPairs?.(comparison.tally, pairsInFlight);
   }
 
@@ -87,7 +90,8 @@ export async function comparePairs(
       callsPerBatch(lease.costs, concurrency),
     );
     const count = clamp(Math.floor(wanted / sides), 1, Math.min(Math.ceil(ahead()), pairs - comparison.next));
-    [steps, pairsInFlight] = [steps + 1, pairsInFlight + count];
+    steps++;
+    pairsInFlight += count;
     void runStep(comparison.next, count);
     comparison.next += count;
   }

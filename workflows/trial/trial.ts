@@ -196,10 +196,8 @@ async function askOracle(
   }: { epoch: number; before: Snapshot; after: Snapshot; candidate?: Candidate },
   decide: (tally: Tally) => Decision,
 ): Promise<TrialResult> {
-  const {
-    sizes,
-    assignment: { pairs },
-  } = bench.input;
+  const { sizes } = bench.input;
+  const { pairs } = bench.input.assignment;
   const draw = freshDraw('oracle', workflowInfo().workflowId);
   const plan: Plan = {
     split: 'validation',
@@ -239,7 +237,8 @@ function validationOffset(headAge: number, size: number): number {
 type Plan = Omit<ComparisonPlan, 'trial'>;
 
 async function compare(bench: Trial, plan: Plan, pairs: number, judge: Judge = {}): Promise<Tally> {
-  const [{ input, lease }, { isDecided }] = [bench, judge];
+  const { input, lease } = bench;
+  const { isDecided } = judge;
   // A comparison that runs to its end waits for its slowest pair, so that one had better begin first.
   const longestFirst =
     input.settings.dispatch === 'longest-first' && !isDecided
