@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, OperationError, OutageError } from '../../core/errors';
+import { InputError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { Command, RunChanges } from '../../core/run/messages';
 import type { RunSpec } from '../../core/run/spec';
-import { isFinished, type ProgressRecord, type StoredStatus } from '../../core/run/status';
+import { isFinished, type StoredStatus } from '../../core/run/status';
 import { RunRecords } from '../../infra/runs/run-records';
 import { isHosted } from '../../infra/temporal/embedded-server';
 import type { Environment } from '../environment';
@@ -14,21 +12,13 @@ import { checkChanges } from './changes';
 import { evaluationOf, type Evaluation } from './evaluation';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
 import { bundleOf, type ExportBundle } from './export-bundle';
-import { resultOf, statusBeforeStart, type RunResult } from './result';
+import { Follower, type FollowOptions } from './follower';
+import { resultOf, type RunResult } from './result';
 import { isEmbedded, openSession, type Session, type SessionRole } from './session';
 import { readNodes, type TreeNode } from './tree-nodes';
 
-export interface FollowOptions {
-  /** Called with the run's standing and what has happened since the last call. */
-  onProgress?: (result: RunResult, events: RunEvent[]) => void;
-  /** Stops following. A run that this process carries out is first paused, once its calls in flight have ended. */
-  signal?: AbortSignal;
-}
+export type { FollowOptions };
 
-const POLL_MS = 60;
-const CLUSTER_POLL_MS = 250;
-const WORKFLOW_CHECK_MS = 5000;
-const UNHEARD_MS = 90_000;
 /** How long an interrupted process waits for its calls in flight. */
 const INTERRUPT_GRACE_MS = 30_000;
 
@@ -37,6 +27,7 @@ export class RunHandle {
   readonly id: string;
   private readonly ref: RunRef;
   private readonly records: RunRecords;
+  private readonly follower: Follower;
 
   /** @internal Handles come from `Ratchet`. */
   constructor(
@@ -46,6 +37,7 @@ export class RunHandle {
     this.id = spec.id;
     this.ref = { tenant: environment.archive.tenant, id: spec.id };
     this.records = new RunRecords(environment.archive, spec.id);
+    this.follower = new Follower(environment.archive, spec);
   }
 
   async status(): Promise<RunResult> {
@@ -83,7 +75,7 @@ export class RunHandle {
     if (stored.status !== 'running') return this.present(stored);
     if (!this.isBeingWorkedOn()) return this.drive({ type: 'update' }, options);
     if (!isEmbedded()) await this.start();
-    const last = await this.follow(
+    const last = await this.follower.follow(
       options,
       (status) => status.status !== 'running' || !this.isBeingWorkedOn(),
     );
@@ -102,25 +94,8 @@ export class RunHandle {
   }
 
   /** @internal The records after `number`, or from the latest, until the run ends. */
-  async *progress(
-    after: number | undefined,
-    signal: AbortSignal,
-  ): AsyncGenerator<{ number: number; result: RunResult; events: RunEvent[] }> {
-    const last = await this.records.progress.last();
-    for (
-      let number = Math.min(
-        after ?? Infinity,
-        Math.max(0, (last?.number ?? 0) - Number(after === undefined)),
-      );
-      !signal.aborted;
-    ) {
-      if (number === last?.number && isFinished(last.value.status.status)) return;
-      const record = await this.records.progress.read(number + 1);
-      if (record)
-        yield { number: ++number, result: await this.present(record.status), events: record.events };
-      if (record && isFinished(record.status.status)) return;
-      if (!record) await sleep(CLUSTER_POLL_MS);
-    }
+  progress(after: number | undefined, signal: AbortSignal): ReturnType<Follower['stream']> {
+    return this.follower.stream(after, signal);
   }
 
   /** @internal */
@@ -161,10 +136,8 @@ export class RunHandle {
   }
 
   /** @internal */
-  async storedStatus(): Promise<StoredStatus> {
-    return (
-      (await this.records.progress.last())?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant)
-    );
+  storedStatus(): Promise<StoredStatus> {
+    return this.follower.status();
   }
 
   private async admit(given: RunChanges): Promise<RunChanges> {
@@ -193,18 +166,18 @@ export class RunHandle {
     // A process that is working on the run has the workers; otherwise ours wind it down without paying.
     const role = this.isBeingWorkedOn() ? 'client' : 'caretaker';
     return this.inSession(role, async (session) =>
-      this.present(await this.send(session, command, {}, hasTakenEffect)),
+      this.present(await this.follower.send(session, command, {}, hasTakenEffect)),
     );
   }
 
   private async drive(command: Command, options: FollowOptions): Promise<RunResult> {
     if (isEmbedded()) await checkKeys(this.spec);
     return this.inSession('host', async (session) => {
-      let last = await this.send(session, command, options, (status) => status.status === 'paused');
+      let last = await this.follower.send(session, command, options, (status) => status.status === 'paused');
       if (last.status === 'running' && session.workers) {
         session.workers.drain();
         const patience = { signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
-        last = await this.send(
+        last = await this.follower.send(
           session,
           { type: 'pause', reason: 'interrupted' },
           patience,
@@ -222,70 +195,5 @@ export class RunHandle {
     } finally {
       await session.close();
     }
-  }
-
-  /** Follows the run until it has taken the command in and `until` holds, or it has finished. */
-  private async send(
-    session: Session,
-    command: Command,
-    options: FollowOptions,
-    until: (status: StoredStatus) => boolean,
-  ): Promise<StoredStatus> {
-    const link = await import('./workflow-link.js');
-    const id = randomUUID();
-    const from = await this.records.progress.last();
-    await link.ensureWorkflow(session.client, this.ref, this.spec, this.records);
-    await link.sendControl(session.client, this.ref, { ...command, id });
-
-    const sentAt = Date.now();
-    let heard = false;
-    let checkedAt = sentAt;
-    const check = async (): Promise<void> => {
-      session.workers?.assertHealthy();
-      if (Date.now() - checkedAt < WORKFLOW_CHECK_MS) return;
-      checkedAt = Date.now();
-      if (!heard && !session.workers && checkedAt - sentAt > UNHEARD_MS)
-        throw new OperationError('no control worker has answered. The request stays queued for one.');
-      if ((await link.isRunning(session.client, this.ref)) || isFinished((await this.storedStatus()).status))
-        return;
-      throw new OperationError(
-        `the workflow of run ${this.id} was terminated. "ratchet resume ${this.id}" goes on from the store.`,
-      );
-    };
-    const isDone = (status: StoredStatus): boolean => {
-      heard ||= status.controls.includes(id);
-      return isFinished(status.status) || (heard && until(status));
-    };
-    const last = await this.follow(options, isDone, { from: from ?? null, check });
-    // An interruption that comes before the command has been heard must not be taken for the old pause.
-    return heard || isFinished(last.status) ? last : { ...last, status: 'running' };
-  }
-
-  private async follow(
-    { onProgress, signal }: FollowOptions,
-    isDone: (status: StoredStatus) => boolean,
-    since?: { from: { number: number; value: ProgressRecord } | null; check: () => Promise<void> },
-  ): Promise<StoredStatus> {
-    const from = since ? since.from : await this.records.progress.last();
-    let number = from?.number ?? 0;
-    let status = from?.value.status ?? statusBeforeStart(this.spec, this.ref.tenant);
-    while (!isDone(status) && !signal?.aborted) {
-      try {
-        const record = await this.records.progress.read(number + 1);
-        if (record) {
-          const result = onProgress && (await this.present(record.status));
-          number++;
-          status = record.status;
-          if (result) onProgress(result, record.events);
-          continue;
-        }
-        await since?.check();
-      } catch (error) {
-        // A cluster's run outlasts an outage of the store, and so does following it.
-        if (!(error instanceof OutageError) || isEmbedded()) throw error;
-      }
-      await sleep(isEmbedded() ? POLL_MS : CLUSTER_POLL_MS);
-    }
-    return status;
   }
 }

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OperationError, OutageError } from '../../core/errors';
+import type { RunEvent } from '../../core/run/events';
+import type { Command } from '../../core/run/messages';
+import type { RunSpec } from '../../core/run/spec';
+import { isFinished, type StoredStatus } from '../../core/run/status';
+import { RunRecords } from '../../infra/runs/run-records';
+import type { Archive } from '../../infra/store/archive';
+import { resultOf, statusBeforeStart, type RunResult } from './result';
+import { isEmbedded, type Session } from './session';
+
+export interface FollowOptions {
+  /** Called with the run's standing and what has happened since the last call. */
+  onProgress?: (result: RunResult, events: RunEvent[]) => void;
+  /** Stops following. A run that this process carries out is first paused, once its calls in flight have ended. */
+  signal?: AbortSignal;
+}
+
+const POLL_MS = 60;
+const CLUSTER_POLL_MS = 250;
+const WORKFLOW_CHECK_MS = 5000;
+const UNHEARD_MS = 90_000;
+
+type Condition = (status: StoredStatus) => boolean;
+
+interface Position {
+  /** Of the last record that has been read; 0 before the first. */
+  number: number;
+  status: StoredStatus;
+}
+
+/** Reads a run's progress records as they are written. They are also how a command is seen to have been heard. */
+export class Follower {
+  private readonly records: RunRecords;
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly spec: RunSpec,
+  ) {
+    this.records = new RunRecords(archive, spec.id);
+  }
+
+  async status(): Promise<StoredStatus> {
+    return (await this.latest()).status;
+  }
+
+  async follow(options: FollowOptions, isDone: Condition): Promise<StoredStatus> {
+    return this.followFrom(await this.latest(), options, isDone);
+  }
+
+  /** The records after `after`, or from the latest, until the run ends. */
+  async *stream(
+    after: number | undefined,
+    signal: AbortSignal,
+  ): AsyncGenerator<{ number: number; result: RunResult; events: RunEvent[] }> {
+    const latest = await this.latest();
+    let number = Math.min(after ?? Math.max(0, latest.number - 1), latest.number);
+    if (number === latest.number && isFinished(latest.status.status)) return;
+    while (!signal.aborted) {
+      const record = await this.records.progress.read(number + 1);
+      if (record === undefined) {
+        await sleep(CLUSTER_POLL_MS);
+        continue;
+      }
+      const result = await resultOf(this.archive, this.spec, record.status);
+      yield { number: ++number, result, events: record.events };
+      if (isFinished(record.status.status)) return;
+    }
+  }
+
+  /** Follows the run until it has taken the command in and `until` holds, or it has finished. */
+  async send(
+    session: Session,
+    command: Command,
+    options: FollowOptions,
+    until: Condition,
+  ): Promise<StoredStatus> {
+    const link = await import('./workflow-link.js');
+    const run = { tenant: this.archive.tenant, id: this.spec.id };
+    const id = randomUUID();
+    const from = await this.latest();
+    await link.ensureWorkflow(session.client, run, this.spec, this.records);
+    await link.sendControl(session.client, run, { ...command, id });
+
+    const request = { sentAt: Date.now(), checkedAt: Date.now(), heard: false };
+    const check = async (): Promise<void> => {
+      session.workers?.assertHealthy();
+      if (Date.now() - request.checkedAt < WORKFLOW_CHECK_MS) return;
+      request.checkedAt = Date.now();
+      if (!request.heard && !session.workers && request.checkedAt - request.sentAt > UNHEARD_MS)
+        throw new OperationError('no control worker has answered. The request stays queued for one.');
+      if ((await link.isRunning(session.client, run)) || isFinished((await this.status()).status)) return;
+      throw new OperationError(
+        `the workflow of run ${run.id} was terminated. "ratchet resume ${run.id}" goes on from the store.`,
+      );
+    };
+    const isDone: Condition = (status) => {
+      request.heard ||= status.controls.includes(id);
+      return isFinished(status.status) || (request.heard && until(status));
+    };
+    const last = await this.followFrom(from, options, isDone, check);
+    // An interruption that comes before the command has been heard must not be taken for the old pause.
+    return request.heard || isFinished(last.status) ? last : { ...last, status: 'running' };
+  }
+
+  private async latest(): Promise<Position> {
+    const last = await this.records.progress.last();
+    return last
+      ? { number: last.number, status: last.value.status }
+      : { number: 0, status: statusBeforeStart(this.spec, this.archive.tenant) };
+  }
+
+  private async followFrom(
+    { number, status }: Position,
+    { onProgress, signal }: FollowOptions,
+    isDone: Condition,
+    whileWaiting?: () => Promise<void>,
+  ): Promise<StoredStatus> {
+    while (!isDone(status) && !signal?.aborted) {
+      try {
+        const record = await this.records.progress.read(number + 1);
+        if (record) {
+          const result = onProgress && (await resultOf(this.archive, this.spec, record.status));
+          number++;
+          status = record.status;
+          if (result) onProgress(result, record.events);
+          continue;
+        }
+        await whileWaiting?.();
+      } catch (error) {
+        // A cluster's run outlasts an outage of the store, and so does following it.
+        if (!(error instanceof OutageError) || isEmbedded()) throw error;
+      }
+      await sleep(isEmbedded() ? POLL_MS : CLUSTER_POLL_MS);
+    }
+    return status;
+  }
+}
