@@ -6,17 +6,9 @@ import { practise } from './decisions/searches';
 import { fitPolicy, listExperience, studyExperience } from './decisions/train';
 import { explore } from './exploration/explore';
 import { assemblePool } from './library/assemble-pool';
-import {
-  answerOrder,
-  appendEvents,
-  appendRecord,
-  isAnswered,
-  previousStable,
-  publishRecord,
-  questionOf,
-  recoverLibrary,
-} from './library/ledger-steps';
+import { appendEvents, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
 import { planOpening, recordOpening } from './library/opening';
+import { answerOrder, isAnswered, previousStable } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
 import { breed } from './population/breed';
@@ -24,9 +16,9 @@ import { openPopulation, rateDebates } from './population/census';
 import { holdPhase } from './population/hold-phase';
 import { compose } from './proposals/compose';
 import { compare } from './rollouts/compare';
-import { concludeTest } from './runs/conclude-test';
 import { deliver } from './runs/deliver';
 import { recordProgress } from './runs/record-progress';
+import { concludeTest, questionOf } from './runs/sealed-test';
 import type { Services } from './services';
 import { finishTree } from './tree/finish-tree';
 import { growNode } from './tree/grow-node';

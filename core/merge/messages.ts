@@ -9,6 +9,8 @@ import type { SplitSizes } from '../tasks/task';
 import type { Decision } from '../trial/acceptance';
 import type { Card, Settlement } from './card';
 import type { GateView } from './gate';
+import type { Order } from './orders';
+import type { Pace } from './pace';
 
 /** What a run learns on joining its library. */
 export interface Opening {
@@ -62,21 +64,6 @@ export interface Approval {
   tally: Tally;
 }
 
-export interface PoolPace {
-  /** Try part-filled pools too. */
-  flush: boolean;
-  /** How many untried cards on probation make a bulk trial. */
-  bulkAt: number;
-  /** Cards are coming so fast that a full pool had better wait for more. */
-  gathering: boolean;
-}
-
-export interface Pace extends PoolPace {
-  paused: boolean;
-  /** The run has asked for audits, and its oracle can still pay for them. */
-  auditsCommits: boolean;
-}
-
 export interface Verdict {
   epoch: number;
   decision: Decision;
@@ -117,16 +104,6 @@ export interface MergeEnvelope {
   requests: MergeRequest[];
 }
 
-export type Action =
-  | { action: 'promote'; head: Head; receipt?: string }
-  | { action: 'rollback' }
-  | { action: 'approve' | 'reject'; diff: Hash };
-
-export type Order = Action & { id: string; by: string; reason?: string };
-
-/** The number of the order's ledger record, or why there is none. */
-export type Answer = { record: number } | { refusal: string };
-
 export type MergeMessage = MergeEnvelope | { order: Order };
 
 export type FamilyEvent =
@@ -162,17 +139,6 @@ export interface MergeNotice {
   gate?: GateView;
   events: MergeEvent[];
 }
-
-/** The first is more than a trial takes, so that the newest cards have had time to find a second task. */
-export const BULK_AT = { searching: 36, late: 12, ending: 1 };
-
-export const FIRST_PACE: Pace = {
-  flush: false,
-  bulkAt: BULK_AT.searching,
-  gathering: false,
-  paused: false,
-  auditsCommits: false,
-};
 
 /** Its content exists nowhere else, so it is sent again to a merge workflow that has started afresh. */
 export function mustNotBeLost({ type }: MergeRequest): boolean {

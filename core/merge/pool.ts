@@ -1,6 +1,6 @@
 import type { Hash } from '../names';
 import { isOnProbation, settle, type Card, type Settlement } from './card';
-import type { PoolPace } from './messages';
+import type { PoolPace } from './pace';
 
 /** One run's cards for one set of artifacts. It has at most one trial at a time. */
 export interface Pool {

@@ -8,7 +8,8 @@ import type { Tally } from '../statistics/tally';
 import type { Audit } from './audits';
 import { isOnProbation, settle, type Card, type Settlement } from './card';
 import { enter, isNext, isSamePlace, lineUp, viewOf, type Gate, type Place } from './gate';
-import type { MergeEvent, MergeNotice, Opening, Pace, Ticket } from './messages';
+import type { MergeEvent, MergeNotice, Opening, Ticket } from './messages';
+import type { Pace } from './pace';
 import { cardsIn, emptyPool, isReady, poolKey, second, type Pool } from './pool';
 
 /** A run, as its library's merge workflow knows it. */

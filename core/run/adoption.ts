@@ -3,8 +3,10 @@ import { snapshotOf } from '../artifacts/artifact';
 import { isOutOfBudget } from '../budget/lease-book';
 import { mapValues } from '../collections';
 import type { Hash } from '../names';
+import { addHolder, explorerOf } from './holders';
 import { isOutOfTime } from './leasing';
-import { addHolder, explorerOf, openingOf, stop, tellMerge, type RunState } from './state';
+import { stop } from './standing';
+import { openingOf, tellMerge, type RunState } from './state';
 
 const ADOPTIONS_REMEMBERED = 16;
 

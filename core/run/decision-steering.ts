@@ -7,17 +7,9 @@ import { required } from '../errors';
 import type { FamilyEvent } from '../merge/messages';
 import type { Hash } from '../names';
 import { isOutOfTime } from './leasing';
-import {
-  addHolder,
-  explorerOf,
-  fail,
-  mergeHasAnswered,
-  note,
-  openingOf,
-  stop,
-  tellMerge,
-  type RunState,
-} from './state';
+import { mergeHasAnswered, note, openingOf, tellMerge, type RunState } from './state';
+import { fail, stop } from './standing';
+import { addHolder, explorerOf } from './holders';
 
 export interface DecisionProgress {
   practised?: boolean;

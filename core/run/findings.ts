@@ -3,7 +3,9 @@ import { most } from '../budget/usage';
 import { isOnProbation, settle, type Card, type Settlement } from '../merge/card';
 import { REFUSALS_REMEMBERED, type Findings } from '../search/exploration';
 import { repeatabilityOf } from '../trial/determinism';
-import { fail, note, tellMerge, type Holder, type RunState } from './state';
+import type { Holder } from './holders';
+import { fail } from './standing';
+import { note, tellMerge, type RunState } from './state';
 
 const CLOSED_EDITS_REMEMBERED = 200;
 const PROPOSER_ERRORS_TOLERATED = 20;

@@ -3,7 +3,8 @@ import { UNLIMITED } from '../budget/resources';
 import { isOnProbation, type Card } from '../merge/card';
 import type { Guidance } from '../search/exploration';
 import { editOnTask } from '../search/probation';
-import { takesTurns, trialsOf, type RunState } from './state';
+import { trialsOf } from './holders';
+import { takesTurns, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
 
 const FEWEST_ECHOES = 8;

@@ -1,7 +1,6 @@
 // How each message changes a run's state.
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
-import { plus } from '../budget/usage';
 import { mapValues } from '../collections';
 import { settle } from '../merge/card';
 import {
@@ -14,22 +13,11 @@ import {
 import type { TrialResult } from '../trial/assignment';
 import { receiveDecisionNews, receiveFamilyEvent } from './decision-steering';
 import { receiveFindings, recordSettlements } from './findings';
+import { closeHolder, isBulkTrial, trialsOf, type Holder } from './holders';
 import type { ChildReport, Control, RunMessage } from './messages';
 import { receiveCensus } from './population-steering';
-import { withSpendingOf } from './spending';
-import {
-  asksOracle,
-  fail,
-  isBulkTrial,
-  note,
-  pause,
-  resume,
-  stop,
-  tellMerge,
-  trialsOf,
-  type Holder,
-  type RunState,
-} from './state';
+import { fail, pause, resume, stop } from './standing';
+import { note, tellMerge, type RunState } from './state';
 import { takeAudit, takeTicket, unpark } from './tickets';
 import { receiveMarks } from './tree-steering';
 
@@ -97,13 +85,6 @@ function receiveReport(
   if (closing.finale && state.growth) state.growth.finale = closing.finale;
   if (state.settings.decision && !holder.assignment) receiveDecisionNews(state, closing.decision);
   if (closing.result) receiveResult(state, holder, closing.result);
-}
-
-export function closeHolder(state: RunState, holder: Holder): void {
-  state.holders = state.holders.filter((each) => each !== holder);
-  state.settledUsage = plus(state.settledUsage, holder.lease.usage);
-  state.settledSpending = withSpendingOf(state.settledSpending, [holder]);
-  if (asksOracle(holder)) state.oracleCalls += holder.lease.usage.calls;
 }
 
 function receiveResult(state: RunState, holder: Holder, { tally, verdict }: TrialResult): void {

@@ -14,17 +14,9 @@ import { MAX_CONCURRENCY } from '../config/limits';
 import { required } from '../errors';
 import { SHARED_ROLLOUT_QUEUE } from '../names';
 import { isDeterministic } from '../trial/determinism';
-import {
-  asksOracle,
-  isAborted,
-  isBulkTrial,
-  openingOf,
-  takesTurns,
-  totalUsage,
-  trialsOf,
-  type Holder,
-  type RunState,
-} from './state';
+import { asksOracle, isBulkTrial, trialsOf, type Holder } from './holders';
+import { isAborted } from './standing';
+import { openingOf, takesTurns, totalUsage, type RunState } from './state';
 
 const MOST_FOR_TEST = 0.5;
 const MOST_FOR_LAST_TRIAL = 0.2;

@@ -2,7 +2,8 @@
 import type { Hash } from '../names';
 import type { Census } from '../population/messages';
 import { adopt } from './adoption';
-import { fail, note, tellMerge, type RunState } from './state';
+import { fail } from './standing';
+import { note, tellMerge, type RunState } from './state';
 
 export interface PopulationProgress {
   generation: number;

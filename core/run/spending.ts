@@ -1,7 +1,7 @@
 // Where a run's budget has gone.
 import { NO_USAGE, plus, type Usage } from '../budget/usage';
 import type { Assignment } from '../trial/assignment';
-import type { Holder } from './state';
+import type { Holder } from './holders';
 
 /** `search` is all that the method's own child does; `test` is the sealed test, a tree's second run or an evaluation. */
 export type Spending = Partial<Record<'search' | 'trials' | 'oracle' | 'test', Usage>>;

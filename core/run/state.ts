@@ -1,21 +1,19 @@
 import type { Head } from '../artifacts/artifact';
 import type { CostModel } from '../budget/cost-model';
-import { openLease, type LeaseEntry } from '../budget/lease-book';
-import { callsPerPair } from '../budget/reserves';
-import { NOTHING } from '../budget/resources';
 import { NO_USAGE, plus, type Usage } from '../budget/usage';
 import { required } from '../errors';
 import type { Look } from '../ledger/records';
-import { isOnProbation, type Card, type Outcome, type Settlement } from '../merge/card';
+import { type Card, type Outcome, type Settlement } from '../merge/card';
 import type { GateView } from '../merge/gate';
-import { FIRST_PACE, type Approval, type MergeRequest, type Opening, type Pace } from '../merge/messages';
-import { runWorkflowId, type Hash, type RunRef } from '../names';
-import { FRESH_MEMORY, type Guidance, type SearchMemory, type TrainingScore } from '../search/exploration';
+import type { Approval, MergeRequest, Opening } from '../merge/messages';
+import { FIRST_PACE, type Pace } from '../merge/pace';
+import { type Hash, type RunRef } from '../names';
+import { FRESH_MEMORY, type SearchMemory, type TrainingScore } from '../search/exploration';
 import type { TestResult } from '../statistics/confirmation';
-import type { Assignment } from '../trial/assignment';
 import { repeatabilityOf } from '../trial/determinism';
 import type { DecisionProgress } from './decision-steering';
 import type { RunEvent, RunEventBody, StopReason } from './events';
+import type { Holder } from './holders';
 import type { PopulationProgress } from './population-steering';
 import type { RunSettings } from './spec';
 import type { Spending } from './spending';
@@ -34,23 +32,6 @@ export interface RunStart {
     spending?: Spending;
     population?: PopulationProgress;
   };
-}
-
-/** A child workflow that holds part of the run's budget and slots. */
-export interface Holder {
-  id: string;
-  /** Absent for the explorer. */
-  assignment?: Assignment;
-  lease: LeaseEntry;
-  stopped: boolean;
-  /** A trial that has given its verdict, and only ends its rollouts. */
-  decided?: boolean;
-  /** See `parkIdleTickets`. */
-  parking?: 'stopping' | 'parked' | 'reclaiming';
-  /** An explorer that has a successor, and only ends its episodes. */
-  handedOver?: boolean;
-  guidance?: Guidance;
-  guidanceChanged?: boolean;
 }
 
 export interface MergeLink {
@@ -202,93 +183,6 @@ export function tellMerge(state: RunState, request: MergeRequest): void {
 
 export function mergeHasAnswered({ merge }: RunState): boolean {
   return merge.outbox.length === 0 && merge.acknowledged >= merge.sent;
-}
-
-export function explorerOf(state: RunState): Holder | undefined {
-  return state.holders.find((holder) => holder.assignment === undefined && !holder.handedOver);
-}
-
-export function trialsOf(state: RunState): Holder[] {
-  return state.holders.filter((holder) => holder.assignment !== undefined);
-}
-
-export function undecidedTrials(state: RunState): Holder[] {
-  return trialsOf(state).filter(({ decided }) => !decided);
-}
-
-export function isBulkTrial({ assignment }: Holder): boolean {
-  return (
-    assignment?.purpose === 'pool' &&
-    assignment.ticket.purpose === 'trial' &&
-    assignment.ticket.cards.some(isOnProbation)
-  );
-}
-
-export function asksOracle({ assignment }: Pick<Holder, 'assignment'>): boolean {
-  return (
-    assignment?.purpose === 'audit' ||
-    (assignment?.purpose === 'pool' && assignment.ticket.purpose === 'oracle')
-  );
-}
-
-function searcherOf({ tree, population, decision, mode }: RunSettings): string {
-  if (tree) return 'tree';
-  if (population) return 'breeding';
-  return decision?.job ?? (mode === 'rounds' ? 'round' : 'loop');
-}
-
-/** The child is started when leases are next handed out. */
-export function addHolder(state: RunState, assignment?: Assignment): Holder {
-  const kind = assignment ? 'trial' : searcherOf(state.settings);
-  // A run that is started again must not take its old steps' names, and with them their spending.
-  const restart = state.prior ? `${state.prior.progress}.` : '';
-  const { concurrency } = state.settings;
-  const holder: Holder = {
-    id: `${runWorkflowId(state.run)}/${kind}-${restart}${++state.children}`,
-    assignment,
-    lease: openLease({
-      ...NOTHING,
-      slots: Math.min(concurrency, assignment?.pairs ?? Infinity),
-      calls: assignment
-        ? Math.min(callsPerPair(state.settings) * assignment.pairs, 64 * concurrency)
-        : 32 * concurrency,
-    }),
-    stopped: false,
-  };
-  state.holders.push(holder);
-  return holder;
-}
-
-export function pause(state: RunState, reason: string): void {
-  if (state.pauseReason !== undefined) return;
-  state.pauseReason = reason;
-  note(state, { type: 'paused', reason });
-}
-
-export function resume(state: RunState): void {
-  if (state.pauseReason === undefined) return;
-  delete state.pauseReason;
-  delete state.rested;
-  delete state.awaitsApproval;
-  state.resumes++;
-  note(state, { type: 'resumed' });
-}
-
-export function stop(state: RunState, reason: StopReason): void {
-  if (isAborted(state) || (state.stopReason !== undefined && reason !== 'cancelled' && reason !== 'error'))
-    return;
-  state.stopReason = reason;
-  note(state, { type: 'stopping', reason });
-}
-
-export function fail(state: RunState, error: string): void {
-  if (!isAborted(state)) state.error = error;
-  stop(state, 'error');
-}
-
-/** Cancelled or failed: nothing more is paid for. */
-export function isAborted({ stopReason }: RunState): boolean {
-  return stopReason === 'cancelled' || stopReason === 'error';
 }
 
 /**

@@ -3,26 +3,15 @@ import { ageOf } from '../artifacts/artifact';
 import { isAtRest, isOutOfBudget } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
 import { canonicalJson } from '../json';
-import { BULK_AT, type PoolPace } from '../merge/messages';
+import { BULK_AT, type PoolPace } from '../merge/pace';
 import { shortHash } from '../names';
 import { isDeterministic, repeatabilityOf } from '../trial/determinism';
 import type { StopReason } from './events';
 import { guidanceFor, isMeasuring, queuedCards, wantedArtifacts } from './guidance';
+import { addHolder, explorerOf, trialsOf, undecidedTrials, type Holder } from './holders';
 import { isNearlySpent, isOutOfTime } from './leasing';
-import {
-  addHolder,
-  explorerOf,
-  mergeHasAnswered,
-  openingOf,
-  pause,
-  stop,
-  takesTurns,
-  tellMerge,
-  trialsOf,
-  undecidedTrials,
-  type Holder,
-  type RunState,
-} from './state';
+import { pause, stop } from './standing';
+import { mergeHasAnswered, openingOf, takesTurns, tellMerge, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
 
 const FEWEST_PROPOSALS_IN_ROUND = 8;

@@ -7,8 +7,9 @@ import type { AuditTicket, Ticket } from '../merge/messages';
 import { EMPTY_TALLY } from '../statistics/tally';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../trial/acceptance';
 import { repeatabilityOf } from '../trial/determinism';
+import { addHolder, asksOracle } from './holders';
 import { isNearlySpent } from './leasing';
-import { addHolder, asksOracle, openingOf, tellMerge, type RunState } from './state';
+import { openingOf, tellMerge, type RunState } from './state';
 
 /** How many pairs the oracle can take next; 0 once its budget is spent. */
 function oraclePairs(state: RunState, forAudit = false): number {

@@ -16,7 +16,9 @@ import {
   type TreeSettings,
 } from '../tree/tree';
 import { adopt } from './adoption';
-import { addHolder, fail, note, totalUsage, type RunState } from './state';
+import { addHolder } from './holders';
+import { fail } from './standing';
+import { note, totalUsage, type RunState } from './state';
 
 export interface TreeProgress {
   tree: Tree;

@@ -1,4 +1,4 @@
-import type { Answer } from '../../core/merge/messages';
+import type { Answer } from '../../core/merge/orders';
 import type { Ledger } from './ledger';
 
 // A person's order has no workflow to be told the outcome, so the outcome is left in the store.

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { z } from 'zod';
 import type { OpenOptions, RunHandle } from '../../client';
-import { withUpload } from '../../client/tenancy/tenants';
+import { withUpload } from '../../client/tenancy/uploads';
 import type { Role } from '../../client/tenancy/tokens';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { NO_INPUT, route, type Call, type Route } from '../route';

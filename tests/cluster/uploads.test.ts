@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { checkConfig, inlineConfig } from '../../client/config/load-config';
 import { planRun } from '../../client/planning/plan-run';
 import { uploadOf } from '../../client/remote/upload';
-import { withUpload } from '../../client/tenancy/tenants';
+import { withUpload } from '../../client/tenancy/uploads';
 import { loadFiles } from '../../infra/sandbox/file-tree';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';

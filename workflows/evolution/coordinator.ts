@@ -2,10 +2,12 @@ import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '
 import type { Mail } from '../../activities/runs/deliver';
 import { clamp } from '../../core/collections';
 import { mustNotBeLost } from '../../core/merge/messages';
-import { absorb, closeHolder } from '../../core/run/inbox';
+import { closeHolder, type Holder } from '../../core/run/holders';
+import { absorb } from '../../core/run/inbox';
 import { followFleet, grantLeases, stopSpentTrials } from '../../core/run/leasing';
 import type { RunMessage } from '../../core/run/messages';
-import { fail, tellMerge, type Holder, type Phase, type RunState } from '../../core/run/state';
+import { fail } from '../../core/run/standing';
+import { tellMerge, type Phase, type RunState } from '../../core/run/state';
 import { isResting, statusOf } from '../../core/run/status';
 import { setPace } from '../../core/run/steering';
 import { parkIdleTickets } from '../../core/run/tickets';

@@ -4,20 +4,18 @@ import { callsPerPair, testTaskCount } from '../../core/budget/reserves';
 import { UNLIMITED } from '../../core/budget/resources';
 import { steerSearcher } from '../../core/run/adoption';
 import { steerDecision } from '../../core/run/decision-steering';
+import { addHolder, undecidedTrials } from '../../core/run/holders';
 import { joinRequest, lookRequest, requestConfirmation } from '../../core/run/inbox';
 import type { RunMessage } from '../../core/run/messages';
 import type { RunSettings } from '../../core/run/spec';
+import { fail, isAborted } from '../../core/run/standing';
 import {
-  addHolder,
-  fail,
   initialState,
-  isAborted,
   mergeHasAnswered,
   note,
   openingOf,
   tellMerge,
   totalUsage,
-  undecidedTrials,
   type RunStart,
   type RunState,
 } from '../../core/run/state';

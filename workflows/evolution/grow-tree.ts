@@ -1,5 +1,6 @@
 import { steerSearcher } from '../../core/run/adoption';
-import { isAborted, mergeHasAnswered } from '../../core/run/state';
+import { isAborted } from '../../core/run/standing';
+import { mergeHasAnswered } from '../../core/run/state';
 import { beginFinale, concludeTree } from '../../core/run/tree-steering';
 import { control } from '../activity-proxies';
 import type { Coordinator } from './coordinator';

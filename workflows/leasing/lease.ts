@@ -15,10 +15,10 @@ import type { Resources, Spend } from '../../core/budget/resources';
 import { minus, most, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
 import { clamp } from '../../core/collections';
 import { messageOf } from '../../core/errors';
-import { runWorkflowId, type RunRef } from '../../core/names';
+import { type RunRef } from '../../core/names';
 import type { ChildReport } from '../../core/run/messages';
-import type { Guidance } from '../../core/search/exploration';
-import { instructionSignal, runSignal, send } from '../signals';
+import { instructionSignal } from '../signals';
+import { Reporter, type Correspondent } from './reporter';
 
 export interface LeaseState {
   run: RunRef;
@@ -47,19 +47,7 @@ export interface Step<T> {
   awaitWorker?: () => Promise<unknown>;
 }
 
-/** What a child adds to its reports. */
-export interface Correspondent {
-  /** News may wait a moment for more. */
-  hasNews?(): boolean;
-  hasUrgentNews?(): boolean;
-  takeNews(): Pick<ChildReport, 'findings' | 'verdict' | 'growth' | 'censuses'>;
-  onGuidance?(guidance: Guidance): void;
-}
-
 const STRANDED = Symbol('no worker took the step');
-const REPORT_EVERY_MS = 700;
-const NEWS_EVERY_MS = 250;
-const FEW_STEPS = 4;
 const PROBE_EVERY_MS = 3000;
 const LONGEST_BACKOFF_MS = 30_000;
 
@@ -67,15 +55,12 @@ const LONGEST_BACKOFF_MS = 30_000;
 export class Lease {
   private readonly account: LeaseAccount;
   private readonly scopes = new Set<CancellationScope>();
-  private readonly reporting: Promise<void>;
-  private reportedAt = 0;
-  private unreported = false;
-  private closing = false;
+  private readonly reporter: Reporter;
   private completedSteps = 0;
 
   constructor(
     readonly state: LeaseState,
-    private readonly correspondent: Correspondent = { takeNews: () => ({}) },
+    correspondent: Correspondent = { takeNews: () => ({}) },
   ) {
     this.account = new LeaseAccount(state.account);
     setHandler(instructionSignal, ({ grant, guidance }) => {
@@ -83,7 +68,11 @@ export class Lease {
       if (guidance) correspondent.onGuidance?.(guidance);
       if (grant.directive === 'cancel') this.cancelSteps();
     });
-    this.reporting = this.keepReporting();
+    this.reporter = new Reporter(state.run, this.account, correspondent, () => {
+      // Nobody is left to pay.
+      state.account.directive = 'cancel';
+      this.cancelSteps();
+    });
     void this.keepAdmitting();
   }
 
@@ -169,7 +158,7 @@ export class Lease {
 
   /** A holder that waits for a slot has no step to time out, so it has to look for a worker by itself. */
   async watchForWorkers(probe: () => Promise<unknown>, awaitWorker: () => Promise<unknown>): Promise<void> {
-    while (!(await condition(() => this.closing || this.ended, PROBE_EVERY_MS))) {
+    while (!(await condition(() => this.reporter.isClosing || this.ended, PROBE_EVERY_MS))) {
       if (this.state.account.directive !== 'run' || !this.account.isIdle || this.account.stranded > 0)
         continue;
       await probe().catch(() => this.strand(awaitWorker));
@@ -187,13 +176,13 @@ export class Lease {
 
   /** Before continue-as-new, with no step in flight. Signals that come later are in `state`, or follow it. */
   async suspend(): Promise<void> {
-    await this.stopReporting();
-    await this.report();
+    await this.reporter.stop();
+    await this.reporter.report();
   }
 
   async close(closing: NonNullable<ChildReport['closing']>): Promise<void> {
-    await this.stopReporting();
-    await this.report(closing);
+    await this.reporter.stop();
+    await this.reporter.report(closing);
   }
 
   private acquire(claim: Claim): Promise<{ claim: Claim; reserved: Resources } | undefined> {
@@ -208,7 +197,7 @@ export class Lease {
 
   private release(claim: Claim, spent: Usage, paid: Paid<unknown> | undefined): void {
     this.account.settle(claim, spent, paid);
-    this.unreported = true;
+    this.reporter.noteSpending();
   }
 
   private termsFor(payer: string, kind: CallKind, spent: Usage, reserved: Resources): Terms {
@@ -259,43 +248,6 @@ export class Lease {
       this.account.admit();
     }
   }
-
-  private async keepReporting(): Promise<void> {
-    const isDue = (): boolean =>
-      this.account.hasUrgentNews() ||
-      this.correspondent.hasUrgentNews?.() === true ||
-      (this.correspondent.hasNews?.() === true && !this.willSoonHaveMore()) ||
-      (this.unreported && Date.now() - this.reportedAt >= REPORT_EVERY_MS);
-    while (true) {
-      await condition(() => this.closing || (!this.account.canAdmit() && isDue()));
-      // Code that woke at the same moment may be about to use the slot that would be handed back.
-      await nextPass();
-      if (this.closing) return;
-      if (!this.account.canAdmit() && isDue()) await this.report();
-    }
-  }
-
-  /** While many quick steps are ending all the time, their news travels together. */
-  private willSoonHaveMore(): boolean {
-    const isQuick = (this.costs.rollout?.mean?.ms ?? Infinity) < REPORT_EVERY_MS;
-    return isQuick && this.account.steps > FEW_STEPS && Date.now() - this.reportedAt < NEWS_EVERY_MS;
-  }
-
-  private async stopReporting(): Promise<void> {
-    this.closing = true;
-    await this.reporting;
-  }
-
-  private async report(closing?: ChildReport['closing']): Promise<void> {
-    this.unreported = false;
-    this.reportedAt = Date.now();
-    const report = { holder: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
-    const message = { report: { ...report, ...this.correspondent.takeNews() } };
-    if (await send(runWorkflowId(this.state.run), runSignal, message)) return;
-    // The run's workflow was terminated, and nobody is left to pay.
-    this.state.account.directive = 'cancel';
-    this.cancelSteps();
-  }
 }
 
 /** A step that has begun goes ahead of new ones, so that what it has paid for isn't stranded when the budget ends. */
@@ -308,12 +260,6 @@ function claimFor(
   const rest = { kind, calls: Math.max(calls - spent.calls, Math.ceil(calls / 2)), rank: rank - 1 };
   if (halt.kind !== 'short') return rest;
   return { ...rest, ...(halt.of !== kind && { kind: halt.of, calls: 1 }), needs: halt.needs, spent };
-}
-
-/** Resolves when conditions are next looked at, within the same workflow task. */
-function nextPass(): Promise<void> {
-  let asked = 0;
-  return condition(() => ++asked > 1);
 }
 
 function backoff(tries: number): number {

@@ -3,13 +3,8 @@ import { own } from '../../core/collections';
 import { required } from '../../core/errors';
 import { canonicalJson } from '../../core/json';
 import { release } from '../../core/merge/gate';
-import {
-  FIRST_PACE,
-  type MergeEnvelope,
-  type MergeEvent,
-  type MergeMessage,
-  type MergeRequest,
-} from '../../core/merge/messages';
+import type { MergeEnvelope, MergeEvent, MergeMessage, MergeRequest } from '../../core/merge/messages';
+import { FIRST_PACE } from '../../core/merge/pace';
 import {
   beginEvaluation,
   fileCards,

@@ -2,7 +2,8 @@
 import { POLICY_ARTIFACT } from '../../core/decisions/policy';
 import { challengerIn, championOf, objectionTo } from '../../core/decisions/promotion';
 import { required } from '../../core/errors';
-import type { Answer, FamilyEvent, MergeRequest, Order } from '../../core/merge/messages';
+import type { FamilyEvent, MergeRequest } from '../../core/merge/messages';
+import type { Answer, Order } from '../../core/merge/orders';
 import { memberOf, type Member } from '../../core/merge/state';
 import type { Desk } from './effects';
 import { append } from './records';

@@ -6,7 +6,7 @@ import { boundTogether } from '../../core/governance/layers';
 import { splitsContract, type LibraryState } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import { settle } from '../../core/merge/card';
-import type { Answer, Order } from '../../core/merge/messages';
+import type { Answer, Order } from '../../core/merge/orders';
 import { announce, artifactsOf, dropWinner, memberOf, stageOf } from '../../core/merge/state';
 import type { Desk } from './effects';
 import { promoteOnProof } from './family';

@@ -1,13 +1,23 @@
 import { z } from 'zod';
+import { snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { required } from '../../core/errors';
 import type { Look } from '../../core/ledger/records';
-import type { RunRef } from '../../core/names';
+import type { Hash, RunRef } from '../../core/names';
 import { seededRandom } from '../../core/random';
 import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
+import { hashValue } from '../../infra/store/hashing';
 import { setbacksIn } from '../decisions/proofs';
 import { askPolicy, ruling } from '../policies/ruling';
 import type { Services } from '../services';
 import { openRun } from './run-context';
+
+/** Equal for looks that ask the same thing. A workflow can't hash, so this is a step. */
+export function questionOf(
+  _: Services,
+  { before, after, testRows }: { before: Head; after: Head; testRows: Hash },
+): Promise<Hash> {
+  return Promise.resolve(hashValue([snapshotOf(before), snapshotOf(after), testRows]));
+}
 
 export interface TestInput {
   run: RunRef;
