@@ -29,7 +29,7 @@ export interface Environment {
   store: Store;
   archive: Archive;
   say: (notice: string) => void;
-  /** A connection that outlives any one request. */
+  /** @internal A connection that outlives any one request. */
   client?: Client;
   /** Throws if a run may not have this budget. */
   admit?: (run: RunSpec, budget: Budget) => Promise<void>;

@@ -1,8 +1,10 @@
-export { evolveWorkspace, type WorkspaceConfig, type WorkspaceResult } from './trials/evolve-workspace';
-export { TrialRunner, type TrialOptions } from './trials/trial-runner';
-export { InputError, OperationError } from '../core/errors';
+// The public library. Every name here must keep working, so add one only if you mean to support it.
+/// <reference types="node" preserve="true" />
+
+// Running a config
 export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
-export type { Garbage } from './collect-garbage';
+export type { ConfigOptions } from './config/load-config';
+export type { RatchetOptions } from './environment';
 export {
   evolve,
   evolveAgentCode,
@@ -16,36 +18,48 @@ export {
   type SkillConfig,
 } from './evolve';
 export { Ratchet, type ConfigInput, type EvaluateOptions, type OpenOptions } from './ratchet';
-export { readTasks } from './read-data';
-
-export type { Usage } from '../core/budget/usage';
 export type { Budget, RatchetConfig } from '../core/config/schema';
-export type { LedgerRecord } from '../core/ledger/records';
-export type { RunEvent } from '../core/run/events';
-export type { RunChanges } from '../core/run/messages';
-export type { TestResult } from '../core/statistics/confirmation';
-export type { MeanInterval } from '../core/statistics/mean-interval';
-export type { Arm } from './bench/arms';
-export type { BenchPlan, BenchSettings, PlannedCell } from './bench/plan-bench';
-export type { ArmReport, BenchCell, BenchResult } from './bench/report';
-export type { BenchOptions } from './bench/run-bench';
-export type { RatchetOptions } from './environment';
+export { AccessError, InputError, OperationError, OutageError } from '../core/errors';
+
+// Data and hooks
 export type * from './hook-types';
-export type { ArtifactDiff, LibraryHandle, PendingChange, SettledCard } from './library/library-handle';
-export type { OrderOptions } from './library/orders';
+export { readTasks } from './read-data';
+export type { Json } from '../core/json';
+export type { Task as DataTask } from '../core/tasks/task';
+export type { ColumnRequest } from '../infra/data/columns';
+
+// Runs
 export type { Estimate } from './planning/estimate';
 export type { EvaluatedTask, Evaluation } from './runs/evaluation';
 export type { ExportOptions, ExportReport } from './runs/export';
 export type { RunResult } from './runs/result';
 export type { FollowOptions, RunHandle } from './runs/run-handle';
-
 export type { NodeOutline, TreeNode } from './runs/tree-nodes';
+export type { Usage } from '../core/budget/usage';
+export type { RunEvent } from '../core/run/events';
+export type { RunChanges } from '../core/run/messages';
+export type { TestResult } from '../core/statistics/confirmation';
+
+// Libraries
+export type { Garbage } from './collect-garbage';
+export type { ArtifactDiff, LibraryHandle, PendingChange, SettledCard } from './library/library-handle';
+export type { OrderOptions } from './library/orders';
+export type { LedgerRecord } from '../core/ledger/records';
+export type { Verification } from '../infra/ledger/verify';
+
+// Benches
+export type { Arm } from './bench/arms';
+export type { BenchPlan, BenchSettings, PlannedCell } from './bench/plan-bench';
+export type { ArmReport, BenchCell, BenchResult } from './bench/report';
+export type { BenchOptions } from './bench/run-bench';
+export type { MeanInterval } from '../core/statistics/mean-interval';
+
+// Benchmark trials and workspaces
+export { evolveWorkspace, type WorkspaceConfig, type WorkspaceResult } from './trials/evolve-workspace';
+export { TrialRunner, type TrialOptions } from './trials/trial-runner';
 export type * from './trials/types';
 
-export type { Transcript } from '../core/debate/transcript';
-export type { GenesisEvent } from '../core/population/events';
-export type { Population } from '../core/population/generation';
-export type { Genome } from '../core/population/genome';
+// Populations
 export { GenesisLedger } from './population/genesis-ledger';
 export {
   FractalOrchestrator,
@@ -56,8 +70,15 @@ export {
   type PopulationOptions,
 } from './population/standalone';
 export type { DebateResult } from './runs/population-result';
+export type { Transcript } from '../core/debate/transcript';
+export type { Birth, Occasion } from '../core/population/breeder';
+export type { Chronicle, Life, Relative } from '../core/population/chronicle';
+export type { GenesisEvent } from '../core/population/events';
+export type { Population } from '../core/population/generation';
+export type { Genes, Genome } from '../core/population/genome';
 
+// Decisions
+export { decide, type DecideOptions, type ScenarioSource } from './decisions/decide';
+export type { Champion, Family, JobOptions } from './decisions/family';
 export type { Decision, DecisionNode, Evidence } from '../core/decisions/decision';
 export type { ScenarioInput } from '../core/decisions/scenario';
-export { decide, type DecideOptions } from './decisions/decide';
-export type { Champion, Family, JobOptions } from './decisions/family';

@@ -6,7 +6,8 @@ import { root } from './prepare-checkout.mjs';
 
 const require = createRequire(import.meta.url);
 
-const { status } = spawnSync(process.execPath, [require.resolve('typescript/bin/tsc')], {
+// Checking would more than double a first start, and is the job of `npm run typecheck`.
+const { status } = spawnSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck'], {
   cwd: root,
   stdio: 'inherit',
 });

@@ -34,17 +34,27 @@ function refresh({ stamp, inputs, notice, command }) {
   writeFileSync(path, current);
 }
 
-export function prepareCheckout() {
+function installIfStale() {
   refresh({
     stamp: 'node_modules/.ratchet-installed',
     inputs: ['package-lock.json'],
     notice: 'Installing dependencies…',
-    command: 'npm ci --include=dev --no-audit --no-fund --loglevel=error',
+    // No dependency needs its install script. An npm command that is running us would hand on the last two settings.
+    command:
+      'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error --no-dry-run --no-global',
   });
+}
+
+export function buildIfStale() {
   refresh({
     stamp: 'dist/.built',
     inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs', ...sourceFiles()],
     notice: 'Building…',
     command: 'node scripts/build.mjs',
   });
+}
+
+export function prepareCheckout() {
+  installIfStale();
+  buildIfStale();
 }

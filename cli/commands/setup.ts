@@ -11,6 +11,7 @@ import type { ConfigFlags, JsonFlag } from '../flags';
 import { dollars, whole } from '../../core/figures';
 import { answer, table } from '../output/terminal';
 import { PACKAGE_ROOT } from '../package-files';
+import { repointSchemas } from '../schema-modeline';
 
 export function init(folder: string, { example, json }: JsonFlag & { example: string }): Promise<number> {
   const examples = join(PACKAGE_ROOT, 'examples');
@@ -28,6 +29,7 @@ export function init(folder: string, { example, json }: JsonFlag & { example: st
     );
   try {
     for (const name of files) cpSync(join(examples, example, name), join(folder, name), { recursive: true });
+    repointSchemas(folder, files);
   } catch (error) {
     throw new InputError(`${resolve(folder)} can't be written: ${messageOf(error)}`);
   }

@@ -7,7 +7,7 @@ import { InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import type { TableReader } from '../../infra/data/read-tasks';
 import { readTextFile } from '../../infra/data/text-file';
-import { errorFor, parseYaml, shownPath, type Located } from './yaml-document';
+import { errorFor, parseYaml, shownPath, withoutSchemaKey, type Located } from './yaml-document';
 
 const DEFAULT_NAMES = ['ratchet.yaml', 'ratchet.yml', 'ratchet.json'];
 const MOST_CONFIG_BYTES = 4 * 1024 * 1024;
@@ -60,10 +60,8 @@ export interface ConfigOptions {
   sender?: { name: string; closedLibraries: string[] };
 }
 
-export async function configSourceOf(
-  config: unknown,
-  { cwd = '.', amend }: ConfigOptions,
-): Promise<ConfigSource> {
+export async function configSourceOf(config: unknown, options: ConfigOptions): Promise<ConfigSource> {
+  const { cwd = '.', amend } = options;
   const source =
     typeof config === 'string'
       ? await readConfigFile(resolve(cwd, config))
@@ -72,7 +70,7 @@ export async function configSourceOf(
 }
 
 export function checkConfig(source: ConfigSource): LoadedConfig {
-  const parsed = configSchema.safeParse(source.value);
+  const parsed = configSchema.safeParse(withoutSchemaKey(source.value));
   const problems = parsed.success
     ? methodProblems(parsed.data, source.value)
     : explain(parsed.error, source.value);

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import { describeProblem, type Problem } from '../../core/config/explain';
 import { InputError, messageOf } from '../../core/errors';
+import { isRecord } from '../../core/json';
 
 const PROBLEMS_SHOWN = 5;
 
@@ -61,4 +62,10 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
     offset = marker.range?.[0];
   }
   return offset;
+}
+
+/** `$schema` is for editors. It is no setting, so adding or changing it doesn't make a run another one. */
+export function withoutSchemaKey(value: unknown): unknown {
+  if (!isRecord(value) || typeof value.$schema !== 'string') return value;
+  return Object.fromEntries(Object.entries(value).filter(([key]) => key !== '$schema'));
 }

@@ -9,7 +9,7 @@ import type { StoredTask } from '../../core/tasks/task';
 import { readTextFile } from '../../infra/data/text-file';
 import { aboutToRead } from '../../infra/host/file-access';
 import { hashValue } from '../../infra/store/hashing';
-import { errorFor, parseYaml, shownPath, type Located } from '../config/yaml-document';
+import { errorFor, parseYaml, shownPath, withoutSchemaKey, type Located } from '../config/yaml-document';
 
 const MOST_FILE_BYTES = 64 * 1024 * 1024;
 /** The YAML parser takes about a second for each megabyte. */
@@ -27,7 +27,7 @@ export function checkScenario(source: Located, name: string, isFile: boolean): S
     throw new InputError(
       `${source.locate([])}: a scenario must be a mapping with keys such as goal and moves`,
     );
-  const { data, error } = scenarioSchema.safeParse(source.value);
+  const { data, error } = scenarioSchema.safeParse(withoutSchemaKey(source.value));
   if (error) throw errorFor(source, explain(error, source.value));
   return {
     scenario: admitScenario(data, name, isFile),

@@ -22,10 +22,15 @@ const MOST_DOMAINS = 3;
 
 /** Selection, crossover and mutation. All its chance comes from `random`, and it changes nothing that it is given. */
 export class Breeder {
+  /** @internal */
+  readonly rules: BreedingRules;
+
   constructor(
-    readonly rules: BreedingRules,
+    rules: BreedingRules,
     private readonly random: Random,
-  ) {}
+  ) {
+    this.rules = rules;
+  }
 
   found(promptTemplate: string, baseModel: string): Birth {
     const traits = Object.fromEntries(this.rules.traits.map((trait) => [trait, rounded(this.random())]));

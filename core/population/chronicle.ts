@@ -32,6 +32,7 @@ export class Chronicle {
   private newborn: string[] = [];
   generation = 0;
 
+  /** @internal Events come from the ledger. */
   apply(event: Dated): void {
     this.events.push(event);
     this.ranked = undefined;

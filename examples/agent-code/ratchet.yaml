@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # An agent's own code, evolved behind tests that no candidate can rewrite.
 # No language model is involved: proposer.py works out an unknown unit from a failed task.
 # For a real proposer, use "proposer: {model: NAME}". The tasks are generated. The sandbox needs python3 with pytest.

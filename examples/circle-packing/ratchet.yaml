@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A tree search with an OpenEvolve evaluator. The sandbox needs python3.
 # No language model is involved: proposer.py is a random local search. with-model.yaml uses a model.
 name: circle-packing

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # The same search, written by a model. It needs OPENAI_API_KEY.
 name: circle-packing-model
 method: tree

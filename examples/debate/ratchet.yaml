@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A population of debaters, bred on generated sums.
 # The debaters are a SIMULATION, and no language model is involved: see debaters.mjs. with-model.yaml uses a model.
 name: debate

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # The same population with a real model, which also mutates the prompts. It needs OPENAI_API_KEY.
 name: debate-model
 method: population

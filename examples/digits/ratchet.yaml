@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A tree search for a classifier. The sandbox needs python3 with scikit-learn, which brings the data.
 # No language model is involved: proposer.py is a random search. with-model.yaml uses a model.
 name: digits

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../scenario.schema.json
 # ratchet decide checkout-errors.yaml
 goal: Checkout has been failing for one customer in twenty since the noon deploy.
 constraints:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A two-stage pipeline. "extract" lists the fields of a record, and "report" reads that record by position.
 # A new field shifts the positions, so it lands together with a new "report", or not at all.
 # No language model is involved: the hooks are in pipeline.mjs. The payments are generated.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A skill folder whose tasks come with a file to work on, scored by pytest on what the agent wrote.
 # No language model is involved: agent.py follows the skill's table, and proposer.py guesses from test failures.
 # For a real agent, use "agent: {preset: claude-code}" or "agent: {model: NAME, tools: true}".

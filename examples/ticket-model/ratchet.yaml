@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # A real model routes support tickets, and the same model proposes rules for its prompt.
 # It needs OPENAI_API_KEY. "ratchet validate" estimates the cost before anything is paid for.
 # tickets.csv is model-written and model-labelled; it comes from no real customers.

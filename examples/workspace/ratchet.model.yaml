@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../ratchet.schema.json
 # The same workspace with a real model as agent and proposer. It needs OPENAI_API_KEY.
 name: address-clerk-model
 data: { path: addresses.csv }

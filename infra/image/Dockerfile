@@ -8,18 +8,18 @@ FROM $BUILD_BASE AS build
 ARG NPM_CONFIG_REGISTRY
 WORKDIR /opt/ratchet
 COPY package.json package-lock.json ./
-RUN npm ci --no-audit --no-fund
+RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 # Temporal ships its library for five platforms. This also writes Node's root certificates out for that library,
 # which looks for them in a file that slim bases lack.
 RUN npm run build \
-  && npm prune --omit=dev --no-audit --no-fund \
+  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
   && find node_modules/@temporalio/core-bridge/releases -mindepth 1 -maxdepth 1 \
     ! -name "$(uname -m)-unknown-linux-gnu" -exec rm -r {} + \
   && node -p 'tls.rootCertificates.join("\n")' >roots.pem \
   && mkdir bin /opt/release \
   && ln -s ../dist/cli/main.js bin/ratchet \
-  && mv bin dist examples node_modules python LICENSE package.json roots.pem /opt/release \
+  && mv bin dist examples node_modules python LICENSE package.json *.schema.json roots.pem /opt/release \
   && chmod -R a+rX /opt/release
 
 FROM $BASE

@@ -1,0 +1,218 @@
+# What an editor shows for each key of ratchet.yaml. After a change, run `npm run schemas`.
+$schema: Where an editor finds this schema. Ratchet ignores it.
+name: Begins the run's id. By default the data file's name.
+method: How to search. descent edits artifacts from failures, tree searches programs, population breeds debaters, and decide trains a decision policy.
+library: Runs that share a library share its artifacts, splits and ledger. By default the name.
+goal: The agent's purpose, for the proposer. For a tree, the task.
+agent: What is being improved. A model, a hook or a preset.
+scorer: Scores an output from 0 to 1. A built-in scorer's name, or a hook.
+proposer: Suggests edits. A model, a hook, a preset, or examples, which adds failed tasks as worked examples. By default the agent's model.
+mode: rounds puts a barrier after each batch of proposals.
+parallel: How lanes divide the work. By tasks (data), by keys or files (section), by artifacts in order (pipeline), or by groups of tasks (cluster).
+concurrency: Calls in flight, of every kind together. By default 8, and on a cluster its slots.
+confirm: false keeps the test split sealed for a later run.
+seed: Places new rows in the splits, and orders tasks.
+
+data: The tasks. Paths are relative to this file.
+data.path: One CSV, TSV, JSON or JSON Lines file, which is split for you. For a tree, the program's data; for decisions, the scenarios.
+data.train: Your own training split, in place of path.
+data.validation: Your own validation split. Without it, a third of train is used.
+data.test: Your own test split, which the search never sees.
+data.rows: The rows themselves, in place of a file.
+data.huggingface: A dataset on Hugging Face, read through the dataset viewer's API and cached.
+data.huggingface.dataset: Its name, as OWNER/NAME.
+data.huggingface.config: Which of its subsets to read.
+data.huggingface.split: Which of its splits to read.
+data.huggingface.limit: The most rows to read.
+data.input: The column, or columns, that the agent is given. By default guessed from the usual names.
+data.expected: The column with the right answer, which the agent never sees. By default guessed from the usual names.
+data.meta: Further columns that the agent may see.
+data.files: The column that names files to copy into the agent's workspace.
+data.scorerFiles: The column that names files that only the scorer gets.
+data.cluster: The column that groups tasks when parallel is cluster. By default the expected value.
+data.split: The shares in which new rows are placed. They add up to 1, and are by default 0.5, 0.25 and 0.25.
+data.split.train: The share that proposals learn from.
+data.split.validation: The share on which candidates are tried.
+data.split.test: The share that is sealed for the final test.
+
+artifacts: The texts or folders to improve, by id; up to 50.
+artifacts.strategy: What a proposal is. The whole new text (single-slot), one more rule (append-rules), the line for one key (keyed-rules), or edits to a folder (file-tree).
+artifacts.initial: The text to start from, in place of path.
+artifacts.path: The file or folder to start from.
+artifacts.keys: The keys that keyed-rules may use. By default any.
+artifacts.mount: Where a command finds it in its workspace. By default as path, or ID.txt.
+artifacts.exclude: For a folder, patterns to leave out, as in .gitignore but with no "!".
+artifacts.frozenFiles: For a folder, patterns that no edit may touch.
+artifacts.tests: For a folder, a command that each candidate must pass before any rollout. It freezes the test files.
+artifacts.maxChars: No edit may grow it past this. By default 32,000 (200,000 for a folder), or twice the first size.
+artifacts.blastRadius: How much a bad change could break. Above 0.3 it is L1, and a change also needs the gate and the oracle.
+artifacts.frozen: No proposal may change it (L0).
+artifacts.approval: A person must approve each change to this L1 artifact.
+artifacts.dependsOn: Artifacts whose contract this one relies on.
+
+model.model: PROVIDER/MODEL, of openai, anthropic, gemini or openrouter; or any name, with a baseUrl.
+model.baseUrl: Where to send requests, such as an OpenAI-compatible server. By default the provider's.
+model.apiKeyEnv: The environment variable that holds the key. By default the provider's.
+model.temperature: The sampling temperature. By default the provider's.
+model.maxTokens: The longest reply. By default 4,096 for an agent, 2,048 for a judge and 8,192 for a proposer.
+model.responseFormat: text, json, or a schema that the reply must fit.
+model.price: &price Dollars per million tokens. By default the model's list price.
+model.timeoutSeconds: For each request. By default 300.
+model.tools: true, or some of shell, read, write and search. The agent then works in turns on a workspace.
+model.contextTokens: Failures are shortened to fit this. By default 8,000.
+model.rubric: What the judge grades by.
+responseFormat.type: The format's name, as OpenAI's API has it.
+responseFormat.schema: A JSON Schema that the reply must fit.
+price.input: Dollars per million input tokens.
+price.output: Dollars per million output tokens.
+
+httpHook.http: The URL that gets each request, as JSON by POST.
+httpHook.headers: Sent with each request. ${NAME} is read from the worker's environment.
+httpHook.version: &version Says that the hook is unchanged, so that its scores are cached across runs.
+httpHook.timeoutSeconds: &timeout For each call. By default 600.
+httpHook.maxUsage: &maxUsage The most that one call can cost, which is reserved from the budget.
+moduleHook.module: ./file.js#export, a function that is called inside the worker.
+moduleHook.files: Files that it needs, and that an upload would miss.
+moduleHook.version: *version
+moduleHook.timeoutSeconds: *timeout
+moduleHook.maxUsage: *maxUsage
+commandHook.command: A program and its arguments, run in a sandbox. No shell reads them.
+commandHook.io: json has the request on stdin and the reply on stdout. text is for a plain program. junit, for a scorer, gives the share of tests passed.
+commandHook.files: Files that it needs besides the script that it names.
+commandHook.price: Dollars per million tokens, for the model calls that it makes through the gateway.
+commandHook.version: *version
+commandHook.timeoutSeconds: *timeout
+commandHook.maxUsage: *maxUsage
+maxUsage.tokens: Tokens for one call.
+maxUsage.usd: Dollars for one call.
+preset.preset: A coding agent, run in a sandbox.
+preset.model: The model that it is to use. By default its own choice.
+preset.price: *price
+preset.version: *version
+preset.timeoutSeconds: *timeout
+
+scorer.number: Passes when the last numbers in the output and in the expected value agree.
+scorer.number.tolerance: The relative error to allow.
+scorer.judge: A model that grades each output from 0 to 1.
+
+oracle: Checks L1 winners, and audits L2 commits, with fresh rollouts of both sides.
+oracle.scorer: A stricter or dearer scorer. By default the run's.
+oracle.tasks: Pairs for one verdict. By default 32.
+oracle.budget: Its calls in this run, which count against the run's too. By default a quarter of budget.calls, or 2,000.
+oracle.concurrency: Its calls in flight. By default half the run's.
+oracle.audits: Whether to audit the run's L2 commits.
+
+sandbox: Where commands run, and their limits.
+sandbox.image: Docker only. By default RATCHET_SANDBOX_IMAGE, or python:3.12-slim.
+sandbox.timeoutSeconds: For each command, unless its hook has its own. By default 600.
+sandbox.memory: A size such as 512m. By default 2g.
+sandbox.disk: For the workspace and HOME together, and again for /tmp. By default a quarter of memory, and at most a third.
+sandbox.cpus: Docker only. By default 2.
+sandbox.processes: The most processes. By default 512.
+sandbox.network: Whether commands may use the network. By default they may not.
+sandbox.env: Environment variables, as plain values. Nothing of the worker's environment gets in.
+
+budget: Covers the whole run, the final test included. By default 4,000 calls.
+budget.calls: Counts each rollout, proposal, model merge and review once. Cache hits are free.
+budget.usd: Dollars. Each request's maximum is reserved before it is sent.
+budget.tokens: Tokens. Each request's maximum is reserved before it is sent.
+budget.minutes: Minutes, without pauses.
+stop: Ends the search before the budget does.
+stop.target: The score at which to stop. For descent, by default 1.
+stop.patience: How long to go on with no gain. For descent, this many times max(8, concurrency) proposals; for a tree, nodes; for a population, generations.
+retry: What happens in an outage.
+retry.pauseAfterSeconds: How long an outage is retried before the run pauses.
+notify: Tells a URL when the run's status changes.
+notify.http: The URL that gets each notice, by POST.
+notify.on: The statuses to tell of.
+
+search: Tunes descent.
+search.poolSize: Cards to collect for one trial. By default 4, and up to 24 while cards keep coming.
+search.probation: A noisy agent's edit must fix a second task, or gain in bulk.
+search.backlog: An artifact gets no more proposals while this many of its cards wait (async only). By default 4 × poolSize.
+search.lag: Failures of a head this many versions old get no proposal (async only). By default 3.
+search.sections: How many sections there are when parallel is section. By default the concurrency.
+search.solvedAt: A lower score is a failure. Lower it for graded scores.
+search.trialTasks: The most pairs in one trial. By default worked out from the budget.
+search.maxTurns: The most turns in one rollout.
+search.dispatch: longest-first orders the sealed test and the oracle's rollouts by their expected durations.
+search.allowExamples: Lets a proposal quote a training task.
+
+policies: Descent's replaceable decisions. Each is a name, or your own module.
+policies.sampling: Which training tasks come next.
+policies.sampling.module: &policy ./file.js#export, your own policy.
+policies.staleness: For a card whose head has moved. guarded keeps it up to 8 versions, reflective screens it again, and full always keeps it.
+policies.staleness.module: *policy
+policies.conflict: Which of two cards that conflict is kept.
+policies.conflict.module: *policy
+policies.fusion: union tries cards together, model also merges rival rewrites of one key, and none tries one at a time. By default model with a model proposer, else union.
+policies.fusion.module: *policy
+policies.acceptance: sequential stops a trial early, and fixed never does.
+policies.acceptance.module: *policy
+policies.promotion: confirmed moves stable after a confirmed gain, and manual leaves it.
+policies.promotion.module: *policy
+
+evaluator: For a tree. An OpenEvolve evaluator or a hook. Without one, the program measures itself.
+evaluator.openevolve: The evaluator's Python file.
+evaluator.cascade: Calls evaluate_stage1 to evaluate_stage3, if they exist, in place of evaluate.
+evaluator.thresholds: The scores that lead to stages 2 and 3. By default 0.5 and 0.75, and none when minimizing.
+evaluator.ignore: Metrics to leave out of the mean.
+evaluator.timeoutSeconds: For each stage. By default 300.
+direction: For a tree. Whether a higher or a lower score is better.
+tree: Tunes the tree search.
+tree.drafts: How many programs to draft from nothing.
+tree.debugChance: The chance that a step debugs a buggy node, and doesn't improve a good one.
+tree.debugDepth: The most repairs in a row.
+tree.nodes: The most nodes. By default 20 if there is no budget or stop.
+tree.run: How the program is run. By default python3, node or sh, by its ending; with an evaluator, only if this is given.
+tree.metric: What the proposer is told to measure.
+tree.folds: The folds of cross-validation that the proposer is told to use. By default 5, with data and no evaluator.
+tree.preview: Shows the proposer the data's files, columns and shapes.
+tree.reviewer: A model that reviews each run, or false if there is an evaluator. By default the proposer's.
+tree.report: Writes a final report in Markdown. By default true, given a model.
+
+question: For a population. One question to debate, in place of breeding.
+population: Tunes the breeding of debaters.
+population.size: Genomes in each generation.
+population.generations: Generations in each run.
+population.debates: Debates in a generation. By default enough for six for each genome.
+population.debaters: Seats in a debate. By default 3.
+population.keep: The share that survives a generation.
+population.selection: How parents are chosen. none also culls at random.
+population.tournamentSize: Genomes in each tournament.
+population.crossover: How two parents' genes are mixed.
+population.crossoverPoints: The cuts of a multi-point crossover.
+population.mutationRate: Each trait's chance of a Gaussian step, and the expertise's of a change.
+population.mutationStrength: The deviation of a trait's step.
+population.promptMutationRate: The share of children whose template is rewritten after a lost debate. By default 0.2, given a model or a proposer.
+population.traits: The traits that a genome has. One of your own is only named in the prompt, with its value.
+population.expertise: The domains that a genome may be an expert in.
+population.models: Further base models, with the agent's other settings.
+population.wins: What decides a debate. votes is for tasks with no expected answer, and has no sealed test.
+population.compare: Two genome ids. Breeds nothing, and tests the second against the first on the sealed rows.
+debate: The limits of each debate in a population.
+debate.maxDepth: How deep sub-debates may go.
+debate.minComplexity: The least complexity of a critique that gets a sub-debate.
+debate.spawnThreshold: The least severity of a critique that gets a sub-debate.
+debate.calls: Calls for a debate with its sub-debates.
+debate.seconds: Time for the turns of a debate with its sub-debates.
+debate.triggers: What may give birth to a genome during a debate.
+
+decide: Tunes the search and training of a decision policy.
+decide.simulations: The size of each search in decisions and benchmarks.
+decide.episodes: Practice searches before training. By default one for each training scenario, from 12 to 1,000. With 0 it trains on stored experience alone.
+decide.trainingSimulations: The size of each episode's search.
+decide.attempts: Challengers that may be tested against one champion on one set of hidden scenarios.
+decide.leaseSeconds: After this long, another trainer may take the family over.
+decide.actors: Up to 8 models or hooks that add moves, by name.
+decide.assessor: A model or hook that measures the actors' moves.
+decide.commands: The commands that may be run for evidence, by name.
+decide.commands.command: A program and its first arguments, run in a sandbox.
+decide.commands.files: Files that it needs besides the script that it names.
+decide.commands.workspace: A folder that it starts with.
+decide.commands.arguments: A regular expression that each further argument must match. Without one it takes none.
+decide.commands.timeoutSeconds: For each run of it.
+decide.receiptSeconds: How long each kind of receipt holds.
+decide.receiptSeconds.evidence: For an evidence command.
+decide.receiptSeconds.benchmark: For a benchmark, which a promotion cites.
+decide.receiptSeconds.experience: For a search that training learns from.
