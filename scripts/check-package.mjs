@@ -152,7 +152,7 @@ async function checkImports(name, project) {
   passed(`${name}: import and require give the same library`);
 }
 
-async function checkTypes(name, project, [module, moduleResolution, ...endings]) {
+async function checkTypes(name, project, { module, moduleResolution = module, endings, skipLibCheck }) {
   const consumer = fs.readFileSync(join(root, 'tests/package/consumer.ts'), 'utf8');
   const files = endings.map((ending) => `consumer.${ending}`);
   for (const file of files)
@@ -167,7 +167,8 @@ async function checkTypes(name, project, [module, moduleResolution, ...endings])
     lib: ['es2022'],
     types: [],
     strict: true,
-    skipLibCheck: false,
+    skipLibCheck,
+    skipDefaultLibCheck: true,
     noEmit: true,
   };
   write(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
@@ -188,14 +189,18 @@ try {
   // Settled, so that nothing is still at work in the scratch folder when it is removed.
   const results = await Promise.allSettled([
     check('tarball', packLittered(source), {
-      // Later versions of npm skip dependencies' install scripts unless they are told otherwise.
-      flags: ['--ignore-scripts'],
+      // Later versions of npm skip dependencies' install scripts unless they are told otherwise. And every dependency
+      // must support this Node: light-my-request, which only Fastify uses, is held back in package.json for that.
+      flags: ['--ignore-scripts', '--engine-strict'],
       compilers: [
-        ['node16', 'node16', 'mts', 'cts'],
-        ['preserve', 'bundler', 'ts'],
+        // Checking the declarations themselves is slow, and once is enough.
+        { module: 'node16', endings: ['mts', 'cts'], skipLibCheck: false },
+        { module: 'nodenext', endings: ['mts', 'cts'], skipLibCheck: true },
       ],
     }),
-    check('git', `git+${pathToFileURL(source)}`, { compilers: [['nodenext', 'nodenext', 'mts', 'cts']] }),
+    check('git', `git+${pathToFileURL(source)}`, {
+      compilers: [{ module: 'preserve', moduleResolution: 'bundler', endings: ['ts'], skipLibCheck: true }],
+    }),
   ]);
   const failures = results.filter(({ status }) => status === 'rejected');
   for (const { reason } of failures) console.error(reason.message);
