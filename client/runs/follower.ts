@@ -30,7 +30,7 @@ interface Position {
   status: StoredStatus;
 }
 
-/** Reads a run's progress records as they are written. They are also how a command is seen to have been heard. */
+/** @internal Reads a run's progress records as they are written. They are also how a command is seen to have been heard. */
 export class Follower {
   private readonly records: RunRecords;
 
