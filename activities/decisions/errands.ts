@@ -13,7 +13,7 @@ import type { Services } from '../services';
 import { completeScenario } from './complete-scenario';
 import { runEvidenceCommand } from './evidence';
 import { decisionSpecOf, receiptsOf } from './family-context';
-import { asOneCall, searchForExperience } from './searches';
+import { asOneCall, searchForExperience, searchWith } from './searches';
 
 export function runErrand(
   services: Services,
@@ -38,7 +38,11 @@ async function decide(step: Step, task: StoredTask, policy: Hash, by: string): P
     { simulations, noise },
   );
   const decision: Decision = {
-    ...decisionOf(scenario, found, warnings),
+    ...decisionOf(
+      scenario,
+      found ?? (await searchWith(step, scenario, policy, { simulations, noise })),
+      warnings,
+    ),
     run: step.spec.id,
     policy: policyName(policy),
     receipt,

@@ -1,5 +1,4 @@
 // A search as the engine's unit of work: one call, journalled like any rollout.
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { Snapshot } from '../../core/artifacts/artifact';
 import type { Paid } from '../../core/budget/metering';
 import { NO_COST } from '../../core/budget/usage';
@@ -19,14 +18,23 @@ import type { Rollout } from '../rollouts/rollout';
 import type { Services } from '../services';
 import { completeScenario } from './complete-scenario';
 import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
+import { inTurn } from './turns';
+
+export async function searchWith(
+  step: Step,
+  scenario: Scenario,
+  policy: Hash,
+  options: SearchOptions,
+): Promise<Search> {
+  const overlay = await readPolicy(step, policy);
+  return inTurn(() => search(scenario, overlay, options));
+}
 
 export async function asOneCall<T>(
   step: Step,
   id: Hash,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  // A search is all computing, and heartbeats need their turn.
-  await breathe();
   const charge = { id, part: 'search', opens: 'rollout', most: NO_COST } as const;
   return (await step.meter.pay(charge, async (signal) => ({ value: await work(signal), cost: NO_COST })))
     .value;
@@ -43,9 +51,7 @@ export async function scoreDecision(
   const [began, policy] = [Date.now(), required(snapshot[POLICY_ARTIFACT], 'policy')];
   const id = hashValue([step.spec.cacheScope, policy, task.id, task.input, draw.id]);
   const outcome = await asOneCall(step, id, async () =>
-    outcomeOf(
-      search(scenario, await readPolicy(step, policy), { simulations: decisionSpecOf(step).simulations }),
-    ),
+    outcomeOf(await searchWith(step, scenario, policy, { simulations: decisionSpecOf(step).simulations })),
   );
   const summary = await step.meter.store<StoredSummary>(summaryKey(id), {
     task: task.id,
@@ -59,26 +65,24 @@ export async function scoreDecision(
   return { id, ...summary };
 }
 
-/** Searches, and stores a receipt from which training can run the same search again. */
+/** Searches, and stores a receipt from which training can run the same search again. `found` is absent if the journal had it. */
 export async function searchForExperience(
   step: Step,
   { identity, scenario, policy }: { identity: string; scenario: Scenario; policy: Hash },
   options: SearchOptions,
-): Promise<{ found: Search; receipt: string }> {
+): Promise<{ found?: Search; receipt: string }> {
   const [receipts, { id, createdAt }] = [await receiptsOf(step), step.spec];
-  const found = search(scenario, await readPolicy(step, policy), options);
-  const { path, reward } = outcomeOf(found);
-  const experience = {
-    identity,
-    scenario: await step.archive.putValue(scenario),
-    policy,
-    ...options,
-    path,
-    reward,
-  };
-  const receipt = await asOneCall(step, hashValue([id, createdAt, experience]), () =>
-    Promise.resolve(receipts.sign('experience', experience, decisionSpecOf(step).receiptSeconds.experience)),
-  );
+  const asked = { identity, scenario: await step.archive.putValue(scenario), policy, ...options };
+  let found: Search | undefined;
+  const receipt = await asOneCall(step, hashValue([id, createdAt, asked]), async () => {
+    found = await searchWith(step, scenario, policy, options);
+    const { path, reward } = outcomeOf(found);
+    return receipts.sign(
+      'experience',
+      { ...asked, path, reward },
+      decisionSpecOf(step).receiptSeconds.experience,
+    );
+  });
   return { found, receipt: await receipts.keep(receipt) };
 }
 

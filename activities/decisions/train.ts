@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { Paid } from '../../core/budget/metering';
 import { range, sum } from '../../core/collections';
 import { outcomeOf } from '../../core/decisions/decision';
@@ -20,6 +19,8 @@ import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import { openRun } from '../runs/run-context';
 import type { Services } from '../services';
 import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
+import { searchWith } from './searches';
+import { inTurn } from './turns';
 
 /** `search` is equal for equal searches. */
 type Studied = { search: Hash; scenario: Hash; lesson: Lesson } | keyof Training['refused'];
@@ -61,7 +62,7 @@ export function studyExperience(
 /** A search is believed only if running it again gives the same path and reward. */
 async function study(step: Step, experience: Payloads['experience']): Promise<Studied> {
   const scenario = await step.archive.value<Scenario>(experience.scenario);
-  const found = search(scenario, await readPolicy(step, experience.policy), experience);
+  const found = await searchWith(step, scenario, experience.policy, experience);
   const { path, reward } = outcomeOf(found);
   if (canonicalJson([path, reward]) !== canonicalJson([experience.path, experience.reward])) return 'false';
   const { identity, policy, simulations, noise } = experience;
@@ -89,18 +90,18 @@ export function fitPolicy(
     }
     if (distinct.size === 0)
       throw new InputError(
-        `there is no verified experience to train on (refused: ${JSON.stringify(refused)})`,
+        input.lessons.length === 0
+          ? 'there is no experience to train on. Raise the budget or decide.episodes, so that one episode can end.'
+          : `there is no verified experience to train on (refused: ${JSON.stringify(refused)})`,
       );
 
     // By content, so that the policy doesn't depend on which worker was quickest.
     const studied = [...distinct.keys()].sort().flatMap((key) => distinct.get(key) ?? []);
     const [lessons, before] = [studied.map(({ lesson }) => lesson), await readPolicy(step, input.policy)];
-    const text = policyText(
-      range(passesOver(lessons.length)).reduce(
-        (policy, pass) => learn(policy, lessons, `${step.spec.settings.seed}/${pass}`),
-        before,
-      ),
-    );
+    let learned = before;
+    for (const pass of range(passesOver(lessons.length)))
+      learned = await learn(learned, lessons, `${step.spec.settings.seed}/${pass}`, inTurn);
+    const text = policyText(learned);
     const seen = [...new Set(studied.map(({ scenario }) => scenario))].slice(0, MOST_SCENARIOS_IN_FIT);
     const fit = {
       scenarios: seen.length,
@@ -114,8 +115,8 @@ export function fitPolicy(
 async function meanReward(step: Step, policy: Policy, scenarios: Hash[]): Promise<number> {
   const [{ simulations }, rewards] = [decisionSpecOf(step), [] as number[]];
   for (const blob of scenarios) {
-    await breathe();
-    rewards.push(search(await step.archive.value<Scenario>(blob), policy, { simulations }).assessment.reward);
+    const scenario = await step.archive.value<Scenario>(blob);
+    rewards.push(await inTurn(() => search(scenario, policy, { simulations }).assessment.reward));
   }
   return rounded(sum(rewards) / rewards.length);
 }

@@ -39,9 +39,11 @@ export async function concludeTest(
     after: after.score,
   }));
   const setbacks = spec.decision && (await setbacksIn(archive, rows));
+  // Or whoever sets a family's budget could choose which scenarios count.
+  const fewest = spec.decision ? required(await records.opening(), 'opening').sizes.test : 1;
   const test =
     recorded ??
-    (pairs.length > 0
+    (pairs.length >= fewest
       ? { ...analyseTest(pairs, tested.look, seededRandom(tested.question)), setbacks }
       : undefined);
   const policy = spec.policies.promotion;

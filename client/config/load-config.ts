@@ -70,6 +70,8 @@ export async function configSourceOf(config: unknown, options: ConfigOptions): P
 }
 
 export function checkConfig(source: ConfigSource): LoadedConfig {
+  const reserved = reservedKeyIn(source.value);
+  if (reserved) throw errorFor(source, [{ path: reserved, message: 'is a reserved word' }]);
   const parsed = configSchema.safeParse(withoutSchemaKey(source.value));
   const problems = parsed.success
     ? methodProblems(parsed.data, source.value)
@@ -82,6 +84,15 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
     readTable: source.readTable,
     errorAt: (field, message) => new InputError(`${source.locate(field.split('.'))}: ${field}: ${message}`),
   };
+}
+
+/** The schema would drop an actor or a command of this name without a word. */
+function reservedKeyIn(value: unknown, depth = 3): string[] | undefined {
+  for (const [key, inner] of depth > 0 && isRecord(value) ? Object.entries(value) : []) {
+    const rest = key === '__proto__' ? [] : reservedKeyIn(inner, depth - 1);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
 }
 
 /** Puts the field's place in front of whatever input error `work` throws. */

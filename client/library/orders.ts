@@ -30,6 +30,10 @@ export function userName(): string {
   }
 }
 
+export function requireName(by: string): void {
+  if (by.trim() === '') throw new InputError('"by" must name someone');
+}
+
 /** Has the library's merge workflow carry an order out, and returns its record. */
 export async function giveOrder(
   environment: Environment,
@@ -37,6 +41,7 @@ export async function giveOrder(
   action: Action,
   { by = userName(), reason }: OrderOptions,
 ): Promise<LedgerRecord> {
+  requireName(by);
   if (Math.max(by.length, reason?.length ?? 0) > MOST_TEXT_CHARS)
     throw new InputError(`a name or a reason may have ${MOST_TEXT_CHARS} characters`);
   const order = { ...action, id: randomUUID(), by, reason };

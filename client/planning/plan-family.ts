@@ -20,7 +20,7 @@ import { hashValue } from '../../infra/store/hashing';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { DecideOptions } from '../decisions/decide';
 import { taskOf, type ScenarioFile } from '../decisions/scenario-files';
-import { userName } from '../library/orders';
+import { requireName, userName } from '../library/orders';
 import { resolveRef } from '../library/refs';
 import { planCommand, type RolePlanning } from './plan-command';
 import type { PlannedData } from './plan-data';
@@ -62,6 +62,7 @@ export async function planFamily(
   ledger: Ledger,
   { request = { job: 'train' }, by = userName(), from, evaluation }: FamilyOptions,
 ): Promise<FamilyPlan> {
+  requireName(by);
   const { loaded, uploads, artifacts } = planning;
   const { decide, confirm } = loaded.config;
   const ref = (request.job === 'decide' ? request.ref : (evaluation?.ref ?? from)) ?? 'stable';

@@ -161,7 +161,15 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
     );
+  if (stored.stopReason === 'budget' && spec.settings.decision?.job === 'train' && !stored.decision?.training)
+    warnings.push(
+      "The budget ended while another run held the family's lease. The experience is kept: train again.",
+    );
   if (stored.untested && spec.settings.evaluation === undefined)
-    warnings.push('No sealed test was run, so nothing is confirmed.');
+    warnings.push(
+      spec.decision
+        ? 'The budget ended before every hidden scenario was scored, so there is no verdict. Raise it, and challenge again.'
+        : 'No sealed test was run, so nothing is confirmed.',
+    );
   return warnings;
 }

@@ -38,6 +38,7 @@ export async function ensureWorkflow(
         oracleCalls: last.value.status.oracle.calls,
         spending: last.value.status.spending,
         population: last.value.status.population,
+        training: last.value.status.decision?.training,
       },
     };
     try {

@@ -1,5 +1,5 @@
 // Offline training: a policy is fitted to what earlier searches found.
-import { byText, clamp, groupBy, mapValues, sum } from '../collections';
+import { byText, chunks, clamp, groupBy, mapValues, sum } from '../collections';
 import { required } from '../errors';
 import { seededRandom, shuffled } from '../random';
 import { composite } from './gates';
@@ -25,6 +25,7 @@ const RATES = { prior: 0.18, value: 0.12 };
 const BENCHING = { fewestMoves: 8, deviations: 1.64, below: 0.58 };
 /** A small body of experience is gone over until it has made this many updates. */
 const FEWEST_LESSONS = 48;
+const LESSONS_IN_TURN = 32;
 
 export function lessonOf(scenario: Scenario, { root, path }: Search, nameOf: (move: Move) => string): Lesson {
   const positions: Lesson['positions'] = [];
@@ -59,8 +60,13 @@ export function passesOver(lessons: number): number {
   return Math.ceil(FEWEST_LESSONS / Math.max(1, lessons));
 }
 
-/** One pass over the lessons. */
-export function learn(from: Policy, lessons: readonly Lesson[], seed: string): Policy {
+/** One pass over the lessons. That can take a minute, so each stretch of it goes through `inTurn`. */
+export async function learn(
+  from: Policy,
+  lessons: readonly Lesson[],
+  seed: string,
+  inTurn: (stretch: () => void) => unknown = (stretch) => stretch(),
+): Promise<Policy> {
   const tags = Object.assign(
     Object.create(null) as Policy['tags'],
     mapValues(from.tags, (weights) => ({ ...weights })),
@@ -73,7 +79,7 @@ export function learn(from: Policy, lessons: readonly Lesson[], seed: string): P
     }
   };
 
-  for (const { positions } of shuffled(lessons, seededRandom(seed))) {
+  const takeIn = ({ positions }: Lesson): void => {
     for (const { pathTags, choices } of positions) {
       const priors = priorsOf(policy, choices);
       for (const [index, choice] of choices.entries()) {
@@ -87,7 +93,9 @@ export function learn(from: Policy, lessons: readonly Lesson[], seed: string): P
       }
       policy.updates++;
     }
-  }
+  };
+  for (const stretch of chunks(shuffled(lessons, seededRandom(seed)), LESSONS_IN_TURN))
+    await inTurn(() => stretch.forEach(takeIn));
   return { ...policy, tags: strongest(tags, ({ prior, value }) => Math.abs(prior) + Math.abs(value)) };
 }
 

@@ -25,8 +25,11 @@ function weightsOf<Key extends string>(keys: readonly Key[]) {
   );
 }
 
-/** YAML reads an id such as 1 as a number. */
-const label = z.union([text.max(100, 'may have 100 characters'), z.number().transform(String)]);
+/** YAML reads an id such as 1 as a number. A policy could keep no weight under `__proto__`. */
+const label = z.union([
+  text.max(100, 'may have 100 characters').refine((word) => word !== '__proto__', 'is a reserved word'),
+  z.number().transform(String),
+]);
 const labels = z.array(label).max(32).default([]);
 const cost = z.number().min(0, 'must not be negative');
 

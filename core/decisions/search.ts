@@ -77,6 +77,7 @@ export function search(scenario: Scenario, policy: Policy, { simulations, noise 
 /** The rules of one scenario, as one policy sees them. */
 class Game {
   private readonly assessments = new Map<string, Assessment>();
+  private readonly positions = new Map<string, { options: Option[]; greedy?: Option }>();
 
   constructor(
     private readonly scenario: Scenario,
@@ -89,7 +90,15 @@ class Game {
 
   nodeAt(path: Move[], prior: number): SearchNode {
     const assessment = path.length === PHASES.length ? this.assess(path) : undefined;
-    return { path, prior, visits: 0, total: 0, children: [], untried: this.optionsAt(path), assessment };
+    return {
+      path,
+      prior,
+      visits: 0,
+      total: 0,
+      children: [],
+      untried: [...this.positionAt(path).options],
+      assessment,
+    };
   }
 
   estimate(path: Move[]): number {
@@ -101,12 +110,23 @@ class Game {
   /** Completes a path with the moves that look best. Undefined at a dead end. */
   playOut(path: Move[]): Assessment | undefined {
     if (path.length === PHASES.length) return this.assess(path);
+    const next = this.positionAt(path).greedy;
+    return next && this.playOut([...path, next.move]);
+  }
+
+  /** What can be played depends only on the phase and the questions, so most paths share it. */
+  private positionAt(path: Move[]): { options: Option[]; greedy?: Option } {
+    const key = JSON.stringify(path.map(({ opens, resolves }) => opens ?? resolves));
+    const known = this.positions.get(key);
+    if (known) return known;
     const appeal = ({ move, prior }: Option): number =>
       QUALITY_SHARE *
         clamp(composite(this.scenario, move.predicted) - this.scenario.weights.cost * move.cost, 0, 1) +
       (1 - QUALITY_SHARE) * prior;
-    const next = best(this.optionsAt(path), appeal, ({ move }) => move.id);
-    return next && this.playOut([...path, next.move]);
+    const options = this.optionsAt(path);
+    const position = { options, greedy: best(options, appeal, ({ move }) => move.id) };
+    this.positions.set(key, position);
+    return position;
   }
 
   private optionsAt(path: Move[]): Option[] {

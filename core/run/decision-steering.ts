@@ -1,6 +1,7 @@
 // A run's side of `method: decide`: practise, take the family's lease, train, and enter the challenger.
 import type { Head } from '../artifacts/artifact';
 import { isOutOfBudget } from '../budget/lease-book';
+import { testTaskCount } from '../budget/reserves';
 import { isErrand, type DecisionNews, type Training } from '../decisions/jobs';
 import { POLICY_ARTIFACT } from '../decisions/policy';
 import { required } from '../errors';
@@ -36,8 +37,9 @@ export function steerDecision(state: RunState): void {
     child.stopped ||= isSpent && progress.fence === undefined;
   } else if (!mergeHasAnswered(state)) return;
   else if (settings.job === 'benchmark' || (progress.answer ?? progress.challenger)) stop(state, 'target');
-  else if (isErrand(settings) || !progress.practised) addHolder(state);
+  else if (isErrand(settings) || !(progress.practised ?? progress.training)) addHolder(state);
   else if (progress.fence === undefined) {
+    if (progress.waitsFor !== undefined && isOutOfTime(state, {})) return stop(state, 'budget');
     if (state.activeMs < (progress.askedAt ?? -Infinity) + ASK_EVERY_MS) return;
     progress.askedAt = state.activeMs;
     tellMerge(state, { type: 'lease', by: settings.by, ms: settings.leaseMs });
@@ -49,6 +51,12 @@ export function steerDecision(state: RunState): void {
     else
       tellMerge(state, { type: 'enter', fence: progress.fence, by: settings.by, policy, parent, experience });
   }
+}
+
+/** A benchmark is on all hidden scenarios or is void. After a restart, what is journalled costs nothing again. */
+export function pairsInBenchmark(state: RunState): number {
+  const hasChallenger = state.settings.decision?.challenger ?? state.decision?.challenger;
+  return hasChallenger ? testTaskCount(state.settings, openingOf(state).sizes) : 0;
 }
 
 export function receiveDecisionNews(state: RunState, news: DecisionNews | undefined): void {

@@ -31,6 +31,7 @@ export interface RunStart {
     oracleCalls: number;
     spending?: Spending;
     population?: PopulationProgress;
+    training?: DecisionProgress['training'];
   };
 }
 
@@ -131,6 +132,7 @@ export function initialState(start: RunStart): RunState {
     oracleCalls: start.prior?.oracleCalls ?? 0,
     costs: {},
     population: start.prior?.population,
+    decision: start.prior?.training && { training: start.prior.training },
     merge: {
       outbox: [],
       owed: [],

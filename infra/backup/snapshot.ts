@@ -46,6 +46,8 @@ class TenantWalk {
     const [first, last] = [within(TENANT_ORDER.first), within(TENANT_ORDER.last)];
     let collection = await awaitNoCollection(archive, say);
 
+    // Calls journalled after a run's progress was read are missing from its usage. With the bulk taken first, they are few.
+    yield* this.folder(`${tenant}/journal`);
     for (const folder of first) yield* this.folder(folder);
     // A ledger names runs in its turn, and some may have begun since the runs were read.
     const runs = await lastingUnder(store, `${tenant}/runs`);

@@ -84,6 +84,8 @@ export const decisionRoutes: Route[] = [
       const result = await (await familyNamed(call, name)).train({ ...terms, ...jobOf(call, 'training') });
       requireCompleted(result);
       const { id, policy, training, warnings } = result;
+      if (training === undefined)
+        throw new InputError(`the budget of run ${id} ended before it had a challenger`);
       return {
         challenger_id: policy,
         training_id: id,
@@ -132,7 +134,7 @@ export const decisionRoutes: Route[] = [
       requireCompleted(result);
       const { test } = result;
       if (test === null)
-        throw new InputError(`the budget of run ${result.id} ended before any scenario was scored`);
+        throw new InputError(`the budget of run ${result.id} ended before every scenario was scored`);
       const receipt = required(result.receipt, 'receipt');
       const failed = test.setbacks?.abstentions.after ?? 0;
       return {

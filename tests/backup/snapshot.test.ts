@@ -71,6 +71,15 @@ test('however writes fall between and into listings, a snapshot holds all that i
   );
 });
 
+test("the journal's bulk is read before the runs, so that their usage lacks few calls", async () => {
+  const store = new MemoryStore();
+  const keys = [journalKey(hashBytes('1'), 'score'), `runs/r1/progress/${numbered(1)}`].map(
+    (key) => `default/${key}`,
+  );
+  for (const key of keys) await store.putIfAbsent(key, Buffer.from('[]'));
+  expect([...(await snapshot(store)).keys()]).toEqual(keys);
+});
+
 test('a collection beside it may take garbage, but not an upload that is stored again', async () => {
   const store = new MemoryStore();
   const archive = new Archive(store, 'default');

@@ -41,6 +41,7 @@ test('a scenario reads the same as people save it, and only a file is taken at i
 test.each([
   [onePath({ Q: { id: 'P' } }), /s.json:\d+: moves\[1\].id: "P" is the id of an earlier move/],
   [{ moves: [...onePath().moves, { ...onePath().moves[3], id: 'D' }] }, /differs from move C only in its id/],
+  [onePath({ P: { tags: ['__proto__'] } }), /moves\[0\].tags\[0\]: is a reserved word/],
   [onePath({ P: { prior: 0 } }), /moves\[0\].prior: must be above 0/],
   [onePath({ P: { measured: { safety: 1 } } }), /measured.correctness: is missing/],
   [onePath({ P: { kind: 'proposal' } }), /Did you mean "propose"/],
@@ -78,4 +79,11 @@ test.each([
     cwd: project.folder,
   });
   await expect(checking).rejects.toThrow(message);
+});
+
+test('an actor named __proto__ is refused, and not dropped', async () => {
+  const actors = JSON.parse('{"__proto__": {"model": "openai/gpt-4o-mini"}}');
+  await expect(new Ratchet().family(familyConfig({ actors }))).rejects.toThrow(
+    /actors.__proto__: is a reserved/,
+  );
 });

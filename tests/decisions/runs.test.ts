@@ -58,6 +58,7 @@ test('a trained challenger wins on hidden scenarios and is promoted by another; 
   expect(await refusal(project, promote(good.receipt, userInfo().username))).toMatch(
     /^2 .*someone else must promote/,
   );
+  expect(await refusal(project, `promote --receipt ${good.receipt} --by=`)).toMatch(/^2 .*must name someone/);
   const { entry } = await project.json(promote(good.receipt));
   expect([`policy-${entry.stable.policy.blob}`, entry.proof]).toEqual([
     good.policy,
@@ -102,6 +103,21 @@ test('a trainer whose lease was taken over is refused, and its experience is kep
     'lease quick',
     'challenger quick',
   ]);
+});
+
+test('training goes on when the money is spent, and a benchmark that is cut short proves nothing', async () => {
+  const provider = await mockProvider(() => '[]');
+  const model = { model: 'mock', baseUrl: provider.url, maxTokens: 5, price: { input: 0, output: 200 } };
+  // A question costs $0.001 and a scenario takes four, so this buys eight of the 32.
+  const decide = { actors: { Model: model }, assessor: model };
+  const project = familyProject(decide, { budget: { usd: 0.032 } });
+  const cut = await project.json('run');
+  expect(cut).toMatchObject({ status: 'completed', verdict: 'unconfirmed', test: null });
+  expect([cut.training.experience > 0, cut.usage.usd <= 0.032, cut.receipt]).toEqual([true, true, undefined]);
+  expect(cut.warnings.join()).toContain('before every hidden scenario was scored');
+
+  project.write({ 'ratchet.yaml': familyConfig(decide) });
+  expect((await project.json('challenge')).test).toMatchObject({ tasks: 16, look: 1 });
 });
 
 describeWith('bubblewrap')('with a model and a hook as actors', () => {

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { inTurn } from '../../activities/decisions/turns';
 import { outcomeOf } from '../../core/decisions/decision';
 import { assess } from '../../core/decisions/gates';
 import { learn, lessonOf, passesOver } from '../../core/decisions/learning';
@@ -161,38 +162,39 @@ test('no search result breaks a hard constraint, whatever the policy, the noise 
   expect(Math.min(seen.committed, seen.abstained)).toBeGreaterThan(100);
 });
 
-function trainedOn(scenarios, from = UNTRAINED) {
+async function trainedOn(scenarios, from = UNTRAINED) {
   const lessons = scenarios.map((each, at) =>
     lessonOf(each, search(each, from, { simulations: 128, noise: `${at}` }), contentOf),
   );
   let policy = from;
-  for (let pass = 0; pass < passesOver(lessons.length); pass++) policy = learn(policy, lessons, `${pass}`);
+  for (let pass = 0; pass < passesOver(lessons.length); pass++)
+    policy = await learn(policy, lessons, `${pass}`);
   return parsePolicy(policyText(policy));
 }
 
-test('each generation of training gains on scenarios that it never saw', () => {
+test('each generation of training gains on scenarios that it never saw', async () => {
   const [past, hidden] = ['past.jsonl', 'hidden.jsonl'].map((file) => incidents(file).map(asFile));
-  const first = trainedOn(past);
-  const [untrained, trained, again] = [UNTRAINED, first, trainedOn(past, first)].map(
+  const first = await trainedOn(past);
+  const [untrained, trained, again] = [UNTRAINED, first, await trainedOn(past, first)].map(
     (policy) => hidden.reduce((total, each) => total + decide(each, 16, policy).reward, 0) / hidden.length,
   );
   expect([untrained < 0, trained > 0.6, again > trained + 0.02]).toEqual([true, true, true]);
 });
 
-test('an actor is benched for eight distinct poor moves, never for one seen often, and comes back', () => {
+test('an actor is benched for eight distinct poor moves, never for one seen often, and comes back', async () => {
   const by = (quality, text) => asFile(onePath({ P: { actor: 'Hasty', measured: all(quality), text } }));
   const many = (count, quality) =>
     Array.from({ length: count }, (_, index) => by(quality, `${quality} ${index}`));
-  const benched = trainedOn(many(8, 0.1));
+  const benched = await trainedOn(many(8, 0.1));
   const standing = [
-    trainedOn(Array(20).fill(by(0.1, 'same'))),
+    await trainedOn(Array(20).fill(by(0.1, 'same'))),
     benched,
-    trainedOn([...many(8, 0.1), ...many(20, 0.9)], benched),
+    await trainedOn([...many(8, 0.1), ...many(20, 0.9)], benched),
   ];
   expect(standing.map(({ actors }) => actors.Hasty.benched)).toEqual([false, true, false]);
 });
 
-test('a policy is bounded, and holds nothing but its weights', () => {
+test('a policy is bounded, and holds nothing but its weights', async () => {
   for (const change of [
     { bias: 2.6 },
     { constraints: {} },
@@ -206,13 +208,24 @@ test('a policy is bounded, and holds nothing but its weights', () => {
     share,
     reward: 1,
   }));
-  const policy = learn(
+  const policy = await learn(
     UNTRAINED,
     Array(500).fill({ positions: [{ pathTags: [], choices }], observations: [] }),
     '',
   );
   expect([policy.tags.toString.prior, policy.tags.b.prior]).toEqual([2.5, -2.5]);
   expect(priorsOf(UNTRAINED, choices)[1]).toBeCloseTo(1, 6);
+});
+
+test('the event loop turns between the searches of different steps, and within a fit', async () => {
+  let [turns, ticker] = [0, undefined];
+  const tick = () => ([turns, ticker] = [turns + 1, setImmediate(tick)]);
+  tick();
+  const seen = await Promise.all([1, 2, 3].map(() => inTurn(() => turns)));
+  const lessons = Array(64).fill({ positions: [], observations: [] });
+  await learn(UNTRAINED, lessons, '', (stretch) => inTurn(() => [stretch(), seen.push(turns)]));
+  clearImmediate(ticker);
+  expect(new Set(seen).size).toBe(5);
 });
 
 test('renaming, rewording and reordering leave a scenario the same', () => {

@@ -13,7 +13,7 @@ export async function training(input: TrainingInput): Promise<void> {
   const { scope, policy, fence } = input;
   const lease = new Lease(input.lease);
   const activities = rolloutActivities(input, EXPLORATION_PRIORITY);
-  const free = { kind: 'rollout', calls: 0 } as const;
+  const free = { kind: 'rollout', calls: 0, isFree: true } as const;
 
   const pages = await control.listExperience(scope.run);
   const studied = await Promise.all(

@@ -3,7 +3,7 @@ import { snapshotOf } from '../../core/artifacts/artifact';
 import { callsPerPair, testTaskCount } from '../../core/budget/reserves';
 import { UNLIMITED } from '../../core/budget/resources';
 import { steerSearcher } from '../../core/run/adoption';
-import { steerDecision } from '../../core/run/decision-steering';
+import { pairsInBenchmark, steerDecision } from '../../core/run/decision-steering';
 import { addHolder, undecidedTrials } from '../../core/run/holders';
 import { joinRequest, lookRequest, requestConfirmation } from '../../core/run/inbox';
 import type { RunMessage } from '../../core/run/messages';
@@ -84,12 +84,15 @@ async function search(run: Coordinator): Promise<void> {
 async function confirm(run: Coordinator): Promise<void> {
   const { state } = run;
   const affordable = (): number =>
-    Math.min(
-      testTaskCount(state.settings, openingOf(state).sizes),
-      Math.floor(
-        ((state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls) / callsPerPair(state.settings),
-      ),
-    );
+    state.settings.decision
+      ? pairsInBenchmark(state)
+      : Math.min(
+          testTaskCount(state.settings, openingOf(state).sizes),
+          Math.floor(
+            ((state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls) /
+              callsPerPair(state.settings),
+          ),
+        );
 
   await run.phase('looking', {
     begin() {

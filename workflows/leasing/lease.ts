@@ -34,6 +34,8 @@ export interface Step<T> {
   calls: number;
   /** It begins only with this many, since fewer would buy nothing of use. */
   fewestCalls?: number;
+  /** It pays for nothing, so it goes on when the budget is spent. */
+  isFree?: boolean;
   /** Asked when it has its slot. False gives the slot back, and ends the step. */
   isWanted?: () => boolean;
   /** Lower goes first. */
@@ -252,10 +254,11 @@ export class Lease {
 
 /** A step that has begun goes ahead of new ones, so that what it has paid for isn't stranded when the budget ends. */
 function claimFor(
-  { kind, calls, fewestCalls, rank = 0 }: Pick<Step<never>, 'kind' | 'calls' | 'fewestCalls' | 'rank'>,
+  { kind, calls, fewestCalls, isFree, rank = 0 }: Omit<Step<never>, 'run' | 'isObsolete'>,
   spent: Usage,
   halt: Halt | undefined,
 ): Claim {
+  if (isFree) return { kind, calls, rank, needs: { calls: 0, tokens: 0, usd: 0 } };
   if (halt === undefined) return { kind, calls, fewestCalls, rank };
   const rest = { kind, calls: Math.max(calls - spent.calls, Math.ceil(calls / 2)), rank: rank - 1 };
   if (halt.kind !== 'short') return rest;

@@ -2,7 +2,7 @@
 // earlier execution, turns out to have taken the record's number.
 import { sameContent, snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { filterValues, mapValues, pick } from '../../core/collections';
-import { challengerIn } from '../../core/decisions/promotion';
+import { challengerIn, isFamily } from '../../core/decisions/promotion';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
@@ -78,7 +78,8 @@ export async function recordLook(
       challenge &&
       mapValues(stable, (champion) => challengerIn(library, challenge.policy)?.revision ?? champion);
     const [before, after] = pair ? [holding(pair[0]), holding(pair[1])] : [stable, challenger ?? dev];
-    if (sameContent(before, after)) return { type: 'look' };
+    // A family's `dev` may be another run's challenger, and no attempt would be counted.
+    if (sameContent(before, after) || (isFamily(library) && !challenge)) return { type: 'look' };
     const question = await desk.activities.questionOf({ before, after, testRows: member.opening.testRows });
     const known = library.recentLooks.find((each) => each.question === question);
     const tested = { look: known?.look ?? library.looks + 1, question, before, after };

@@ -1,0 +1,32 @@
+import { pairsInBenchmark, receiveFamilyEvent, steerDecision } from '../../core/run/decision-steering';
+import { initialState } from '../../core/run/state';
+import { NO_USAGE } from '../../core/budget/usage';
+
+function trainer(prior) {
+  const decision = { job: 'train', by: 'ada', callsPerScenario: 0, leaseMs: 1000 };
+  const settings = { decision, confirm: true, concurrency: 8, budget: { calls: 48, minutes: 1 } };
+  const opening = { head: { policy: { blob: 'champion' } }, sizes: { train: 16, test: 16 } };
+  return { ...initialState({ run: { tenant: 'default', id: 'r1' }, settings, prior }), opening };
+}
+
+test('a trainer waits for the lease only while it has time, and then tests no challenger of another', () => {
+  const state = { ...trainer(), decision: { practised: true } };
+  receiveFamilyEvent(state, { type: 'lease-held', holder: 'r0' });
+  steerDecision(state);
+  expect([state.merge.outbox.pop().type, state.stopReason]).toEqual(['lease', undefined]);
+  state.activeMs = 60_000;
+  steerDecision(state);
+  expect([state.merge.outbox, state.stopReason, pairsInBenchmark(state)]).toEqual([[], 'budget', 0]);
+});
+
+test('a trainer whose workflow was lost in the benchmark enters the same policy, and tests it on every scenario', () => {
+  const training = { policy: 'trained', experience: 16 };
+  const state = trainer({ progress: 3, usage: { ...NO_USAGE, calls: 40 }, activeMs: 0, training });
+  steerDecision(state);
+  expect([state.holders, state.merge.outbox.pop().type]).toEqual([[], 'lease']);
+  receiveFamilyEvent(state, { type: 'leased', fence: 5 });
+  steerDecision(state);
+  expect(state.merge.outbox).toMatchObject([{ type: 'enter', fence: 5, policy: 'trained' }]);
+  receiveFamilyEvent(state, { type: 'entered', challenger: { policy: { blob: 'trained' } } });
+  expect(pairsInBenchmark(state)).toBe(16);
+});
