@@ -73,6 +73,15 @@ export default tseslint.config(
     },
   },
   {
+    // Whatever a command prints goes through terminal.ts, which keeps users' escapes from acting.
+    files: ['cli/**/*.ts'],
+    ignores: ['cli/output/terminal.ts'],
+    rules: {
+      'no-console': 'error',
+      'no-restricted-properties': ['error', { property: 'write', message: 'Use print() or say().' }],
+    },
+  },
+  {
     files: ['tests/**/*.ts', 'bench/**/*.ts'],
     extends: [tseslint.configs.recommended, jest.configs['flat/recommended']],
   },

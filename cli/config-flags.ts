@@ -40,6 +40,8 @@ function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<st
       : { ...(isRecord(config[key]) ? config[key] : {}), ...given(values) };
   const { data, model, scorer, proposer, input, expected, budget = {}, concurrency } = flags;
   // A tree has no agent, so its model is the one that writes.
+  if (config.method === 'tree' && model !== undefined && proposer !== undefined)
+    throw new InputError('with "method: tree", --model names the proposer. Give it or --proposer, not both.');
   const writer = proposer ?? (config.method === 'tree' ? model : undefined);
   return {
     ...config,

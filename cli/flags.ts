@@ -94,13 +94,13 @@ export const flags = {
     new Option('--input <column>', 'the input column; repeatable').argParser(collect),
     new Option('--expected <column>', 'the column with the expected answer'),
   ],
-  config: (): Option[] => [
+  scoring: (): Option[] => [
     new Option('--data <file>', 'the tasks; with --model, no config is needed'),
     new Option('--model <name>', "the agent's model, such as openai/gpt-4o-mini"),
     new Option('--prompt <file>', 'the prompt to start from, when there is no config'),
     new Option('--scorer <name>', 'exact, contains, number, regex, json or judge'),
-    new Option('--proposer <name>', 'a model, or "examples"'),
     ...flags.columns(),
     ...flags.changes(),
   ],
+  config: (): Option[] => [...flags.scoring(), new Option('--proposer <name>', 'a model, or "examples"')],
 };

@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { AccessError, codeOf, InputError, OperationError, OutageError } from '../core/errors';
 import { EXIT } from './exit-codes';
-import { say } from './output/terminal';
+import { flush, say } from './output/terminal';
 import { buildProgram } from './program';
 
 function exitCodeFor(error: unknown): number {
@@ -28,9 +28,7 @@ async function main(): Promise<void> {
     process.exitCode = exitCodeFor(error);
   }
   // A user's module may hold the process open, so it is ended, once its output is out.
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-  );
+  await flush();
   process.exit();
 }
 

@@ -1,5 +1,7 @@
 // `syntax/` declares each command's arguments and flags, and `commands/` carries them out.
 import { Command } from 'commander';
+import { printable } from '../core/text';
+import { reserveStdout } from './output/terminal';
 import { packageVersion } from './package-files';
 import { addLibraryCommands } from './syntax/libraries';
 import { addMeasuringCommands } from './syntax/measuring';
@@ -15,6 +17,8 @@ export function buildProgram(): Command {
       "Improves an agent's prompts, skills and code against your own tasks, and proves the gain on unseen ones.",
     )
     .version(packageVersion())
+    .configureOutput({ outputError: (message, write) => write(printable(message)) })
+    .hook('preAction', reserveStdout)
     .exitOverride();
   addRunCommands(program);
   addMeasuringCommands(program);

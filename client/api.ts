@@ -1,5 +1,6 @@
 // What can be done both with direct access to the store and through the HTTP API.
 import { resolve } from 'node:path';
+import { InputError } from '../core/errors';
 import { readSecret } from '../infra/host/secrets';
 import { setting } from '../infra/host/settings';
 import type { RatchetOptions } from './environment';
@@ -47,7 +48,14 @@ export interface ConnectOptions extends RatchetOptions {
 /** Through the API if there is a URL, and otherwise directly. */
 export async function connect(options: ConnectOptions = {}): Promise<RatchetApi> {
   const url = options.url ?? setting('RATCHET_URL');
-  if (url === undefined) return new Ratchet(options);
+  if (url === undefined) {
+    if (options.token !== undefined) throw new InputError('a token is for the API: give its url too');
+    return new Ratchet(options);
+  }
+  if ((options.tenant ?? setting('RATCHET_TENANT') ?? options.store) !== undefined)
+    throw new InputError(
+      'through the API, the token decides the tenant and the server its store. Set neither.',
+    );
   const { ApiConnection } = await import('./remote/api-connection.js');
   const { remoteRatchet } = await import('./remote/remote-ratchet.js');
   return remoteRatchet(

@@ -6,6 +6,7 @@ import { codeOf, InputError, messageOf } from '../core/errors';
 import { DEFAULT_TENANT, NAME_PATTERN, NAME_RULE } from '../core/names';
 import type { RunSpec } from '../core/run/spec';
 import { refusingHalfRestored } from '../infra/backup/restore-marker';
+import { printNotice } from '../infra/host/notices';
 import { setting } from '../infra/host/settings';
 import { Archive } from '../infra/store/archive';
 import { openStore } from '../infra/store/open-store';
@@ -48,7 +49,7 @@ export function environmentOf(options: RatchetOptions): Environment {
 export function siteOf(options: RatchetOptions): Pick<Environment, 'home' | 'store' | 'say'> {
   const home = resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet');
   const store = openStore(options.store ?? setting('RATCHET_STORE'), home);
-  const say = options.onNotice ?? ((notice: string): void => void process.stderr.write(`${notice}\n`));
+  const say = options.onNotice ?? printNotice;
   return { home, store, say };
 }
 

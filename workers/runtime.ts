@@ -2,7 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
 import { messageOf } from '../core/errors';
+import { printNotice } from '../infra/host/notices';
 import { redacted } from '../infra/host/secrets';
+import { isDebugging } from '../infra/host/settings';
 import type { Logger } from '../infra/metrics/logger';
 
 const FAULTS = /^(Workflow failed|Activity failed|A step failed|A notice failed|Failed to process Workflow)/;
@@ -12,27 +14,24 @@ const WITHOUT_STACKS = 'Error.stackTraceLimit = undefined;';
 
 let installed = false;
 
-function isDebugging(): boolean {
-  return process.env.RATCHET_LOG === 'debug';
-}
-
 /** With a `logger`, faults are logged there; without, they are plain lines on stderr. */
 export function installRuntime({
   logger,
   metricsPort,
 }: { logger?: Logger; metricsPort?: number } = {}): void {
   if (installed) return;
+  const debugs = isDebugging();
   installed = true;
   try {
     Runtime.install({
       logger: new DefaultLogger(
-        isDebugging() ? 'DEBUG' : 'WARN',
-        logger ? (entry) => logEntry(logger, entry) : isDebugging() ? undefined : printFault,
+        debugs ? 'DEBUG' : 'WARN',
+        logger ? (entry) => logEntry(logger, entry) : debugs ? undefined : printFault,
       ),
       // Whoever started the workers decides what a signal means.
       shutdownSignals: [],
       telemetryOptions: {
-        logging: { filter: { core: isDebugging() ? 'INFO' : 'ERROR', other: 'ERROR' }, forward: {} },
+        logging: { filter: { core: debugs ? 'INFO' : 'ERROR', other: 'ERROR' }, forward: {} },
         metrics:
           metricsPort === undefined ? undefined : { prometheus: { bindAddress: `0.0.0.0:${metricsPort}` } },
       },
@@ -44,7 +43,7 @@ export function installRuntime({
 
 /** Lost connections and superseded attempts are routine. A failing workflow or activity would otherwise retry unseen. */
 function printFault({ message, meta }: { message: string; meta?: Record<string, unknown> }): void {
-  if (FAULTS.test(message)) process.stderr.write(`${message}: ${redacted(messageOf(meta?.error))}\n`);
+  if (FAULTS.test(message)) printNotice(`${message}: ${redacted(messageOf(meta?.error))}`);
 }
 
 function logEntry(logger: Logger, { level, message, meta = {} }: LogEntry): void {

@@ -1,4 +1,5 @@
 import { connect, InputError, type DebateResult, type OpenOptions, type RatchetConfig } from '../../client';
+import { forOneDebate } from '../../core/config/method-keys';
 import { spending } from '../../core/figures';
 import { isRecord } from '../../core/json';
 import { EXIT, exitCodeOf } from '../exit-codes';
@@ -18,14 +19,10 @@ export async function debate(
     const written = isRecord(source.value) ? source.value : {};
     if (written.method !== 'population')
       throw new InputError(`${source.locate(['method'])}: a debate needs "method: population"`);
-    // Its data stays, as it may name the library, but is not read.
-    const unused = { scorer: undefined, confirm: undefined };
     return {
       ...source,
       value: {
-        ...written,
-        ...unused,
-        question,
+        ...forOneDebate(written, question),
         ...(library && { library }),
         ...(budget && { budget: { ...(isRecord(written.budget) && written.budget), ...budget } }),
       },

@@ -26,6 +26,7 @@ export async function log(
   card: string | undefined,
   flags: LibraryFlags & { cards?: boolean },
 ): Promise<number> {
+  if (card !== undefined && flags.cards) throw new InputError('give a proposal or --cards, not both');
   const library = await open(flags);
   if (card === undefined && !flags.cards) {
     const records = await library.log();

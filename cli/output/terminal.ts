@@ -1,14 +1,9 @@
-/** Control characters in users' text could rewrite the screen, so they are shown as escapes. */
-export function plain(text: string): string {
-  return text.replace(/\r(?=\n)/g, '').replace(/(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, escaped);
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
+import { Console } from 'node:console';
+import { Writable } from 'node:stream';
+import { printable } from '../../core/text';
 
 export function oneLine(text: string, width: number): string {
-  const line = plain(text).replace(/\s+/g, ' ').trim();
+  const line = printable(text).replace(/\s+/g, ' ').trim();
   return line.length <= width ? line : `${line.slice(0, width - 1)}…`;
 }
 
@@ -23,18 +18,37 @@ function clearPassing(): string {
 
 /** Progress and errors go to stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? clearPassing() : ''}${plain(text)}\n`);
+  process.stderr.write(`${process.stderr.isTTY ? clearPassing() : ''}${printable(text)}\n`);
 }
 
 /** Lines that the next output replaces. Only for a terminal. */
 export function sayForNow(...lines: string[]): void {
   const width = Math.max(20, (process.stderr.columns || 100) - 1);
-  process.stderr.write(clearPassing() + lines.map((line) => plain(line).slice(0, width)).join('\n'));
+  process.stderr.write(clearPassing() + lines.map((line) => printable(line).slice(0, width)).join('\n'));
   passingLines = Math.max(0, lines.length - 1);
 }
 
+const writeAnswer = process.stdout.write.bind(process.stdout);
+
 export function print(text: string): void {
-  process.stdout.write(`${plain(text)}\n`);
+  writeAnswer(`${printable(text)}\n`);
+}
+
+/** Users' modules run in this process. What they log goes to stderr, as text, so that stdout holds only the answer. */
+export function reserveStdout(): void {
+  const log = new Writable({
+    write(chunk: Buffer, _, done) {
+      say(chunk.toString().replace(/\n$/, ''));
+      done();
+    },
+  });
+  globalThis.console = new Console(log);
+  process.stdout.write = log.write.bind(log);
+}
+
+export async function flush(): Promise<void> {
+  await new Promise((flushed) => writeAnswer('', flushed));
+  await new Promise((flushed) => process.stderr.write('', flushed));
 }
 
 /** A command's answer: as JSON if that was asked for, and otherwise in words. */
@@ -42,7 +56,9 @@ export function answer(json: boolean | undefined, value: unknown, inWords: () =>
   print(json ? JSON.stringify(value, null, 2) : inWords());
 }
 
-export function table(rows: readonly (readonly string[])[]): string {
+export function table(given: readonly (readonly string[])[]): string {
+  // Escaped first, since that changes their widths.
+  const rows = given.map((row) => row.map(printable));
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );

@@ -3,8 +3,8 @@ import { collect, collectList, flags, parseNumber } from '../flags';
 import { command, CONFIG, lazy } from './command';
 
 export function addMeasuringCommands(program: Command): void {
-  const { config, json } = flags;
-  command(program, 'eval', 'score without evolving', config(), json())
+  const { config, json, scoring } = flags;
+  command(program, 'eval', 'score without evolving', scoring(), json())
     .argument(...CONFIG)
     .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
     .addOption(

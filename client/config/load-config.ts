@@ -1,7 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { explain } from '../../core/config/explain';
-import { methodProblems, withMethodDefaults } from '../../core/config/method-keys';
+import { withMethodDefaults } from '../../core/config/method-defaults';
+import { methodProblems } from '../../core/config/method-keys';
 import { configSchema, type Config } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';

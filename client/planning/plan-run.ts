@@ -6,36 +6,30 @@ import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledge
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { Hash } from '../../core/names';
 import type { Roles } from '../../core/run/roles';
-import type { ArtifactSpec, RunSettings, RunSpec } from '../../core/run/spec';
+import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
-import type { Split, SplitSizes, StoredTask } from '../../core/tasks/task';
+import type { SplitSizes, StoredTask } from '../../core/tasks/task';
 import type { Fleet } from '../../infra/fleet/presence';
 import { Ledger } from '../../infra/ledger/ledger';
 import { readSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages } from '../../infra/runs/task-pages';
 import { Archive } from '../../infra/store/archive';
-import { hashValue } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
 import { resolveRef } from '../library/refs';
 import { evaluatorOf } from './evaluator-identity';
+import { fingerprintOf } from './fingerprint';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
-import { DEFAULT_RATIOS, planData, type DataNeeds, type PlannedData } from './plan-data';
-import { planFamily, type FamilyOptions } from './plan-family';
-import { planPopulation } from './plan-population';
-import { planRoles } from './plan-roles';
+import { planData, type DataNeeds } from './plan-data';
+import { planMethod, type MethodOptions } from './plan-method';
 import { planSandbox } from './plan-sandbox';
 import { settingsOf } from './plan-settings';
-import { planTree } from './plan-tree';
 
-export interface PlanOptions extends FamilyOptions {
+export interface PlanOptions extends MethodOptions {
   fleet?: Fleet;
-  evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
-  /** For a cell of a bench: its only rows. It starts in an empty library, and shares no scores. */
-  cell?: { identityColumns: string[]; splits: ReadonlyMap<string, Split> };
 }
 
 /** A run that has been checked in full, and of which nothing has been stored or paid for. */
@@ -69,53 +63,36 @@ export async function planRun(
   const artifacts = await planArtifacts(loaded, staging, warnings);
   requireLayerZero(loaded, artifacts);
   const ledger = new Ledger(archive, libraryNameOf(loaded));
-  const planning = { loaded, uploads: staging, artifacts, fleet: options.fleet };
-  if (config.method === 'tree' && (options.evaluation ?? options.cell))
-    throw loaded.errorAt('method', '"eval" and "bench" need tasks, and a tree has none');
-  if (config.method === 'decide' && options.cell)
-    throw loaded.errorAt('method', '"bench" compares ways to propose and merge, and a family has neither');
-  if (config.method === 'decide' && options.evaluation?.split === 'validation')
-    throw loaded.errorAt('method', 'a family has no validation split. Use --split train.');
-  const family = config.method === 'decide' ? await planFamily(planning, ledger, options) : undefined;
-  const { identity, ...roles }: Roles & { identity?: unknown } = family
-    ? family.roles
-    : config.method === 'tree'
-      ? await planTree(planning, warnings)
-      : config.method === 'population'
-        ? await planPopulation(planning, ledger, options.evaluation === undefined)
-        : await planRoles(planning, options.evaluation === undefined);
-  const sandbox = planSandbox(loaded, roles, artifacts);
-  let settings = { ...settingsOf(loaded, ledger.name, roles, options), ...family?.settings };
-
-  const { cell } = options;
+  const { cell, fleet } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
+  const method = await planMethod(
+    { loaded, uploads: staging, artifacts, fleet, ledger, library, warnings },
+    options,
+  );
+  const { roles, from } = method;
+  const sandbox = planSandbox(loaded, roles, artifacts);
+  let settings = { ...settingsOf(loaded, ledger.name, roles, options), ...method.settings };
+
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
   if (problem !== undefined) throw loaded.errorAt('library', problem);
-  const ref = options.evaluation?.ref;
-  const subject =
-    ref === undefined || ref === 'file'
-      ? family?.subject
-      : await resolveRef(ledger, ref, Object.keys(artifacts));
-  // A family's file is the untrained policy, which must never be put over its challengers.
-  const from = family ? undefined : ref === 'file' ? 'file' : options.from;
+  const ref = options.evaluation?.ref ?? 'file';
+  const subject = ref === 'file' ? method.subject : await resolveRef(ledger, ref, Object.keys(artifacts));
   const start = subject ?? headOf(startingPoints(library, { name, artifacts, from }));
 
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
   if (settings.confirm) versions.push(["the library's stable version", library.stable]);
-  const data = family
-    ? family.data
-    : (roles.tree ?? config.question)
-      ? noTasks(library.identityColumns, identity)
-      : await planData(loaded, {
-          home: environment.home,
-          artifacts,
-          uploads: staging,
-          checkExpected: expectedCheck(roles),
-          placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
-          identityColumns: library.identityColumns,
-          splits: cell?.splits,
-        });
+  const data =
+    method.data ??
+    (await planData(loaded, {
+      home: environment.home,
+      artifacts,
+      uploads: staging,
+      checkExpected: expectedCheck(roles),
+      placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
+      identityColumns: library.identityColumns,
+      splits: cell?.splits,
+    }));
 
   const { splits } = placeTasks(
     data.tasks,
@@ -125,7 +102,7 @@ export async function planRun(
   );
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
   await atField(loaded, 'data', () => requireSplits(sizesOf(lists), neededSplits(settings)));
-  settings = family?.settle(settings, sizesOf(lists)) ?? settings;
+  settings = method.settle?.(settings, sizesOf(lists)) ?? settings;
 
   const { evaluator, sharesCache } = evaluatorOf(roles, {
     artifacts,
@@ -140,7 +117,7 @@ export async function planRun(
       method: config.method,
       fingerprint: {
         ...fingerprintOf(loaded, roles, data.fingerprint),
-        ...(family && { 'the request': family.request }),
+        ...(method.request && { 'the request': method.request }),
       },
       settings,
       from,
@@ -180,16 +157,6 @@ export function nameFrom(text: string): string {
   );
 }
 
-function noTasks(identityColumns: string[], identity: unknown): PlannedData {
-  return {
-    tasks: [],
-    ratios: DEFAULT_RATIOS,
-    identityColumns,
-    fingerprint: hashValue(contentOf(identity)),
-    warnings: [],
-  };
-}
-
 function defaultName({ config: { data, method }, folder }: LoadedConfig): string {
   const file = method === 'tree' || method === 'decide' ? undefined : (data.path ?? data.train);
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
@@ -217,36 +184,4 @@ async function placeholdersOf(
     }
   }
   return placeholders;
-}
-
-/** By the config as written and by content, so that moving the project's folder changes nothing. */
-function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
-  const { input, expected, meta, split, files, scorerFiles, cluster } = config.data;
-  // Optional keys are always present, so that adding one counts as a change.
-  const settings: Record<string, unknown> = {
-    name: null,
-    library: null,
-    question: null,
-    goal: null,
-    sandbox: null,
-    oracle: null,
-    concurrency: null,
-    notify: null,
-    ...config,
-    data: { input, expected, meta, split, files, scorerFiles, cluster },
-  };
-  for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
-    settings[role] = contentOf(roles[role]);
-  if (roles.decision) settings.decide = [config.decide, contentOf({ ...roles.decision, task: null })];
-  settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
-  return {
-    ...mapValues(settings, (value) => hashValue(value ?? null)),
-    [roles.tree ? 'the evaluator or the data' : "the data's rows"]: data,
-  };
-}
-
-function contentOf(role: unknown): unknown {
-  return JSON.parse(
-    JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)),
-  );
 }

@@ -9,7 +9,7 @@ export function planSandbox(
   roles: Roles,
   artifacts: Record<string, ArtifactSpec>,
 ): RunSpec['sandbox'] {
-  const { data, sandbox, proposer } = loaded.config;
+  const { data, sandbox, proposer, oracle, question } = loaded.config;
   const { agent, scorer, decision } = roles;
   const tools = agent?.kind === 'model' ? agent.tools : undefined;
   const hasWorkspace = agent?.kind === 'command' || tools !== undefined;
@@ -38,9 +38,20 @@ export function planSandbox(
       config: sandbox ?? {},
       programs: [...new Set(programs)].filter((name) => /^\/|^[^/]+$/.test(name)),
     };
-  // An evaluation has no proposer, and the sandbox may be meant for that.
-  if (sandbox && (roles.proposer !== undefined || proposer === undefined))
-    throw loaded.errorAt('sandbox', 'has no effect, since nothing in this config runs a command');
+  // An evaluation and a single debate leave roles out, and these settings may be meant for those.
+  const isPartial = [question, !roles.proposer && proposer, !roles.oracle && oracle?.scorer].some(Boolean);
+  if (isPartial) return undefined;
+  if (sandbox) throw loaded.errorAt('sandbox', 'has no effect, since nothing in this config runs a command');
+  // A model is told where a folder is, and what a tree's program is called.
+  const [mounted] =
+    Object.entries(loaded.config.artifacts).find(
+      ([, { mount, strategy }]) => mount !== undefined && strategy !== 'file-tree',
+    ) ?? [];
+  if (mounted !== undefined && !hasWorkspace && !roles.tree)
+    throw loaded.errorAt(
+      `artifacts.${mounted}.mount`,
+      'has no effect, since nothing in this config has a workspace',
+    );
   return undefined;
 }
 

@@ -61,6 +61,8 @@ export async function exportRun(
   options: ExportOptions,
 ): Promise<ExportReport> {
   const { ref = 'best' } = options;
+  if (options.git && options.force)
+    throw new InputError('--force has no effect with --git, which needs a new or empty folder');
   const ledger = new Ledger(environment.archive, spec.settings.library);
   const given = mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source, contract: 1 }));
   const head =

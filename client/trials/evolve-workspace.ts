@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { RatchetConfig } from '../../core/config/schema';
 import { InputError, required } from '../../core/errors';
+import { printNotice } from '../../infra/host/notices';
 import { connect } from '../api';
 import {
   AGENT_BLAST_RADIUS,
@@ -83,7 +84,7 @@ async function configFor(
   config: WorkspaceConfig,
   cwd: string,
   scratch: string,
-  { onNotice = (notice) => void process.stderr.write(`${notice}\n`) }: EvolveOptions,
+  { onNotice = printNotice }: EvolveOptions,
 ): Promise<RatchetConfig> {
   const { path, exclude, frozenFiles, approval, blastRadius, ...others } = config;
   const { agent, benchmark, data, splits, limit, ...rest } = others;

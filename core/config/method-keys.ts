@@ -1,7 +1,7 @@
-import { POLICY_ARTIFACT, policyText, UNTRAINED } from '../decisions/policy';
+import { filterValues } from '../collections';
 import { isRecord } from '../json';
 import type { Problem } from './explain';
-import { configSchema, type Config } from './schema';
+import { type Config } from './schema';
 
 type Method = Config['method'];
 
@@ -20,123 +20,146 @@ const METHODS_OF: Record<string, Method[]> = {
   debate: ['population'],
   question: ['population'],
   decide: ['decide'],
-  ...Object.fromEntries(
-    ['artifacts', 'proposer', 'goal', 'stop'].map((key) => [key, ['descent', 'tree', 'population']]),
-  ),
+  artifacts: ['descent', 'tree', 'population'],
+  proposer: ['descent', 'tree', 'population'],
+  goal: ['descent', 'tree', 'population'],
+  stop: ['descent', 'tree', 'population'],
 };
 
-const DEFAULT_NODES = 20;
-const DEFAULT_TEMPLATE = 'Do what the message asks. Reply with the answer alone.';
+/** What only breeding reads, and so not a run that holds one debate. */
+const BREEDING_KEYS = ['proposer', 'goal', 'stop'];
+const GENERATION_KEYS = [
+  'generations',
+  'debates',
+  'promptMutationRate',
+  'keep',
+  'selection',
+  'tournamentSize',
+  'wins',
+  'compare',
+];
 
-function given(value: unknown): string[] {
+export function given(value: unknown): string[] {
   return isRecord(value) ? Object.keys(value).filter((key) => value[key] !== undefined) : [];
 }
 
-/** `written` is the config without defaults. */
-export function withMethodDefaults(config: Config, written: unknown): Config {
-  const keys = given(written);
-  // A node is far dearer than a rollout, so a tree that is given no limit at all doesn't get the usual budget.
-  if (config.method === 'tree' && !keys.includes('budget') && !keys.includes('stop'))
-    return { ...config, tree: { nodes: DEFAULT_NODES, ...config.tree } };
-  if (config.method === 'decide') {
-    const artifacts = { [POLICY_ARTIFACT]: { initial: policyText(UNTRAINED) } };
-    return { ...config, artifacts: configSchema.shape.artifacts.parse(artifacts) };
-  }
-  if (config.method !== 'population') return config;
-  const hasDefaultSplit = config.data.split === undefined && config.data.train === undefined;
-  return {
-    ...config,
-    artifacts: keys.includes('artifacts')
-      ? config.artifacts
-      : configSchema.shape.artifacts.parse({ champion: { initial: DEFAULT_TEMPLATE } }),
-    // Debates are its only measure, so it has no use for validation rows.
-    data: hasDefaultSplit
-      ? { ...config.data, split: { train: 0.75, validation: 0, test: 0.25 } }
-      : config.data,
-    confirm: config.confirm && config.question === undefined && config.population.wins === 'scorer',
-  };
+/** The dotted names of all that the user wrote. */
+function fieldsOf(written: unknown): string[] {
+  return given(written).flatMap((key) => [
+    key,
+    ...fieldsOf(isRecord(written) && written[key]).map((inner) => `${key}.${inner}`),
+  ]);
 }
 
-/** What a config lacks for its method, or has that the method would ignore. */
-export function methodProblems(config: Config, written: unknown): Problem[] {
-  const { method, stop, population, question } = config;
-  const keys = given(written);
-  const within = (key: string): string[] =>
-    given(isRecord(written) && written[key]).map((inner) => `${key}.${inner}`);
+/** Those of `fields` that the user wrote are refused, if the condition holds. */
+type Refusal = [fields: string[], applies: boolean, message: string];
+
+function meaningless(method: Method): string {
+  return `has no meaning with "method: ${method}"`;
+}
+
+function dataKeysBut(fields: string[], ...read: string[]): string[] {
+  return fields.filter((field) => /^data\.\w+$/.test(field) && !read.includes(field.slice('data.'.length)));
+}
+
+const REFUSALS: Record<Method, (config: Config, fields: string[]) => Refusal[]> = {
+  descent: ({ stop: { target = 1 }, proposer, search }) => [
+    [['stop.target'], target < 0 || target > 1, 'must be between 0 and 1'],
+    [
+      ['search.allowExamples'],
+      proposer === 'examples' && !search.allowExamples,
+      'must be true with "proposer: examples", which does nothing but quote tasks',
+    ],
+  ],
+
+  tree: ({ confirm, data }, fields) => [
+    [[...dataKeysBut(fields, 'path'), 'proposer.contextTokens'], true, meaningless('tree')],
+    [['confirm'], confirm, meaningless('tree')],
+    [['tree.preview'], data.path === undefined, 'needs data.path'],
+  ],
+
+  population({ population, question, confirm }) {
+    const isUnscored = population.wins === 'votes' || question !== undefined;
+    return [
+      [['stop.target'], true, meaningless('population')],
+      [['scorer', ...(confirm ? ['confirm'] : [])], isUnscored, 'has no meaning where votes decide'],
+      [
+        [...BREEDING_KEYS, ...GENERATION_KEYS.map((key) => `population.${key}`)],
+        question !== undefined,
+        'has no meaning with a question, which is debated once',
+      ],
+      [
+        ['population.compare'],
+        isUnscored || !confirm,
+        'is a sealed test, and so needs a scorer and "confirm: true"',
+      ],
+      [
+        ['population.crossoverPoints'],
+        population.crossover !== 'multi-point',
+        'needs "crossover: multi-point"',
+      ],
+      [['population.tournamentSize'], population.selection !== 'tournament', 'needs "selection: tournament"'],
+    ];
+  },
+
+  decide: ({ data }, fields) => [
+    [dataKeysBut(fields, 'path', 'train', 'test', 'split'), true, meaningless('decide')],
+    [
+      ['data.split.validation'],
+      (data.split?.validation ?? 0) > 0,
+      'a family has only training scenarios and hidden ones',
+    ],
+  ],
+};
+
+function missingFields({ method, question, decide }: Config, fields: string[]): Problem[] {
   const needed = {
     descent: ['data', 'artifacts', 'agent'],
     tree: ['goal', 'artifacts'],
     population: ['agent', ...(question ? [] : ['data'])],
     decide: [],
   }[method];
-  const isUnscored = method === 'population' && (population.wins === 'votes' || question !== undefined);
-  const refusals: [fields: string[], applies: boolean, message: string][] = [
-    ...keys.map((key): [string[], boolean, string] => [
-      [key],
-      METHODS_OF[key]?.includes(method) === false,
-      method === 'descent'
-        ? `needs "method: ${METHODS_OF[key]?.[0] ?? ''}"`
-        : `has no meaning with "method: ${method}"`,
-    ]),
-    [needed.filter((key) => !keys.includes(key)), true, 'is missing'],
-    [
-      ['stop.target'],
-      method === 'descent' && Math.abs((stop.target ?? 1) - 0.5) > 0.5,
-      'must be between 0 and 1',
-    ],
-    [
-      ['stop.target'],
-      method === 'population' && stop.target !== undefined,
-      'has no meaning with "method: population"',
-    ],
-    [['mode'], method !== 'descent' && config.mode === 'rounds', `has no meaning with "method: ${method}"`],
-    [
-      within('data').filter((field) => field !== 'data.path'),
-      method === 'tree',
-      'has no meaning with "method: tree"',
-    ],
-    [
-      within('data').filter((field) => !/^data\.(path|train|test|split)$/.test(field)),
-      method === 'decide',
-      'has no meaning with "method: decide"',
-    ],
-    [
-      ['data.split.validation'],
-      method === 'decide' && (config.data.split?.validation ?? 0) > 0,
-      'a family has only training scenarios and hidden ones',
-    ],
-    [
-      ['decide.assessor'],
-      Object.keys(config.decide.actors).length > 0 && config.decide.assessor === undefined,
-      "is missing. An actor can't measure its own moves.",
-    ],
-    [
-      keys.filter((key) => key === 'scorer' || (key === 'confirm' && config.confirm)),
-      isUnscored,
-      'has no meaning where votes decide',
-    ],
-    [
-      ['confirm'],
-      method === 'tree' && keys.includes('confirm') && config.confirm,
-      'has no meaning with "method: tree"',
-    ],
-    [
-      ['population.compare'],
-      population.compare !== undefined && (isUnscored || !config.confirm),
-      'is a sealed test, and so needs a scorer and "confirm: true"',
-    ],
-    [
-      within('population').filter((field) => field.endsWith('.crossoverPoints')),
-      population.crossover !== 'multi-point',
-      'needs "crossover: multi-point"',
-    ],
-    [
-      within('population').filter((field) => field.endsWith('.tournamentSize')),
-      population.selection !== 'tournament',
-      'needs "selection: tournament"',
-    ],
+  const problems = needed
+    .filter((key) => !fields.includes(key))
+    .map((key) => ({ path: [key], message: 'is missing' }));
+  if (Object.keys(decide.actors).length > 0 && decide.assessor === undefined)
+    problems.push({
+      path: ['decide', 'assessor'],
+      message: "is missing. An actor can't measure its own moves.",
+    });
+  return problems;
+}
+
+/** What a config lacks for its method, or has that the method would ignore. */
+export function methodProblems(config: Config, written: unknown): Problem[] {
+  const { method, mode } = config;
+  const fields = fieldsOf(written);
+  const foreign = Object.entries(METHODS_OF).map(([key, methods]): Refusal => [
+    [key],
+    !methods.includes(method),
+    method === 'descent' ? `needs "method: ${methods[0] ?? ''}"` : meaningless(method),
+  ]);
+  const problemsOf = (refusals: Refusal[]): Problem[] =>
+    refusals.flatMap(([refused, applies, message]) =>
+      refused
+        .filter((field) => applies && fields.includes(field))
+        .map((field) => ({ path: field.split('.'), message })),
+    );
+  return [
+    ...problemsOf([...foreign, [['mode'], method !== 'descent' && mode === 'rounds', meaningless(method)]]),
+    ...missingFields(config, fields),
+    ...problemsOf(REFUSALS[method](config, fields)),
   ];
-  return refusals.flatMap(([fields, applies, message]) =>
-    applies ? fields.map((field) => ({ path: field.split('.'), message })) : [],
-  );
+}
+
+/** A population's config, as written, for one debate. Its data stays, as it may name the library, but is not read. */
+export function forOneDebate(written: Record<string, unknown>, question: string): Record<string, unknown> {
+  const without = (values: Record<string, unknown>, keys: string[]): Record<string, unknown> =>
+    filterValues(values, (_, key) => !keys.includes(key));
+  const { population } = written;
+  return {
+    ...without(written, [...BREEDING_KEYS, 'scorer', 'confirm']),
+    population: isRecord(population) ? without(population, GENERATION_KEYS) : population,
+    question,
+  };
 }

@@ -82,12 +82,12 @@ export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {
 
 export function neededSplits({ evaluation, confirm, tree, population, decision }: RunSettings): Split[] {
   if (tree ?? population?.hasQuestion) return [];
-  if (decision && !evaluation)
+  if (evaluation) return [evaluation.split];
+  if (decision)
     return SPLITS.filter((split) =>
       split === 'train' ? decision.job === 'train' : split === 'test' && confirm,
     );
   if (population) return confirm ? ['train', 'test'] : ['train'];
-  if (evaluation) return [evaluation.split];
   return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { AccessError, InputError } from '../../core/errors';
+import { setting } from './settings';
 
 /** What a run's config may make a worker call or load. A submitted config must not send the fleet's keys elsewhere. */
 export class AllowList {
@@ -44,7 +45,7 @@ export class AllowList {
   }
 
   assertNetwork(): void {
-    if (!this.embedded && process.env.RATCHET_ALLOW_NETWORK !== 'true')
+    if ((setting('RATCHET_ALLOW_NETWORK') ?? String(this.embedded)) !== 'true')
       throw new AccessError('sandbox.network needs RATCHET_ALLOW_NETWORK=true on this worker');
   }
 

@@ -1,4 +1,13 @@
+import { InputError } from '../../core/errors';
+
 /** The first of these environment variables that is set. An empty one counts as unset. */
 export function setting(...names: string[]): string | undefined {
   return names.map((name) => process.env[name]).find(Boolean);
+}
+
+export function isDebugging(): boolean {
+  const level = setting('RATCHET_LOG') ?? 'info';
+  if (level !== 'info' && level !== 'debug')
+    throw new InputError(`RATCHET_LOG is "${level}", but must be info or debug`);
+  return level === 'debug';
 }

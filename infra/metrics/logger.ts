@@ -1,13 +1,15 @@
 import { pino, type Logger } from 'pino';
+import { printable } from '../../core/text';
 import { redacted } from '../host/secrets';
+import { isDebugging } from '../host/settings';
 
 export type { Logger };
 
 /** JSON lines on stderr, for the long-running processes. */
 export function jsonLogger(): Logger {
-  const level = process.env.RATCHET_LOG === 'debug' ? 'debug' : 'info';
+  const level = isDebugging() ? 'debug' : 'info';
   return pino(
     { level, formatters: { level: (label) => ({ level: label }) } },
-    { write: (line) => void process.stderr.write(redacted(line)) },
+    { write: (line) => void process.stderr.write(printable(redacted(line))) },
   );
 }

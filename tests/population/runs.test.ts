@@ -140,6 +140,9 @@ test('a kill inside a depth-2 sub-debate repeats only the turn in flight, and th
       method: 'population',
       agent: world.config().agent,
       debate: { triggers: [] },
+      // These are for breeding, and the command leaves them out.
+      population: { generations: 3 },
+      stop: { patience: 2 },
     },
   });
   const first = project.start('debate Which?');
@@ -201,6 +204,22 @@ test('model debaters that garble their critiques and votes still breed, within t
     [],
     true,
   ]);
+});
+
+test('an evaluation asks the model that the prompt names', async () => {
+  const provider = await mockProvider(({ json }) => (json.model === 'large' ? 'pass' : 'fail'));
+  const project = new Project({
+    'ratchet.yaml': {
+      name: 'models',
+      method: 'population',
+      data: { rows: rowsOf(8) },
+      artifacts: { champion: { initial: 'Answer.\nYour base model: large\n' } },
+      agent: { model: 'small', baseUrl: provider.url },
+      population: { models: ['large'] },
+    },
+  });
+  expect(await project.json('eval --split train')).toMatchObject({ score: 1, complete: true });
+  expect(provider.requests.map(({ json }) => json.model)).toEqual(Array(6).fill('large'));
 });
 
 test.each([

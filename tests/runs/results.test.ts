@@ -1,6 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Ratchet } from '../../client';
+import { environmentOf } from '../../client/environment';
+import { COLLECTION_LEASE_MS, collectionsOf } from '../../infra/store/collections';
+import { afterTest } from '../support/cleanup';
 import { filesUnder, Project } from '../support/project';
 import { csvOf, hookWorld, rowsOf } from '../support/world';
 
@@ -53,6 +57,7 @@ test('a finished run is read, compared, exported and verified without Temporal',
     stderr: expect.stringContaining("the data's rows"),
   });
 
+  await expect(project.json('export --to history --git --force')).rejects.toThrow('--force has no effect');
   await project.json('export --to history --git');
   const commits = execFileSync('git', ['-C', join(project.folder, 'history'), 'rev-list', '--count', 'main']);
   expect([Number(commits), project.read('history/prompt.md')]).toEqual([
@@ -67,4 +72,19 @@ test('a finished run is read, compared, exported and verified without Temporal',
   expect((await project.json('verify', { code: 1 })).problems).toEqual([
     expect.stringContaining('does not match its hash'),
   ]);
+});
+
+test('a collection that was killed holds a new run up only until its lease ends', async () => {
+  const world = await hookWorld();
+  const { home, folder } = new Project(world.files());
+  // What a collection writes as it begins, and leaves behind if it never ends.
+  const began = Date.now();
+  await collectionsOf(environmentOf({ home }).archive).createOrAdopt(1, { running: true, at: began });
+
+  const clock = jest.spyOn(Date, 'now');
+  afterTest(() => clock.mockRestore());
+  const onNotice = jest.fn(() => clock.mockReturnValue(began + COLLECTION_LEASE_MS + 1));
+  clock.mockReturnValue(began);
+  const { created } = await new Ratchet({ home, onNotice }).open(folder);
+  expect([created, onNotice.mock.calls]).toEqual([true, [['Waiting for a garbage collection to end…']]]);
 });

@@ -288,3 +288,20 @@ test('a run that is cancelled before its seed has a score leaves dev alone, and 
   });
   expect((await project.json('log')).map(({ entry }) => entry.kind)).toEqual(['open']);
 });
+
+test('a call that is still running when the minutes run out is cancelled', async () => {
+  const never = latch();
+  const { project, calls } = await numberWorld(
+    async (score) => (score === 1 && (await never.opened), { score }),
+    { budget: { minutes: 60 }, concurrency: 1 },
+  );
+  const run = project.json('run');
+  await until(() => calls.some(({ role, rendered }) => role === '/evaluate' && rendered === '1'));
+  await project.json('update --budget minutes=0.0001');
+  expect(await run).toMatchObject({
+    status: 'completed',
+    stopReason: 'budget',
+    tree: { nodes: 1 },
+    best: { node: 0 },
+  });
+});
