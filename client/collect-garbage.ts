@@ -43,7 +43,7 @@ export async function collectGarbage(environment: Environment, { dryRun = false 
 /** Their workflows know of blobs that no record names yet. */
 async function refuseUnfinishedRuns({ archive }: Environment): Promise<void> {
   for (const { id } of await RunRecords.allSpecs(archive)) {
-    const status = (await new RunRecords(archive, id).progress.last())?.value.status.status ?? 'running';
+    const status = (await new RunRecords(archive, id).status())?.status ?? 'running';
     if (!isFinished(status))
       throw new InputError(`run ${id} has not finished. Let it finish or cancel it, and collect after that.`);
   }

@@ -1,8 +1,9 @@
 import type { Paid } from '../../core/budget/metering';
+import { plus } from '../../core/budget/usage';
 import { settle, touchesAny, type Card } from '../../core/merge/card';
 import type { EpisodeLog, EpisodePlan } from '../../core/search/episode';
 import { editOnTask } from '../../core/search/probation';
-import { addRepeats, NO_REPEATS } from '../../core/trial/determinism';
+import { NO_REPEATS } from '../../core/trial/determinism';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import { propose } from '../proposals/propose';
 import type { Services } from '../services';
@@ -64,7 +65,7 @@ async function file(step: Step, plan: EpisodePlan, card: Card, log: EpisodeLog):
   log.inScreen = card;
   const { passed, gain, reason, repeats } = await screenCard(step, plan.head, card, plan.repeatability);
   delete log.inScreen;
-  log.repeats = addRepeats(log.repeats, repeats);
+  log.repeats = plus(log.repeats, repeats);
   if (passed) log.cards.push({ ...card, gain });
   else log.settlements.push(...settle([card], 'screened-out', reason));
 }

@@ -1,9 +1,10 @@
 import { snapshotOf, type Head, type Snapshot } from '../../core/artifacts/artifact';
 import { applyDiff, fuse, type Diff } from '../../core/artifacts/diff';
+import { plus } from '../../core/budget/usage';
 import { sum } from '../../core/collections';
 import type { Card } from '../../core/merge/card';
 import type { StoredTask } from '../../core/tasks/task';
-import { addRepeats, repeatsAmong, type Repeatability, type Repeats } from '../../core/trial/determinism';
+import { repeatsAmong, type Repeatability, type Repeats } from '../../core/trial/determinism';
 import { FIXED_DRAW, freshDraw, type Draw } from '../../core/trial/draws';
 import { screenOutcome, SCREENS, type Screen } from '../../core/trial/screen';
 import { diffOf } from '../library/cards';
@@ -64,6 +65,6 @@ export async function screenPairs(
     passed: screenOutcome(score, screen) === 'pass',
     gain: (sum(after) - sum(before)) / score.pairs,
     reason: `it won ${score.wins} and lost ${score.losses} of ${score.pairs} on its own task`,
-    repeats: addRepeats(repeatsAmong(before), repeatsAmong(after)),
+    repeats: plus(repeatsAmong(before), repeatsAmong(after)),
   };
 }

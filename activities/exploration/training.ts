@@ -1,9 +1,10 @@
 import { snapshotOf } from '../../core/artifacts/artifact';
+import { plus } from '../../core/budget/usage';
 import { InputError, required } from '../../core/errors';
 import type { RunSpec } from '../../core/run/spec';
 import type { EpisodeLog, EpisodePlan, TrainingResult } from '../../core/search/episode';
 import { blame, stagesOf } from '../../core/search/spreading';
-import { addRepeats, repeatsAmong } from '../../core/trial/determinism';
+import { repeatsAmong } from '../../core/trial/determinism';
 import { FIXED_DRAW, freshDraw } from '../../core/trial/draws';
 import type { Step } from '../metering/paid-step';
 import { rollout } from '../rollouts/rollout';
@@ -35,7 +36,7 @@ export async function rollOutTraining(
   log.results.push(result);
   if (plan.spotChecks.includes(index)) {
     const again = await rollout(step, snapshot, task, freshDraw(payer, index, 'again'));
-    log.repeats = addRepeats(log.repeats, repeatsAmong([score, again.score]));
+    log.repeats = plus(log.repeats, repeatsAmong([score, again.score]));
   }
   return result;
 }

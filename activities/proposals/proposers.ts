@@ -136,12 +136,11 @@ export async function askForText(
   const reply = await askModel(step.meter, call, model, requestOf(prompt));
   if ('error' in reply) return { answer: { refused: 'proposer-error', reason: reply.error } };
   if (!reply.truncated) return textIn(reply.text);
-  return {
-    answer: {
-      refused: 'truncated',
-      reason: `the reply was cut off (proposer.maxTokens is ${model.maxTokens})`,
-    },
-  };
+  return { answer: cutOff(model) };
+}
+
+export function cutOff({ maxTokens }: ModelSpec): Refusal {
+  return { refused: 'truncated', reason: `the reply was cut off (proposer.maxTokens is ${maxTokens})` };
 }
 
 function textIn(reply: string): ModelAnswer {

@@ -18,13 +18,16 @@ import type { Attempt, Output } from './agents';
 
 const JUDGE_ATTEMPTS = 3;
 
+/** What a plain program prints: its score on the first line, and feedback below. */
+export function scoreInText(stdout: string): Score {
+  const [first = '', ...rest] = stdout.trim().split('\n');
+  return { score: first.trim() === '' ? NaN : Number(first), feedback: rest.join('\n') };
+}
+
 export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Record<string, number> }> = {
   name: 'scorer',
   reply: z.object({ score: share, feedback: z.json().optional(), stages: stagesSchema }),
-  fromText(stdout) {
-    const [first = '', ...rest] = stdout.trim().split('\n');
-    return { score: first.trim() === '' ? NaN : Number(first), feedback: rest.join('\n') };
-  },
+  fromText: scoreInText,
   onError(error) {
     throw new InputError(error);
   },

@@ -20,6 +20,7 @@ import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
 import { askHook, type HookRole } from '../metering/ask-hook';
 import type { Call } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
+import { scoreInText } from '../rollouts/scoring';
 import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import { treeSpecOf } from './journal';
 
@@ -36,10 +37,7 @@ const evaluatorRole: HookRole<{ score: number | null; feedback?: Json; unusable?
     feedback: z.json().optional(),
     unusable: z.string().optional(),
   }),
-  fromText(stdout) {
-    const [first = '', ...rest] = stdout.trim().split('\n');
-    return { score: first.trim() === '' ? null : Number(first), feedback: rest.join('\n') };
-  },
+  fromText: scoreInText,
 };
 
 function isNonFinite(score: unknown): boolean {

@@ -13,6 +13,7 @@ import { askHook, type HookRole } from '../metering/ask-hook';
 import { askModel, requestOf } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 import { triedFor } from '../proposals/propose';
+import { cutOff } from '../proposals/proposers';
 import { briefOf, readNode, recall, treeSpecOf } from './journal';
 
 const MODEL_ATTEMPTS = 3;
@@ -85,14 +86,7 @@ async function askWriter(step: Step, id: Hash, model: ModelSpec, request: Writin
     };
     const reply = await askModel(step.meter, call, model, asked);
     if ('error' in reply) return { reply: '', result: { refused: 'proposer-error', reason: reply.error } };
-    if (reply.truncated)
-      return {
-        reply: reply.text,
-        result: {
-          refused: 'truncated',
-          reason: `the reply was cut off (proposer.maxTokens is ${model.maxTokens})`,
-        },
-      };
+    if (reply.truncated) return { reply: reply.text, result: cutOff(model) };
     const result = draftFrom(reply.text, request.base, { prose: true, maxChars: maxCharsOf(step) });
     if (!('refused' in result) || attempt === MODEL_ATTEMPTS) return { reply: reply.text, result };
     asked.messages.push(

@@ -158,7 +158,7 @@ async function currentAttempt(
 ): Promise<Pick<PlannedCell, 'id' | 'completed'>> {
   for (let attempt = 1; ; attempt++) {
     const id = cellName(hash, attempt);
-    const status = (await new RunRecords(archive, id).progress.last())?.value.status.status;
+    const status = (await new RunRecords(archive, id).status())?.status;
     if (status !== 'failed' && status !== 'cancelled') return { id, completed: status === 'completed' };
   }
 }

@@ -66,10 +66,7 @@ export async function giveOrder(
 export async function approvalsIn({ archive, name }: Ledger): Promise<(Approval & { run: string })[]> {
   const approvals: (Approval & { run: string })[] = [];
   for (const { id, settings } of await RunRecords.allSpecs(archive)) {
-    const status =
-      settings.library === name
-        ? (await new RunRecords(archive, id).progress.last())?.value.status
-        : undefined;
+    const status = settings.library === name ? await new RunRecords(archive, id).status() : undefined;
     if (status && !isFinished(status.status))
       approvals.push(...status.approvals.map((approval) => ({ ...approval, run: id })));
   }

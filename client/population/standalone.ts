@@ -1,6 +1,6 @@
 // Breeding and debating in this process, with no server. A run does the same, durably.
 import type { z } from 'zod';
-import { describeProblem, explain } from '../../core/config/explain';
+import { checked } from '../../core/config/explain';
 import {
   breedingSchema,
   debateSchema,
@@ -28,12 +28,6 @@ import { seededRandom } from '../../core/random';
 import { GenesisLedger } from './genesis-ledger';
 
 export type BreedingOptions = z.input<typeof breedingSchema> & { seed?: number | string };
-
-function checked<T>(schema: z.ZodType<T>, options: unknown): T {
-  const parsed = schema.safeParse(options);
-  if (parsed.success) return parsed.data;
-  throw new InputError(explain(parsed.error, options).map(describeProblem).join('\n'));
-}
 
 /** Selection, crossover and mutation. Equal options and calls give equal genomes. */
 export class GenomeBreeder extends Breeder {

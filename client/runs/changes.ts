@@ -1,5 +1,5 @@
 import { section } from '../../core/config/building-blocks';
-import { describeProblem, explain } from '../../core/config/explain';
+import { checked } from '../../core/config/explain';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
@@ -11,11 +11,9 @@ const changesSchema = section({ budget: budgetSchema.optional(), concurrency: co
 
 /** Refuses a change here, where the user can correct it, so that it never fails a running run. */
 export async function checkChanges(spec: RunSpec, changes: RunChanges): Promise<RunChanges> {
-  const parsed = changesSchema.safeParse(changes);
-  if (!parsed.success) throw new InputError(explain(parsed.error, changes).map(describeProblem).join('\n'));
-
+  const parsed = checked(changesSchema, changes);
   for (const key of ['tokens', 'usd'] as const) {
-    if (parsed.data.budget?.[key] === undefined || spec.settings.budget[key] !== undefined) continue;
+    if (parsed.budget?.[key] === undefined || spec.settings.budget[key] !== undefined) continue;
     for (const [role, callee] of callees(spec)) {
       if (callee.kind !== 'model') {
         throw new InputError(
@@ -27,5 +25,5 @@ export async function checkChanges(spec: RunSpec, changes: RunChanges): Promise<
       }
     }
   }
-  return parsed.data;
+  return parsed;
 }

@@ -3,7 +3,7 @@ import { own } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
-import { isFinished, type StoredStatus } from '../../core/run/status';
+import { isFinished } from '../../core/run/status';
 import { readFleet } from '../../infra/fleet/presence';
 import { openKeyring } from '../../infra/keys/keyring';
 import { RunRecords } from '../../infra/runs/run-records';
@@ -74,10 +74,6 @@ export async function createRun(
   return spec;
 }
 
-async function lastStatus({ archive }: Environment, spec: RunSpec): Promise<StoredStatus | undefined> {
-  return (await new RunRecords(archive, spec.id).progress.last())?.value.status;
-}
-
 async function runWithId(environment: Environment, plan: Plan, id: string): Promise<RunSpec | undefined> {
   const spec = await new RunRecords(environment.archive, checkName('run id', id)).spec();
   const changed = spec ? await differences(environment, spec, plan) : [];
@@ -90,7 +86,7 @@ async function runWithId(environment: Environment, plan: Plan, id: string): Prom
 async function unfinishedTwin(environment: Environment, plan: Plan): Promise<RunSpec | undefined> {
   for (const spec of (await RunRecords.allSpecs(environment.archive)).reverse()) {
     if (spec.settings.evaluation || isCellName(spec.id) || spec.name !== plan.spec.name) continue;
-    const status = await lastStatus(environment, spec);
+    const status = await new RunRecords(environment.archive, spec.id).status();
     if (!(status && isFinished(status.status)) && (await differences(environment, spec, plan)).length === 0)
       return spec;
   }

@@ -45,7 +45,7 @@ export async function reserveBudget(
     );
     const taken = new Map([...runs].map(([id, promise]) => [id, promise.budget]));
     for (const { id, settings } of await RunRecords.allSpecs(archive)) {
-      const status = (await new RunRecords(archive, id).progress.last())?.value.status;
+      const status = await new RunRecords(archive, id).status();
       const promise = own(last?.value.runs ?? {}, id);
       if (status && isFinished(status.status)) runs.delete(id);
       else if (promise) runs.set(id, promise);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { choice, name, section } from '../../core/config/building-blocks';
-import { describeProblem, explain } from '../../core/config/explain';
+import { checked } from '../../core/config/explain';
 import { budgetSchema } from '../../core/config/schema';
 import { InputError, messageOf } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
@@ -30,12 +30,6 @@ export interface Access {
 
 export const hashOfToken = hashBytes;
 
-function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  throw new InputError(where + explain(parsed.error, value).map(describeProblem).join('; '));
-}
-
 /** The token itself is shown once and kept nowhere. */
 export function createToken(given: { tenant: string; roles: string[]; name?: string }): {
   token: string;
@@ -45,7 +39,7 @@ export function createToken(given: { tenant: string; roles: string[]; name?: str
   const hash = hashOfToken(token);
   return {
     token,
-    entry: checked(tokenSchema, { ...given, name: given.name ?? `token-${hash.slice(0, 8)}`, hash }, ''),
+    entry: checked(tokenSchema, { ...given, name: given.name ?? `token-${hash.slice(0, 8)}`, hash }),
   };
 }
 

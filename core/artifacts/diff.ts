@@ -21,7 +21,7 @@ export interface Diff {
 
 export type Declarations = Record<string, Pick<Declaration, 'strategy'>>;
 
-export function slotOf(edit: Edit): string {
+function slotOf(edit: Edit): string {
   return `${edit.artifact}/${edit.key}`;
 }
 

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { InputError } from '../errors';
 import { isRecord } from '../json';
 
 type Issue = z.core.$ZodIssue;
@@ -8,7 +9,7 @@ export interface Problem {
   message: string;
 }
 
-export function fieldName(path: readonly PropertyKey[]): string {
+function fieldName(path: readonly PropertyKey[]): string {
   return path
     .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
     .join('')
@@ -25,6 +26,17 @@ export function explain(error: z.ZodError, input: unknown): Problem[] {
 
 export function describeProblem({ path, message }: Problem): string {
   return path.length === 0 ? message : `${fieldName(path)}: ${message}`;
+}
+
+/** The parsed value, or an input error that has each problem on a line, after `where`. */
+export function checked<T>(schema: z.ZodType<T>, value: unknown, where = ''): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new InputError(
+    explain(parsed.error, value)
+      .map((problem) => where + describeProblem(problem))
+      .join('\n'),
+  );
 }
 
 function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {

@@ -5,6 +5,7 @@ import type { BreedingRules, DebateRules } from '../config/population';
 import { required } from '../errors';
 import { Breeder } from '../population/breeder';
 import { byRank, type Genome } from '../population/genome';
+import { SPEECHES } from '../population/messages';
 import { seededRandom } from '../random';
 import { folded } from '../text';
 import { critiqueIn, floorFor, subQuestion, targetOf, voteIn, type Floor } from './speeches';
@@ -35,7 +36,6 @@ export interface Chamber {
 
 const SPECIALISTS = 2;
 const MOST_SUB_DEBATES = 2;
-const SPEECHES = 4;
 
 /** Holds the next phase. `settled` is the sub-debate that a merge waits for. */
 export async function advance(

@@ -19,8 +19,6 @@ export interface Change {
   events: GenesisEvent[];
 }
 
-export const NO_POPULATION: Population = { generation: 0, genomes: [], newborn: [] };
-
 export function withFounders(
   population: Population,
   breeder: Breeder,

@@ -3,6 +3,9 @@ import type { Phase } from '../debate/transcript';
 import type { Hash } from '../names';
 import type { GenesisNews } from './events';
 
+/** What each debater says in a whole debate: an opening, a critique, a revision and a vote. */
+export const SPEECHES = 4;
+
 export interface PopulationSettings {
   generations: number;
   debates: number;

@@ -11,14 +11,6 @@ const REPEATS_NEEDED = 24;
 /** An agent that always fails, or always passes, agrees with itself whether or not it is deterministic. */
 const OF_EACH_KIND = 6;
 
-export function addRepeats(a: Repeats, b: Repeats): Repeats {
-  return {
-    agreeingPasses: a.agreeingPasses + b.agreeingPasses,
-    agreeingFailures: a.agreeingFailures + b.agreeingFailures,
-    disagreements: a.disagreements + b.disagreements,
-  };
-}
-
 /** Counts the repeats among scores of one snapshot on one task. A partial score is both pass and failure. */
 export function repeatsAmong([first, ...rest]: readonly number[]): Repeats {
   const agreeing = rest.filter((score) => score === first).length;

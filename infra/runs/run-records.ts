@@ -1,7 +1,7 @@
 import type { Opening } from '../../core/merge/messages';
 import type { Hash } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
-import type { ProgressRecord } from '../../core/run/status';
+import type { ProgressRecord, StoredStatus } from '../../core/run/status';
 import type { NodeRecord } from '../../core/tree/node';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
@@ -40,6 +40,11 @@ export class RunRecords {
 
   spec(): Promise<RunSpec | undefined> {
     return this.archive.read(`${this.folder}/spec`);
+  }
+
+  /** Undefined until its workflow has written one. */
+  async status(): Promise<StoredStatus | undefined> {
+    return (await this.progress.last())?.value.status;
   }
 
   /** False if the id is taken. */

@@ -26,7 +26,7 @@ export function connectEngine(): Docker {
     : new Docker({ socketPath: sockets.find(existsSync) ?? sockets[0] });
 }
 
-export function statusOf(error: unknown): unknown {
+function statusOf(error: unknown): unknown {
   return isRecord(error) ? error.statusCode : undefined;
 }
 

@@ -10,7 +10,7 @@ import { isAlive, ownMark, type ProcessMark } from '../host/processes';
 
 const POLL_MS = 20;
 
-export function sandboxCeiling(): number {
+function sandboxCeiling(): number {
   const setting = process.env.RATCHET_SANDBOX_SLOTS;
   if (!setting) return Math.max(8, 4 * availableParallelism());
   if (/^[1-9]\d*$/.test(setting)) return Number(setting);

@@ -1,5 +1,6 @@
 import type { RolloutActivities } from '../../activities';
 import { ageOf, type Head } from '../../core/artifacts/artifact';
+import { plus } from '../../core/budget/usage';
 import { pick, sum } from '../../core/collections';
 import { settle } from '../../core/merge/card';
 import { learnDuration } from '../../core/search/durations';
@@ -12,7 +13,6 @@ import {
   type TrainingScore,
 } from '../../core/search/exploration';
 import { countProbes, MOST_PROBES } from '../../core/search/probation';
-import { addRepeats } from '../../core/trial/determinism';
 import { EXPLORATION_PRIORITY, rolloutActivities } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { Lease } from '../leasing/lease';
@@ -75,7 +75,7 @@ export class Explorer {
     this.recordRollouts(plan.head, log.results);
     if (log.results.length > 0)
       memory.callsPerTask += WEIGHT_OF_NEWS * (calls / log.results.length - memory.callsPerTask);
-    memory.repeats = addRepeats(memory.repeats, log.repeats);
+    memory.repeats = plus(memory.repeats, log.repeats);
     countProbes(
       memory.probes,
       plan.probationers.map(({ edit }) => edit),

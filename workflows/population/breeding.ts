@@ -2,7 +2,7 @@ import { continueAsNew, workflowInfo } from '@temporalio/workflow';
 import { required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { seating } from '../../core/population/generation';
-import type { Census, Motion } from '../../core/population/messages';
+import { SPEECHES, type Census, type Motion } from '../../core/population/messages';
 import { seededRandom } from '../../core/random';
 import type { StopReason } from '../../core/run/events';
 import { control, EXPLORATION_PRIORITY, rolloutActivities } from '../activity-proxies';
@@ -17,8 +17,6 @@ export interface BreedingInput extends ChildInput {
   completed: number;
   unchallenged: number;
 }
-
-const SPEECHES = 4;
 
 /** Generation after generation: breed → debate → rate. */
 export async function breeding(input: BreedingInput): Promise<void> {
