@@ -1,0 +1,40 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ratchet } from '../../client';
+import { mockProvider } from '../support/provider';
+import { openHome, storedHomes } from '../support/stored-home';
+
+describe.each(storedHomes())('the home stored as %s', (label) => {
+  test('prints what it printed then, and every hash in it holds', async () => {
+    const { project, printed } = openHome(label);
+    for (const [command, then] of Object.entries(printed))
+      expect(await project.json(command)).toMatchObject(then);
+    const ratchet = new Ratchet({ home: project.home });
+    for (const name of await ratchet.libraries())
+      expect(await (await ratchet.library(name)).verify()).toMatchObject({ library: name, ok: true });
+  });
+
+  async function resumable() {
+    const provider = await mockProvider();
+    const { project, printed } = openHome(label, { OPENAI_BASE_URL: provider.url, OPENAI_API_KEY: 'none' });
+    return { provider, project, before: printed.list.find(({ id }) => id === 'waiting') };
+  }
+
+  test('has a paused run whose own workflows go on to their end', async () => {
+    const { provider, project, before } = await resumable();
+    // Only the merge workflow that is in Temporal's data knows of this change.
+    await project.json(`approve ${before.approvals[0].id} --library waiting`);
+    const after = await project.json('resume waiting');
+    expect([after.verdict, after.usage.calls]).toEqual([
+      'confirmed',
+      before.usage.calls + provider.requests.length,
+    ]);
+  });
+
+  test('has a paused run that goes on from the store alone', async () => {
+    const { project, before } = await resumable();
+    rmSync(join(project.home, 'temporal'), { recursive: true });
+    const after = await project.json('resume waiting');
+    expect([after.status, after.usage.calls >= before.usage.calls]).toEqual(['completed', true]);
+  });
+});
