@@ -28,7 +28,7 @@ function boundary(name, { uses, typesOf = [] }) {
     patterns.push({ regex: '^node:', message: `${name}/ does no I/O.` });
   }
   return {
-    files: [`${name}/**/*.ts`],
+    files: [`${name}/**/*.{ts,tsx}`],
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
       // A lazy import is an import too.
@@ -48,7 +48,7 @@ export default tseslint.config(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: Object.keys(layers).map((name) => `${name}/**/*.ts`),
+    files: Object.keys(layers).map((name) => `${name}/**/*.{ts,tsx}`),
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

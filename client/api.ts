@@ -20,6 +20,7 @@ export type RunApi = Pick<
   | 'update'
   | 'export'
   | 'nodes'
+  | 'report'
 >;
 
 export type LibraryApi = Pick<

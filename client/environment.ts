@@ -32,6 +32,8 @@ export interface Environment {
   say: (notice: string) => void;
   /** @internal A connection that outlives any one request. */
   client?: Client;
+  /** The cluster is the home's own Temporal server, so the home's embedded runs can be reached too. */
+  ownsHome?: boolean;
   /** Throws if a run may not have this budget. */
   admit?: (run: RunSpec, budget: Budget) => Promise<void>;
 }

@@ -42,7 +42,8 @@ export type { TestResult } from '../core/statistics/confirmation';
 
 // Libraries
 export type { Garbage } from './collect-garbage';
-export type { ArtifactDiff, LibraryHandle, PendingChange, SettledCard } from './library/library-handle';
+export type { LibraryHandle, PendingChange, SettledCard } from './library/library-handle';
+export type { ArtifactDiff } from './library/diffs';
 export type { OrderOptions } from './library/orders';
 export type { LedgerRecord } from '../core/ledger/records';
 export type { Verification } from '../infra/ledger/verify';

@@ -24,6 +24,13 @@ export function pick<T>(record: Record<string, T>, keys: readonly string[]): Rec
   return filterValues(record, (_, key) => keys.includes(key));
 }
 
+export function omit<T extends object, Key extends keyof T>(object: T, keys: readonly Key[]): Omit<T, Key> {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key as Key))) as Omit<
+    T,
+    Key
+  >;
+}
+
 /** A lookup by a key that users choose, which must not find `constructor` and its like. */
 export function own<T>(record: Record<string, T>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;

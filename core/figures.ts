@@ -28,22 +28,26 @@ export function spending({ calls, tokens, usd }: Usage, budget: Budget = {}): st
     .join(', ');
 }
 
-/** Until the first limit is reached, at the pace so far. */
-export function secondsLeft({
-  usage,
-  budget,
-  elapsedSeconds,
-}: {
+interface Pace {
   usage: Usage;
   budget: Budget;
   elapsedSeconds: number;
-}): number | undefined {
+}
+
+/** The share of whichever limit is nearest. */
+export function budgetUsed({ usage, budget, elapsedSeconds }: Pace): number {
   const limits = [
     [usage.calls, budget.calls],
     [usage.tokens, budget.tokens],
     [usage.usd, budget.usd],
     [elapsedSeconds / 60, budget.minutes],
   ];
-  const used = Math.max(...limits.map(([spent = 0, limit = Infinity]) => spent / limit));
+  return Math.max(...limits.map(([spent = 0, limit = Infinity]) => spent / limit));
+}
+
+/** Until the first limit is reached, at the pace so far. */
+export function secondsLeft(pace: Pace): number | undefined {
+  const { elapsedSeconds } = pace;
+  const used = budgetUsed(pace);
   return used > 0 && elapsedSeconds >= 1 ? Math.max(0, elapsedSeconds / used - elapsedSeconds) : undefined;
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { buildDashboard } from './build-dashboard.mjs';
 import { root } from './prepare-checkout.mjs';
 
 const require = createRequire(import.meta.url);
@@ -13,6 +14,8 @@ const { status } = spawnSync(process.execPath, [require.resolve('typescript/bin/
 });
 if (status !== 0) process.exit(status ?? 1);
 chmodSync(join(root, 'dist/cli/main.js'), 0o755);
+
+await buildDashboard();
 
 // Bundling takes over a second, so it happens here and not when a worker starts.
 const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');

@@ -20,7 +20,7 @@ function sourceFiles() {
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
     )
-    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => /\.(tsx?|css)$/.test(file))
     .sort();
 }
 
@@ -48,7 +48,13 @@ function installIfStale() {
 export function buildIfStale() {
   refresh({
     stamp: 'dist/.built',
-    inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs', ...sourceFiles()],
+    inputs: [
+      'package-lock.json',
+      'tsconfig.json',
+      'scripts/build.mjs',
+      'scripts/build-dashboard.mjs',
+      ...sourceFiles(),
+    ],
     notice: 'Building…',
     command: 'node scripts/build.mjs',
   });

@@ -16,14 +16,27 @@ const REREAD_AFTER_MS = 1000;
 
 /** Who is asking. The tokens are read again as they change, so that revoking one takes no restart. */
 export class Callers {
-  private access: Access | undefined = readAccess();
   private readAt = Date.now();
-  readonly needsTokens = this.access !== undefined;
+  readonly needsTokens: boolean;
 
-  constructor(private readonly onBadTokens: (error: unknown) => void) {}
+  private constructor(
+    private access: Access | undefined,
+    private readonly local: Caller,
+    private readonly onBadTokens?: (error: unknown) => void,
+  ) {
+    this.needsTokens = access !== undefined;
+  }
+
+  static fromEnvironment(onBadTokens: (error: unknown) => void): Callers {
+    return new Callers(readAccess(), { name: 'local', tenant: DEFAULT_TENANT, roles: ROLES }, onBadTokens);
+  }
+
+  static onlyLocal(name: string, tenant: string): Callers {
+    return new Callers(undefined, { name, tenant, roles: ROLES });
+  }
 
   identify(headers: IncomingHttpHeaders): Caller | HttpError {
-    if (!this.needsTokens) return localCaller(headers);
+    if (!this.needsTokens) return refusalOfStranger(headers) ?? this.local;
     const token = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1];
     const entry = token === undefined ? undefined : this.current()?.tokens.get(hashOfToken(token));
     if (entry === undefined)
@@ -46,17 +59,17 @@ export class Callers {
       this.access = readAccess();
     } catch (error) {
       // A half-written file must not lock everyone out.
-      this.onBadTokens(error);
+      this.onBadTokens?.(error);
     }
     return this.access;
   }
 }
 
 /** With no tokens, a web page in the user's browser is what could reach the port: by its origin, or by a name that it points here. */
-function localCaller({ host = '', origin }: IncomingHttpHeaders): Caller | HttpError {
+function refusalOfStranger({ host = '', origin }: IncomingHttpHeaders): HttpError | undefined {
   if (!LOOPBACK.includes(host.replace(/:\d+$/, '')))
     return new HttpError(403, 'with no tokens configured, the Host must be a loopback address');
   if (origin !== undefined && origin !== `http://${host}`)
     return new HttpError(403, 'requests from other origins are refused');
-  return { name: 'local', tenant: DEFAULT_TENANT, roles: ROLES };
+  return undefined;
 }

@@ -30,6 +30,8 @@ export interface Route<Input = unknown> {
   input: z.ZodType<Input>;
   output?: z.ZodType;
   takesUpload?: boolean;
+  /** It is no part of the API, and so is left out of /openapi.json and the log. */
+  isPrivate?: boolean;
   /** Default: 64 KB. */
   mostBytes?: number;
   handle(call: Call<Input>): Promise<unknown>;

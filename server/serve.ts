@@ -12,21 +12,19 @@ import { metrics, registry, type Logger, type Tenants } from '../client/tenancy/
 import type { Caller, Callers } from './callers';
 import { HttpError, replyFor } from './errors';
 import { once } from './idempotency';
+import { servePage } from './page';
 import type { Route } from './route';
-import { decisionRoutes } from './routes/decisions';
-import { genesisRoutes } from './routes/genesis';
-import { libraryRoutes } from './routes/libraries';
-import { runRoutes } from './routes/runs';
 
 export interface ServerOptions {
   tenants: Tenants;
   callers: Callers;
-  families: ReadonlyMap<string, string>;
+  routes: Route[];
+  families?: ReadonlyMap<string, string>;
   logger: Logger;
   version: string;
-  /** For each token, or for each address that has none. */
-  requestsPerMinute: number;
-  uploadMegabytes: number;
+  /** For each token, or for each address that has none. Default: no limit. */
+  requestsPerMinute?: number;
+  uploadMegabytes?: number;
 }
 
 /** A worker in this process would show them, and anyone may read /metrics. */
@@ -42,7 +40,13 @@ function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply)
 }
 
 export async function buildServer(options: ServerOptions): Promise<FastifyInstance> {
-  const { tenants, callers, version } = options;
+  const {
+    tenants,
+    callers,
+    version,
+    requestsPerMinute = Number.MAX_SAFE_INTEGER,
+    uploadMegabytes = 1,
+  } = options;
   const loggerInstance: FastifyBaseLogger = options.logger;
   const app = Fastify({
     loggerInstance,
@@ -72,7 +76,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
   });
   await app.register(rateLimit, { global: false });
   const limitRate = app.rateLimit({
-    max: options.requestsPerMinute,
+    max: requestsPerMinute,
     timeWindow: 60_000,
     keyGenerator(request) {
       const caller = callers.identify(request.headers);
@@ -89,16 +93,19 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
     reply.type(registry.contentType).send((await registry.metrics()).replace(NAMES_A_TENANT, '')),
   );
   app.get('/openapi.json', open, () => app.swagger());
+  servePage(app);
 
-  for (const route of [...runRoutes, ...libraryRoutes, ...decisionRoutes, ...genesisRoutes]) {
+  for (const route of options.routes) {
     const isPost = route.method === 'POST';
     app.route({
       method: route.method,
       url: (route.root ?? '/v1') + route.path,
       bodyLimit: route.takesUpload
-        ? Math.ceil(options.uploadMegabytes * 1024 * 1024)
+        ? Math.ceil(uploadMegabytes * 1024 * 1024)
         : (route.mostBytes ?? MOST_BODY_BYTES),
+      logLevel: route.isPrivate ? 'warn' : undefined,
       schema: {
+        hide: route.isPrivate,
         summary: route.summary,
         description: `Roles: ${route.roles.join(', ')}.`,
         ...(isPost ? { body: route.input, headers: postHeaders } : { querystring: route.input }),
@@ -126,7 +133,7 @@ function authorise(callers: Callers, { roles }: Route, request: FastifyRequest):
 }
 
 function carryOut(
-  { tenants, callers, families }: ServerOptions,
+  { tenants, callers, families = new Map() }: ServerOptions,
   route: Route,
   request: FastifyRequest,
   reply: FastifyReply,

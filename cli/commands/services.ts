@@ -58,7 +58,9 @@ export async function serve({
   decisions = [],
 }: ServeFlags): Promise<number> {
   const [logger, signal, environment] = [jsonLogger(), stopSignal(), environmentOf({})];
-  const callers = new Callers((error) => logger.error(`The tokens stay as they were: ${messageOf(error)}`));
+  const callers = Callers.fromEnvironment((error) =>
+    logger.error(`The tokens stay as they were: ${messageOf(error)}`),
+  );
   if (!callers.needsTokens && !LOOPBACK.includes(host)) {
     throw new InputError(
       `with no tokens, the API listens on loopback alone. Set RATCHET_TOKENS or RATCHET_TOKENS_FILE to listen on ${host}.`,
@@ -68,11 +70,13 @@ export async function serve({
   const embedded = isEmbedded() ? await joinEmbeddedServer(environment) : undefined;
   try {
     if (embedded) process.env.TEMPORAL_ADDRESS = embedded.address;
-    const tenants = await openTenants();
+    const tenants = await openTenants({ ...environment, ownsHome: embedded !== undefined });
     const { buildServer } = await import('../../server/serve.js');
+    const { allRoutes } = await import('../../server/routes/index.js');
     const app = await buildServer({
       tenants,
       callers,
+      routes: allRoutes,
       families,
       logger,
       version: packageVersion(),

@@ -1,6 +1,5 @@
-import { createTwoFilesPatch } from 'diff';
-import { sameContent, type Head, type Revision } from '../../core/artifacts/artifact';
-import { mapValues, own } from '../../core/collections';
+import { sameContent, type Head } from '../../core/artifacts/artifact';
+import { mapValues } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { CardRecord, Outcome } from '../../core/merge/card';
@@ -9,19 +8,10 @@ import type { Tally } from '../../core/statistics/tally';
 import { Ledger } from '../../infra/ledger/ledger';
 import { verifyLedger, type Verification } from '../../infra/ledger/verify';
 import { RunRecords } from '../../infra/runs/run-records';
-import type { FileTree } from '../../infra/sandbox/file-tree';
 import type { Environment } from '../environment';
-import { filesOf } from './artifact-files';
+import { diffHeads, type ArtifactDiff } from './diffs';
 import { approvalsIn, giveOrder, type OrderOptions } from './orders';
 import { resolveRef } from './refs';
-
-export interface ArtifactDiff {
-  artifact: string;
-  from: number | null;
-  to: number | null;
-  /** A unified diff. */
-  patch: string;
-}
 
 /** A proposal and what became of it. */
 export interface SettledCard {
@@ -106,30 +96,7 @@ export class LibraryHandle {
   }
 
   private async compare(before: Head, after: Head): Promise<ArtifactDiff[]> {
-    const { declarations } = await this.ledger.state();
-    const diffs: ArtifactDiff[] = [];
-    for (const artifact of Object.keys({ ...before, ...after })) {
-      const [old, now] = [own(before, artifact), own(after, artifact)];
-      if (old?.blob === now?.blob) continue;
-      const naming = { strategy: own(declarations, artifact)?.strategy ?? 'single-slot', fileName: artifact };
-      const filesAt = async (revision?: Revision): Promise<FileTree> =>
-        revision ? filesOf(this.environment.archive, naming, revision.blob) : new Map();
-      const [oldFiles, newFiles] = [await filesAt(old), await filesAt(now)];
-      const patches = [...new Set([...oldFiles.keys(), ...newFiles.keys()])].sort().flatMap((path) => {
-        const [oldText = '', newText = ''] = [oldFiles, newFiles].map((files) =>
-          files.get(path)?.content.toString(),
-        );
-        if (oldText === newText && oldFiles.has(path) === newFiles.has(path)) return [];
-        return createTwoFilesPatch(
-          `${path}@${old?.version ?? 0}`,
-          `${path}@${now?.version ?? 0}`,
-          oldText,
-          newText,
-        ).replace(/^=+\n/, '');
-      });
-      diffs.push({ artifact, from: old?.version ?? null, to: now?.version ?? null, patch: patches.join('') });
-    }
-    return diffs;
+    return diffHeads(this.environment.archive, (await this.ledger.state()).declarations, before, after);
   }
 
   /** The changes that wait for a person, each with its diff. */

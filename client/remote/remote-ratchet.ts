@@ -99,6 +99,7 @@ function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
       return watch(options);
     },
     nodes: (node) => api.get(['runs', id, 'nodes'], { node: node?.toString() }),
+    report: async () => (await api.get<{ html: string }>(['runs', id, 'report'])).html,
     pause: () => api.post(['runs', id, 'pause']),
     cancel: () => api.post(['runs', id, 'cancel']),
     update: (changes) => api.post(['runs', id, 'update'], changes),

@@ -131,6 +131,12 @@ export class RunHandle {
     return this.command({ type: 'update', ...(await this.admit(changes)) }, () => true);
   }
 
+  /** The run as one HTML page that needs no server. */
+  async report(): Promise<string> {
+    const { reportOf } = await import('../views/report.js');
+    return reportOf(this.environment, this.id);
+  }
+
   async export(options: ExportOptions): Promise<ExportReport> {
     return exportRun(this.environment, this.spec, await this.storedStatus(), options);
   }

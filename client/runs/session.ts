@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
 import { AllowList } from '../../infra/host/allow-list';
-import { EmbeddedServer } from '../../infra/temporal/embedded-server';
+import { EmbeddedServer, isHosted } from '../../infra/temporal/embedded-server';
 import type { RunningWorkers } from '../../workers/start-workers';
 import { createHome, type Environment } from '../environment';
 
@@ -32,9 +32,11 @@ export async function openSession(
   spec?: RunSpec,
   role: SessionRole = 'client',
 ): Promise<Session> {
-  if (!isEmbedded() && spec && spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE) {
+  const hasHostHere =
+    environment.ownsHome === true && spec !== undefined && isHosted(environment.home, spec.id);
+  if (!isEmbedded() && spec && spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE && !hasHostHere) {
     throw new InputError(
-      `run ${spec.id} is embedded: it uses the keys of the process that works on it. Use "ratchet resume" with no cluster.`,
+      `run ${spec.id} is embedded: it uses the keys of the process that works on it. Use "ratchet resume" or "ratchet view" with no cluster.`,
     );
   }
   if (isEmbedded() && spec?.rolloutQueue === SHARED_ROLLOUT_QUEUE)

@@ -5,9 +5,10 @@ import { readFleet, type Fleet } from '../../infra/fleet/presence';
 import { Archive } from '../../infra/store/archive';
 import { assertCreateOnly } from '../../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../../infra/temporal/connection';
-import { environmentOf } from '../environment';
+import type { Environment } from '../environment';
 import { GenesisLedger } from '../population/genesis-ledger';
 import { Ratchet } from '../ratchet';
+import { Views } from '../views/views';
 import { reserveBudget, type TenantBudget } from './tenant-budget';
 
 // The server names records in a tenant's archive, and reaches the store only through the client.
@@ -18,6 +19,7 @@ export { metrics, registry } from '../../infra/metrics/metrics';
 export interface Tenants {
   ratchetFor(tenant: string, budget: TenantBudget | undefined): Ratchet;
   archiveFor(tenant: string): Archive;
+  viewsFor(tenant: string): Views;
   /** Kept between requests, so that each reads only the records that are new. */
   genesisFor(tenant: string, library: string): GenesisLedger;
   fleet(): Promise<Fleet>;
@@ -25,14 +27,19 @@ export interface Tenants {
   close(): Promise<void>;
 }
 
-export async function openTenants(): Promise<Tenants> {
-  const environment = environmentOf({});
+export async function openTenants(environment: Environment): Promise<Tenants> {
   await assertCreateOnly(environment.store);
-  const client = await connectClient(clusterTarget());
+  return tenantsOf({ ...environment, client: await connectClient(clusterTarget()) });
+}
+
+/** With no client in the environment, each order connects by itself. */
+export function tenantsOf(environment: Environment): Tenants {
+  const { client } = environment;
   const archiveFor = (tenant: string): Archive => new Archive(environment.store, tenant);
   const populations = new LRUCache<string, GenesisLedger>({ max: 16 });
   return {
     archiveFor,
+    viewsFor: (tenant) => new Views({ ...environment, archive: archiveFor(tenant) }),
     genesisFor(tenant, library) {
       const ledger =
         populations.get(`${tenant}/${library}`) ??
@@ -46,18 +53,17 @@ export async function openTenants(): Promise<Tenants> {
         environment: {
           ...environment,
           archive,
-          client,
           admit: limits && ((run, budget) => reserveBudget(archive, limits, run, budget)),
         },
       });
     },
     fleet: () => readFleet(environment.store),
     isReady: async () =>
-      (await isReachable(client)) &&
+      (client === undefined || (await isReachable(client))) &&
       environment.store.get(`@fleet/probes/${randomUUID()}`).then(
         () => true,
         () => false,
       ),
-    close: () => client.connection.close(),
+    close: async () => client?.connection.close(),
   };
 }

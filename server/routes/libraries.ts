@@ -4,7 +4,7 @@ import type { Role } from '../../client/tenancy/tokens';
 import { InputError } from '../../core/errors';
 import { NO_INPUT, route, type Route } from '../route';
 
-const READERS: Role[] = ['operator', 'promoter', 'auditor'];
+export const LIBRARY_READERS: Role[] = ['operator', 'promoter', 'auditor'];
 const signed = z.strictObject({ by: z.string().optional(), reason: z.string().optional() });
 const review = signed.extend({ change: z.string().optional() });
 
@@ -18,7 +18,7 @@ function read<Input>(
     method: 'GET',
     path: `/libraries/:id/${part}`,
     summary,
-    roles: READERS,
+    roles: LIBRARY_READERS,
     input,
     handle: async (call) => look(await call.ratchet.library(call.id), call.input),
   });
@@ -54,7 +54,7 @@ export const libraryRoutes: Route[] = [
     method: 'GET',
     path: '/libraries',
     summary: "The libraries' names, the latest run's first",
-    roles: READERS,
+    roles: LIBRARY_READERS,
     input: NO_INPUT,
     output: z.array(z.string()),
     handle: ({ ratchet }) => ratchet.libraries(),

@@ -7,7 +7,7 @@ import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { NO_INPUT, route, type Call, type Route } from '../route';
 
 const SUBMITTERS: Role[] = ['agent', 'operator'];
-const READERS: Role[] = ['agent', 'operator', 'auditor'];
+export const RUN_READERS: Role[] = ['agent', 'operator', 'auditor'];
 const KEEPALIVE_MS = 15_000;
 
 const upload = z.strictObject({
@@ -153,7 +153,7 @@ export const runRoutes: Route[] = [
     method: 'GET',
     path: '/evaluations/:id',
     summary: "Each task's output, score and cost",
-    roles: READERS,
+    roles: RUN_READERS,
     input: NO_INPUT,
     handle: async ({ ratchet, id }) => (await ratchet.run(id)).evaluation(),
   }),
@@ -161,7 +161,7 @@ export const runRoutes: Route[] = [
     method: 'GET',
     path: '/runs',
     summary: 'The runs, newest first',
-    roles: READERS,
+    roles: RUN_READERS,
     input: NO_INPUT,
     output: z.array(result),
     handle: ({ ratchet }) => ratchet.list(),
@@ -170,7 +170,7 @@ export const runRoutes: Route[] = [
     method: 'GET',
     path: '/runs/:id',
     summary: "A run's standing",
-    roles: READERS,
+    roles: RUN_READERS,
     input: NO_INPUT,
     output: result,
     handle: async ({ ratchet, id }) => (await ratchet.run(id)).status(),
@@ -180,7 +180,7 @@ export const runRoutes: Route[] = [
     path: '/runs/:id/events',
     summary:
       'Server-sent events of {result, events}, until the run ends: after Last-Event-ID or "after", or else from the latest',
-    roles: READERS,
+    roles: RUN_READERS,
     input: z.strictObject({ after: z.coerce.number().int().min(0).optional() }),
     handle: streamEvents,
   }),
@@ -188,7 +188,7 @@ export const runRoutes: Route[] = [
     method: 'GET',
     path: '/runs/:id/export',
     summary: 'Every version of its artifacts, for "ratchet export"',
-    roles: READERS,
+    roles: RUN_READERS,
     input: NO_INPUT,
     handle: async ({ ratchet, id }) => (await ratchet.run(id)).bundle(),
   }),
@@ -196,9 +196,18 @@ export const runRoutes: Route[] = [
     method: 'GET',
     path: '/runs/:id/nodes',
     summary: "A tree's nodes, each with its plan, code, output and analysis",
-    roles: READERS,
+    roles: RUN_READERS,
     input: z.strictObject({ node: z.coerce.number().int().min(0).optional() }),
     handle: async ({ ratchet, id, input }) => (await ratchet.run(id)).nodes(input.node),
+  }),
+  route({
+    method: 'GET',
+    path: '/runs/:id/report',
+    summary: 'The run as one self-contained HTML page',
+    roles: RUN_READERS,
+    input: NO_INPUT,
+    output: z.object({ html: z.string() }),
+    handle: async ({ ratchet, id }) => ({ html: await (await ratchet.run(id)).report() }),
   }),
   command('pause', 'Pause a run once its calls in flight have ended', NO_INPUT, (run) => run.pause()),
   command('resume', 'Resume a run', changes, (run, input) => run.release(input)),

@@ -18,9 +18,15 @@ const ALLOWED = {
     ['runs', 'validations', 'evaluations'].map((path) => [`POST /v1/${path}`, ['agent', 'operator']]),
   ),
   ...Object.fromEntries(
-    ['runs', 'runs/{id}', 'runs/{id}/events', 'runs/{id}/export', 'runs/{id}/nodes', 'evaluations/{id}'].map(
-      (path) => [`GET /v1/${path}`, READ_RUNS],
-    ),
+    [
+      'runs',
+      'runs/{id}',
+      'runs/{id}/events',
+      'runs/{id}/export',
+      'runs/{id}/nodes',
+      'runs/{id}/report',
+      'evaluations/{id}',
+    ].map((path) => [`GET /v1/${path}`, READ_RUNS]),
   ),
   ...Object.fromEntries(
     ['pause', 'resume', 'cancel', 'update'].map((verb) => [`POST /v1/runs/{id}/${verb}`, ['operator']]),

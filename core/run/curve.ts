@@ -1,0 +1,120 @@
+// A run's score against its calls, from some or all of its progress records.
+import { wilsonInterval } from '../statistics/wilson';
+import type { RunEvent } from './events';
+import type { ProgressRecord } from './status';
+
+export interface Point {
+  calls: number;
+  value: number;
+  /** 95%, where the value is a mean over tasks. */
+  interval?: [number, number];
+  note: string;
+}
+
+export interface Curve {
+  /** What the search took for its best at each moment. */
+  line: { name: string; points: Point[] };
+  /** What it tried besides. */
+  dots: { name: string; points: Point[] };
+}
+
+const WHOLE_RECORDS = 64;
+const SPREAD_RECORDS = 192;
+
+/** The numbers of at most 257 of `count` records: the first, where most happens, an even spread, and the last. */
+export function recordsForCurve(count: number): number[] {
+  // A power of two, so that a run which grows keeps most of its points.
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(count / SPREAD_RECORDS)));
+  const numbers: number[] = [];
+  for (let number = 1; number < count; number += number < WHOLE_RECORDS ? 1 : stride - (number % stride))
+    numbers.push(number);
+  return count > 0 ? [...numbers, count] : [];
+}
+
+function meanAt(calls: number, value: number, tasks: number, note: string): Point {
+  return { calls, value, interval: wilsonInterval(value, tasks), note: `${note}, ${tasks} tasks` };
+}
+
+export function curveOf(records: readonly ProgressRecord[]): Curve {
+  const { tree, population } = records.at(-1)?.status ?? {};
+  const events = records.flatMap((record) => record.events);
+  if (tree) return treeCurve(records, events);
+  return population ? populationCurve(events) : descentCurve(records, events);
+}
+
+function descentCurve(records: readonly ProgressRecord[], events: readonly RunEvent[]): Curve {
+  const trials = events.flatMap((event) =>
+    event.type === 'trial' && event.purpose === 'trial' ? [event] : [],
+  );
+  const first = events.find(({ type }) => type === 'trial' || type === 'commit');
+  const line =
+    first && 'tally' in first
+      ? [meanAt(0, first.tally.before / first.tally.pairs, first.tally.pairs, 'the start')]
+      : [];
+  const training: Point[] = [];
+  for (const { status, events: news } of records) {
+    for (const event of news) {
+      if (event.type !== 'commit') continue;
+      const versions = Object.entries(event.versions).map(([id, version]) => `${id} v${version}`);
+      line.push(
+        meanAt(event.calls, event.tally.after / event.tally.pairs, event.tally.pairs, versions.join(', ')),
+      );
+    }
+    const { score, usage } = status;
+    const series = score?.split === 'train' ? training : line;
+    if (score && score.value !== series.at(-1)?.value)
+      series.push(meanAt(usage.calls, score.value, score.tasks, 'dev'));
+  }
+  const refused = trials
+    .filter(({ decision }) => decision !== 'accept')
+    .map(({ calls, tally, decision }) =>
+      meanAt(calls, tally.after / tally.pairs, tally.pairs, decision === 'reject' ? 'rejected' : 'unsure'),
+    );
+  return {
+    line:
+      line.length > 0
+        ? { name: 'Validation score of dev', points: line }
+        : { name: 'Training score', points: training },
+    dots: { name: 'Candidates that did not win', points: refused },
+  };
+}
+
+function treeCurve(records: readonly ProgressRecord[], events: readonly RunEvent[]): Curve {
+  const nodes = events.flatMap((event) =>
+    event.type === 'node' && event.score !== null
+      ? [
+          {
+            isBest: event.isBest,
+            point: { calls: event.calls, value: event.score, note: `node ${event.node}` },
+          },
+        ]
+      : [],
+  );
+  const line: Point[] = nodes.filter(({ isBest }) => isBest).map(({ point }) => point);
+  // A best node whose own record was skipped shows in the next one that was read.
+  for (const { status } of records) {
+    const best = status.tree?.best;
+    if (best && !best.rerun && !line.some(({ note }) => note === `node ${best.node}`))
+      line.push({ calls: status.usage.calls, value: best.searchScore, note: `node ${best.node}` });
+  }
+  return {
+    line: { name: 'Best so far', points: line.sort((a, b) => a.calls - b.calls) },
+    dots: { name: 'Other nodes', points: nodes.filter(({ isBest }) => !isBest).map(({ point }) => point) },
+  };
+}
+
+function populationCurve(events: readonly RunEvent[]): Curve {
+  const generations = events.flatMap((event) =>
+    event.type === 'genesis:generation_complete' ? [event] : [],
+  );
+  const points = (key: 'fitness' | 'meanFitness'): Point[] =>
+    generations.map((each) => ({
+      calls: each.calls,
+      value: each[key],
+      note: `generation ${each.generation}`,
+    }));
+  return {
+    line: { name: "The champion's fitness", points: points('fitness') },
+    dots: { name: 'Mean fitness', points: points('meanFitness') },
+  };
+}

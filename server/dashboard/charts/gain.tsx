@@ -1,0 +1,78 @@
+import { scaleLinear } from 'd3-scale';
+import type { JSX } from 'preact';
+import { whole } from '../../../core/figures';
+import { signed } from '../../../core/ledger/describe';
+import {
+  describeSetbacks,
+  isConfirmed,
+  whyUnconfirmed,
+  type TestResult,
+} from '../../../core/statistics/confirmation';
+import { counted } from '../../../core/text';
+import { score, sentence } from '../words';
+
+/** The gain's interval against zero. Without `reach`, the axis is as long as this interval needs. */
+export function GainInterval({ test, reach }: { test: TestResult; reach?: [number, number] }): JSX.Element {
+  const [low, high] = test.interval;
+  const scale = scaleLinear(reach ?? [Math.min(0, low), Math.max(0, high)], [6, 94]);
+  const at = (value: number): string => `${scale(value)}%`;
+  return (
+    <svg
+      class={`interval ${isConfirmed(test) ? 'good' : ''}`}
+      role="img"
+      aria-label={`95% interval ${signed(low)} to ${signed(high)}`}
+      height={reach ? 14 : 44}
+    >
+      <line class="grid" x1="0" x2="100%" y1={7} y2={7} />
+      <line class="zero" x1={at(0)} x2={at(0)} y1={0} y2={14} />
+      <line class="range" x1={at(low)} x2={at(high)} y1={7} y2={7} />
+      <circle cx={at(test.gain)} cy={7} r={reach ? 3.5 : 5.5} />
+      {!reach && (
+        <>
+          <text x={at(0)} y={30} text-anchor="middle">
+            0
+          </text>
+          {high > 0 && scale(high) - scale(0) > 25 && (
+            <text x="100%" y={30} text-anchor="end">
+              95%: {signed(low)} to {signed(high)}
+            </text>
+          )}
+          {scale(high) - scale(0) <= 25 && (
+            <text x={0} y={30}>
+              95%: {signed(low)} to {signed(high)}
+            </text>
+          )}
+        </>
+      )}
+    </svg>
+  );
+}
+
+export function SealedResult({ test }: { test: TestResult }): JSX.Element {
+  const { gain, before, after, tasks, p, alpha, look, rowsNeeded, setbacks } = test;
+  return (
+    <div class="stack tight">
+      <p class="headline">
+        <strong class={isConfirmed(test) ? 'good' : undefined}>{signed(gain)}</strong>
+        <span class="quiet">
+          {score(before)} → {score(after)} on {counted(tasks, 'unseen task')}
+        </span>
+      </p>
+      <GainInterval test={test} />
+      <p>
+        {isConfirmed(test)
+          ? 'The gain holds on tasks that the search never saw.'
+          : sentence(whyUnconfirmed(test))}
+        {rowsNeeded !== undefined && ` About ${whole(rowsNeeded)} test rows would settle it.`}
+      </p>
+      <p class="quiet">
+        {[
+          p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`,
+          `α = ${Number(alpha.toPrecision(2))}`,
+          `look ${look}`,
+          ...describeSetbacks(setbacks),
+        ].join(' · ')}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import type { JSX } from 'preact';
+import type { RunOverview, RunRow } from '../../../client/views/runs';
+import { useReadsLibraries } from '../caller';
+import { report, request } from '../connection';
+import { link, type Place } from '../navigation';
+import { Action, Approval, RunActions } from '../parts/actions';
+import { Await, Choices, Problem } from '../parts/basics';
+import { Standing } from '../parts/standing';
+import { IsLive, useView } from '../use-view';
+import { moment, sentence } from '../words';
+import { Debates } from './debates';
+import { Answer } from './decision';
+import { Lineage } from './lineage';
+import { Overview } from './overview';
+import { Proposals } from './proposals';
+import { SolutionTree } from './solution-tree';
+import { Tasks } from './tasks';
+import { Versions } from './versions';
+
+export interface TabProps {
+  overview: RunOverview;
+  run: string;
+  query: Place['query'];
+}
+
+type Tabs = Record<string, (props: TabProps) => JSX.Element>;
+
+function tabsOf({ method, job }: RunRow): Tabs {
+  if (job === 'decide' || job === 'evidence') return { Answer };
+  return {
+    descent: { Overview, Versions, Tasks, Proposals },
+    tree: { Overview, Tree: SolutionTree, Versions, Proposals },
+    population: { Overview, Lineage, Debates, Versions, Tasks },
+    decide: { Overview, Versions },
+  }[method];
+}
+
+function hasEnded({ run }: RunOverview): boolean {
+  return run.phase === 'finished';
+}
+
+async function saveReport(run: string): Promise<void> {
+  const { html } = await request<{ html: string }>(`v1/runs/${run}/report`);
+  const href = URL.createObjectURL(new Blob([html], { type: 'text/html' }));
+  Object.assign(document.createElement('a'), { href, download: `${run}.html` }).click();
+  URL.revokeObjectURL(href);
+}
+
+function Heading({ run }: { run: RunRow }): JSX.Element {
+  return (
+    <div class="heading">
+      <div>
+        <h1>
+          {run.id}{' '}
+          <span role="status">
+            <Standing run={run} />
+          </span>
+        </h1>
+        <p class="quiet">
+          {run.method} · library{' '}
+          {useReadsLibraries() ? <a href={link(['libraries', run.library])}>{run.library}</a> : run.library} ·{' '}
+          {moment(run.createdAt)}
+        </p>
+      </div>
+      <div class="buttons">
+        <RunActions run={run} />
+        {!report && <Action title="Save report" subject={`of ${run.id}`} act={() => saveReport(run.id)} />}
+      </div>
+    </div>
+  );
+}
+
+export function RunPage({
+  id,
+  tab,
+  query,
+}: {
+  id: string;
+  tab?: string;
+  query: Place['query'];
+}): JSX.Element {
+  return (
+    <Await view={useView('overview', { run: id }, hasEnded)}>
+      {(overview) => {
+        const { run, pending } = overview;
+        const tabs = Object.entries(tabsOf(run));
+        const [current, Tab] = tabs.find(([title]) => title.toLowerCase() === tab) ??
+          tabs[0] ?? ['', Overview];
+        const options = tabs.map(([title]) => ({
+          title,
+          href: link(['runs', id, title.toLowerCase()]),
+          isCurrent: title === current,
+        }));
+        return (
+          <IsLive.Provider value={!hasEnded(overview)}>
+            <Heading run={run} />
+            {run.error !== undefined && <Problem>{run.error}</Problem>}
+            {run.status === 'paused' && pending.length === 0 && (
+              <p class="notice warn">{sentence(run.pauseReason ?? 'paused')} Nothing is being paid for.</p>
+            )}
+            {run.isStranded && (
+              <p class="notice warn">
+                No process is working on this run. Nothing is lost: resuming goes on from its journal.
+              </p>
+            )}
+            {pending.map((change) => (
+              <Approval key={change.id} library={run.library} change={change} />
+            ))}
+            {tabs.length > 1 && <Choices label="Views of the run" kind="tabs" options={options} />}
+            <Tab key={current} overview={overview} run={id} query={query} />
+          </IsLive.Provider>
+        );
+      }}
+    </Await>
+  );
+}

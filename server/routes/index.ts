@@ -1,0 +1,33 @@
+import type { RunResult } from '../../client';
+import { NO_INPUT, route, type Route } from '../route';
+import { dashboardRoutes } from './dashboard';
+import { decisionRoutes } from './decisions';
+import { genesisRoutes } from './genesis';
+import { libraryRoutes } from './libraries';
+import { runRoutes } from './runs';
+
+export const allRoutes: Route[] = [
+  ...runRoutes,
+  ...libraryRoutes,
+  ...decisionRoutes,
+  ...genesisRoutes,
+  ...dashboardRoutes,
+];
+
+/** For `ratchet view`: what the dashboard uses, and nothing that would start a run of someone else's making. */
+export function viewerRoutes(resume: (id: string) => Promise<RunResult>): Route[] {
+  return [
+    ...dashboardRoutes,
+    ...allRoutes.filter(({ path }) =>
+      /^\/(runs|libraries)\/:id\/(pause|cancel|report|approve|reject)$/.test(path),
+    ),
+    route({
+      method: 'POST',
+      path: '/runs/:id/resume',
+      summary: 'Resume a run, in this process if no other is working on it',
+      roles: ['operator'],
+      input: NO_INPUT,
+      handle: ({ id }) => resume(id),
+    }),
+  ];
+}
