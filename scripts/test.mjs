@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { prepareCheckout, root } from './prepare-checkout.mjs';
+import { findChromium } from './test-browser.mjs';
 import { findMinio } from './test-minio.mjs';
 import { availableSandboxes } from './test-sandboxes.mjs';
 
@@ -18,6 +19,7 @@ try {
 
 process.env.RATCHET_TEST_SANDBOXES = availableSandboxes().join();
 process.env.RATCHET_TEST_MINIO = findMinio();
+process.env.RATCHET_TEST_CHROMIUM = findChromium();
 
 const jest = [require.resolve('jest/bin/jest'), ...process.argv.slice(2)];
 process.exit(spawnSync(process.execPath, jest, { cwd: root, stdio: 'inherit' }).status ?? 1);
