@@ -8,6 +8,7 @@ const cases = {
   ...(await import('./cases/overhead.mjs')),
   ...(await import('./cases/latency.mjs')),
   ...(await import('./cases/gain.mjs')),
+  ...(await import('./cases/dashboard.mjs')),
   ...(await import('./cases/tree.mjs')),
   ...(await import('./cases/population.mjs')),
 };

@@ -19,11 +19,11 @@ export function scratchFolder() {
 }
 
 /** `ratchet run` in a new folder that holds `files`, given as JSON values. */
-export async function runCommand(files, { env, whileRunning } = {}) {
+export async function runCommand(files, { env, id, whileRunning } = {}) {
   const folder = scratchFolder();
   for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, name), JSON.stringify(value));
   const began = Date.now();
-  const child = spawn(process.execPath, [CLI, 'run', '--json'], {
+  const child = spawn(process.execPath, [CLI, 'run', '--json', ...(id ? ['--id', id] : [])], {
     cwd: folder,
     env: { ...process.env, ...env },
   });
