@@ -3,7 +3,16 @@ import { byText, chunks, clamp, groupBy, mapValues, sum } from '../collections';
 import { required } from '../errors';
 import { seededRandom, shuffled } from '../random';
 import { composite } from './gates';
-import { MOST_NAMES, priorsOf, tagsOf, valueOf, WEIGHT_LIMIT, type Candidate, type Policy } from './policy';
+import {
+  isBenched,
+  MOST_NAMES,
+  priorsOf,
+  tagsOf,
+  valueOf,
+  WEIGHT_LIMIT,
+  type Candidate,
+  type Policy,
+} from './policy';
 import type { Move, Scenario } from './scenario';
 import type { Search, SearchNode } from './search';
 
@@ -80,10 +89,13 @@ export async function learn(
   };
 
   const takeIn = ({ positions }: Lesson): void => {
-    for (const { pathTags, choices } of positions) {
+    for (const { pathTags, choices: all } of positions) {
+      // The policy will never be offered a benched actor's moves, so the others share the visits.
+      const choices = all.filter((choice) => !isBenched(policy, choice));
+      const shares = sum(choices.map(({ share }) => share));
       const priors = priorsOf(policy, choices);
       for (const [index, choice] of choices.entries()) {
-        nudge(tagsOf([choice]), 'prior', RATES.prior * (choice.share - (priors[index] ?? 0)));
+        nudge(tagsOf([choice]), 'prior', RATES.prior * (choice.share / shares - (priors[index] ?? 0)));
         // Moves that were not chosen count too, or every path would be expected to end well.
         const after = [...new Set([...pathTags, ...choice.tags])];
         const value = valueOf(policy, after);
