@@ -1,11 +1,11 @@
 // One rollout's journal, turn by turn.
 import type { Cost } from '../../core/budget/usage';
-import { NotFoundError } from '../../core/errors';
+import { NotFoundError, required } from '../../core/errors';
 import { asText, isRecord, parseJson, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
 import { clipped } from '../../core/text';
 import { journalKey, readSummary, type JournalEntry } from '../../infra/runs/journal';
-import type { Manifest } from '../../infra/sandbox/file-tree';
+import { FOLDER, typeOf, type Manifest } from '../../infra/sandbox/file-tree';
 import type { Archive } from '../../infra/store/archive';
 import { resultsOf, taskReader, type ShownTask } from './pairs';
 import { readEach, type RunSource } from './sources';
@@ -102,6 +102,7 @@ function blocksOf(value: Json): Step['blocks'] {
 function changesBetween(before: Manifest | undefined, after: Manifest): string[] {
   const paths = [...new Set([...Object.keys(before ?? {}), ...Object.keys(after)])].sort();
   return paths
+    .filter((path) => typeOf(required(after[path] ?? before?.[path], path)) !== FOLDER)
     .filter((path) => before?.[path]?.blob !== after[path]?.blob)
     .map((path) => (before === undefined ? path : `${!before[path] ? '+' : after[path] ? '~' : '−'} ${path}`))
     .slice(0, MOST_FILES);

@@ -145,7 +145,6 @@ export function Graph({
               class={`node ${kind}`}
               role="option"
               aria-selected={id === selected}
-              aria-label={description}
               transform={`translate(${x(column)} ${y(row)})`}
               style={{ '--strength': `${Math.round(42 * strength)}%` }}
               onClick={() => onSelect(id)}

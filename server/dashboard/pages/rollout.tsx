@@ -45,7 +45,10 @@ export function Rollout(query: QueryOf<'rollout'>): JSX.Element {
               </Card>
               <Card title={`Score ${score(scored)}`}>
                 <Text label="Output" text={output} />
-                {feedback !== '' && <Text label="Feedback" text={feedback} />}
+                {feedback !== '' &&
+                  !steps.some(({ blocks }) => blocks.some(({ text }) => text === feedback)) && (
+                    <Text label="Feedback" text={feedback} />
+                  )}
               </Card>
             </div>
             <Card title="Turn by turn">
