@@ -49,6 +49,12 @@ interface ServeFlags {
   decisions?: string[];
 }
 
+/** A namespace or credentials that are left in the environment belong to some other server. */
+function takeForCluster(address: string): void {
+  for (const name of Object.keys(process.env)) if (name.startsWith('TEMPORAL_')) process.env[name] = '';
+  process.env.TEMPORAL_ADDRESS = address;
+}
+
 /** With no cluster it is one itself: the home's Temporal server, and a worker in this process. */
 export async function serve({
   host,
@@ -69,7 +75,7 @@ export async function serve({
   const families = await servedFamilies(decisions, callers.needsTokens);
   const embedded = isEmbedded() ? await joinEmbeddedServer(environment) : undefined;
   try {
-    if (embedded) process.env.TEMPORAL_ADDRESS = embedded.address;
+    if (embedded) takeForCluster(embedded.address);
     const tenants = await openTenants({ ...environment, ownsHome: embedded !== undefined });
     const { buildServer } = await import('../../server/serve.js');
     const { allRoutes } = await import('../../server/routes/index.js');

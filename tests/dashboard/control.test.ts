@@ -38,7 +38,7 @@ describeWithBrowser('in Chromium', () => {
     expect((await run.ended).code).toBe(3);
 
     const paid = world.calls.length;
-    await shown(page, `${paid} of 100,000 calls`);
+    await shown(page, `${paid.toLocaleString('en-US')} of 100,000 calls`);
     await page.locator('[aria-disabled=false]', { hasText: 'Resume' }).press('Enter');
     await until(() => world.calls.length > paid);
     await pressByKeyboard(page, 'Cancel live');
@@ -56,7 +56,11 @@ describeWithBrowser('in Chromium', () => {
     const world = await hookWorld({ agent: ({ rendered }) => rendered && held.opened });
     const { tokens, text } = tokensFor();
     const project = new Project();
-    const api = await startApi(project, { RATCHET_TOKENS: text, RATCHET_ALLOW_HTTP: world.url });
+    const api = await startApi(project, {
+      RATCHET_TOKENS: text,
+      RATCHET_ALLOW_HTTP: world.url,
+      TEMPORAL_NAMESPACE: 'stray',
+    });
     const artifacts = { rules: { strategy: 'append-rules', blastRadius: 0.6, approval: true } };
     const submit = (id) => {
       const config = world.config({ artifacts, data: { rows: rowsOf(40, { slices: 1 }) }, concurrency: 2 });

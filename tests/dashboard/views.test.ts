@@ -77,8 +77,10 @@ describeWithBrowser('in Chromium', () => {
 
     const dark = await background(page);
     await pressByKeyboard(page, 'Theme');
+    const light = page.getByRole('button', { name: 'Theme: light' });
+    await light.waitFor();
     await page.reload();
-    await page.getByRole('button', { name: 'Theme: light' }).waitFor();
+    await light.waitFor();
     expect([dark, await background(page)]).toEqual(['rgb(16, 20, 19)', 'rgb(245, 246, 244)']);
   });
 
