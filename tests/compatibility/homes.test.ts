@@ -1,6 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ratchet } from '../../client';
+import { outcomeOf } from '../../core/decisions/decision';
+import { parsePolicy } from '../../core/decisions/policy';
+import { search } from '../../core/decisions/search';
+import { experienceNames } from '../../infra/receipts/receipts';
+import { Archive } from '../../infra/store/archive';
+import { openStore } from '../../infra/store/open-store';
 import { mockProvider } from '../support/provider';
 import { openHome, storedHomes } from '../support/stored-home';
 
@@ -12,6 +18,22 @@ describe.each(storedHomes())('the home stored as %s', (label) => {
     const ratchet = new Ratchet({ home: project.home });
     for (const name of await ratchet.libraries())
       expect(await (await ratchet.library(name)).verify()).toMatchObject({ library: name, ok: true });
+  });
+
+  // Training believes a search only if it comes out the same again.
+  test('has experience that still replays', async () => {
+    const archive = new Archive(openStore(undefined, openHome(label).project.home), 'default');
+    const names = await experienceNames(archive, 'incidents');
+    expect(names.length).toBeGreaterThan(12);
+    for (const name of names) {
+      const { payload } = await archive.read(`libraries/incidents/experience/${name}`);
+      const found = search(
+        await archive.value(payload.scenario),
+        parsePolicy(await archive.text(payload.policy)),
+        payload,
+      );
+      expect(outcomeOf(found)).toMatchObject({ path: payload.path, reward: payload.reward });
+    }
   });
 
   async function resumable() {
