@@ -3,6 +3,7 @@ import { dirname, relative, resolve } from 'node:path';
 import type { ModuleHook } from '../../core/config/hooks';
 import type { HookSpec, ModuleRef } from '../../core/run/spec';
 import { readBytes } from '../../infra/data/text-file';
+import type { Fleet } from '../../infra/fleet/presence';
 import { hashBytes } from '../../infra/store/hashing';
 import { atField } from '../config/load-config';
 import { isFileAt, planCommand, type RolePlanning } from './plan-command';
@@ -41,6 +42,10 @@ export async function withImports(module: string): Promise<string[]> {
   return [...imported];
 }
 
+export function workersHave({ modules }: Fleet, path: string): boolean {
+  return modules.some((folder) => path.startsWith(`${folder}/`));
+}
+
 /** Undefined on a cluster whose operator has not installed and allowed the module. */
 async function inWorker(
   { loaded, fleet }: RolePlanning,
@@ -49,8 +54,7 @@ async function inWorker(
 ): Promise<ModuleRef | undefined> {
   const { file, exportName } = partsOf(reference);
   const path = resolve(loaded.folder, file);
-  if (fleet)
-    return fleet.modules.some((folder) => path.startsWith(`${folder}/`)) ? { path, exportName } : undefined;
+  if (fleet) return workersHave(fleet, path) ? { path, exportName } : undefined;
   const content = await atField(loaded, `${field}.module`, () => readBytes(path, MOST_MODULE_BYTES));
   return { path: realpathSync(path), exportName, digest: hashBytes(content) };
 }

@@ -1,12 +1,13 @@
 // A config with every file that it needs, as the API takes it.
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isRecord } from '../../core/json';
 import type { Fleet } from '../../infra/fleet/presence';
 import { watchingReads } from '../../infra/host/file-access';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
 import { checkConfig, type ConfigSource } from '../config/load-config';
+import { workersHave } from '../planning/plan-module';
 import { nameFrom, planRun, type PlanOptions } from '../planning/plan-run';
 
 export interface Upload {
@@ -35,11 +36,14 @@ export async function uploadOf(
   // From above the config's folder, whose name may name the run or an artifact.
   let root = dirname(source.folder);
   while (paths.some((path) => relative(root, path).startsWith('../'))) root = dirname(root);
-  // The server has these files elsewhere, so it can find them only by relative paths.
-  const relocated = (_: string, value: unknown): unknown =>
-    typeof value === 'string' && isAbsolute(value) && read.has(value.replace(/#[\w$]+$|\/$/, ''))
-      ? `./${relative(source.folder, value)}`
-      : value;
+  // The server has the uploads elsewhere, so it finds them by relative paths, and its workers' modules by absolute ones.
+  const relocated = (key: string, value: unknown): unknown => {
+    if (typeof value !== 'string') return value;
+    if (key === 'module' && workersHave(fleet, resolve(source.folder, value)))
+      return resolve(source.folder, value);
+    const isUploaded = isAbsolute(value) && read.has(value.replace(/#[\w$]+$|\/$/, ''));
+    return isUploaded ? `./${relative(source.folder, value)}` : value;
+  };
   return {
     config: JSON.parse(JSON.stringify(source.value, relocated)),
     folder: relative(root, source.folder),

@@ -12,9 +12,9 @@ import { writeFiles } from '../support/project';
 import { rowsOf } from '../support/world';
 
 const fleet = { slots: 4, modules: [] };
-const planIn = (config, cwd) =>
+const planIn = (config, cwd, workers = fleet) =>
   planRun({ archive: new Archive(new MemoryStore(), 'default') }, checkConfig(inlineConfig(config, cwd)), {
-    fleet,
+    fleet: workers,
   });
 
 test('an upload plans as the folder itself does, with links, outside imports and names that come from the folder', async () => {
@@ -53,4 +53,22 @@ test('an upload plans as the folder itself does, with links, outside imports and
   expect([
     ...(await loadFiles(new Archive(direct.uploads, 'default'), direct.spec.agent.files)).keys(),
   ]).toEqual(['hooks/agent.mjs', 'shared/lib.mjs']);
+});
+
+test('a module that the workers have is found by the server, though the config names it by a relative path', async () => {
+  const folder = scratchFolder();
+  writeFiles(folder, { 'hooks.mjs': '' });
+  const config = {
+    data: { rows: rowsOf(8) },
+    artifacts: { text: {} },
+    agent: { module: './hooks.mjs#agent' },
+    proposer: 'examples',
+  };
+  const installed = { ...fleet, modules: [folder] };
+  const upload = await uploadOf(inlineConfig(config, folder), folder, installed, {});
+  const { spec } = await withUpload(upload, (cwd) => planIn(upload.config, cwd, installed));
+  expect([spec.agent, upload.files]).toEqual([
+    { kind: 'module', path: join(folder, 'hooks.mjs'), exportName: 'agent' },
+    [],
+  ]);
 });
