@@ -83,15 +83,19 @@ export class SandboxPool implements Sandbox {
 
   private async open(job: Job): Promise<Cell> {
     const { environment, limits } = job;
-    if (environment.backend !== 'docker') {
-      if (environment.backend === 'bubblewrap') return openBubblewrapCell(job);
-      await this.reapOnce('process', reapFolders);
-      return openProcessCell(job);
+    switch (environment.backend) {
+      case 'bubblewrap':
+        return openBubblewrapCell(job);
+      case 'process':
+        await this.reapOnce('process', reapFolders);
+        return openProcessCell(job);
+      case 'docker': {
+        // The engine's client takes a while to load, and many runs have no container.
+        const { connectEngine, reapContainers } = await import('./docker-engine.js');
+        await this.reapOnce('docker', () => reapContainers(connectEngine()));
+        return (await import('./docker-cell.js')).openDockerCell(connectEngine(), environment.image, limits);
+      }
     }
-    // The engine's client takes a while to load, and many runs have no container.
-    const { connectEngine, reapContainers } = await import('./docker-engine.js');
-    await this.reapOnce('docker', () => reapContainers(connectEngine()));
-    return (await import('./docker-cell.js')).openDockerCell(connectEngine(), environment.image, limits);
   }
 
   private reapOnce(backend: string, reap: () => Promise<void>): Promise<void> {
