@@ -11,7 +11,11 @@ const bytesOf = ({ history }) => Buffer.from(temporal.api.history.v1.History.enc
 test.each(['async', 'rounds'])(
   'in %s mode the long workflows continue as new or hand over, lose no message and carry no text',
   async (mode) => {
-    const world = await hookWorld();
+    // One rule comes only after a commit, or the first loop might find them all and need no successor.
+    const world = await hookWorld({
+      proposer: ({ rendered, evidence: [{ task }] }) =>
+        rendered === '' && task.input.endsWith('slice 0') ? { json: { proposal: null } } : undefined,
+    });
     const project = new Project(world.files({ mode, concurrency: 8 }, rowsOf(48, { slices: 4 })));
     const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
     const result = await project.json('run');
