@@ -19,6 +19,7 @@ import { libraryNameOf, planRun, type Plan, type PlanOptions } from './planning/
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
 import type { Evaluation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
+import { listedRuns } from './runs/listed-runs';
 import type { RunResult } from './runs/result';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
@@ -141,10 +142,8 @@ export class Ratchet {
 
   /** Oldest first. Evaluations and the cells of a bench are left out. */
   async runs(): Promise<RunHandle[]> {
-    const specs = await RunRecords.allSpecs(this.environment.archive);
-    return specs
-      .filter(({ id, settings }) => !settings.evaluation && !isCellName(id))
-      .map((spec) => new RunHandle(this.environment, spec));
+    const specs = await listedRuns(this.environment.archive);
+    return specs.map((spec) => new RunHandle(this.environment, spec));
   }
 
   /** By default the latest. */

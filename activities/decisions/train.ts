@@ -1,5 +1,5 @@
 import type { Paid } from '../../core/budget/metering';
-import { range, sum } from '../../core/collections';
+import { chunks, range, sum } from '../../core/collections';
 import { outcomeOf } from '../../core/decisions/decision';
 import { rounded } from '../../core/decisions/gates';
 import type { Training } from '../../core/decisions/jobs';
@@ -32,11 +32,7 @@ const MOST_SCENARIOS_IN_FIT = 100;
 export async function listExperience(services: Services, run: RunRef): Promise<Hash[]> {
   const { archive, spec } = await openRun(services, run);
   const names = await experienceNames(archive, spec.settings.library);
-  return Promise.all(
-    range(Math.ceil(names.length / RECEIPTS_IN_PAGE)).map((page) =>
-      archive.putValue(names.slice(page * RECEIPTS_IN_PAGE, (page + 1) * RECEIPTS_IN_PAGE)),
-    ),
-  );
+  return Promise.all(chunks(names, RECEIPTS_IN_PAGE).map((page) => archive.putValue(page)));
 }
 
 export function studyExperience(

@@ -9,7 +9,7 @@ import { isCellName } from '../bench/cell-names';
 import type { Environment } from '../environment';
 import { LibraryHandle, type PendingChange } from '../library/library-handle';
 import { checkName } from '../runs/find-or-create';
-import { listedRuns } from './runs';
+import { listedRuns } from '../runs/listed-runs';
 import { readEach } from './sources';
 
 export interface LibraryRow {
@@ -58,7 +58,9 @@ export async function readLibraries({ archive }: Environment): Promise<LibraryRo
 }
 
 export async function readLibrary(environment: Environment, ledger: Ledger): Promise<LibraryOverview> {
-  const members = (await listedRuns(environment)).filter(({ settings }) => settings.library === ledger.name);
+  const members = (await listedRuns(ledger.archive))
+    .reverse()
+    .filter(({ settings }) => settings.library === ledger.name);
   const latest = await readEach(
     members,
     async ({ id }) => (await new RunRecords(ledger.archive, id).progress.last())?.value,

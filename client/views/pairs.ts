@@ -6,6 +6,7 @@ import type { Split } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
 import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
 import { readSummary } from '../../infra/runs/journal';
+import { shortTrialName } from '../../infra/runs/run-records';
 import { TaskPages } from '../../infra/runs/task-pages';
 import { eventsOf, pageOf, readEach, type Page, type RunSource } from './sources';
 
@@ -50,10 +51,6 @@ export interface Pairs extends Page<Pair> {
 const PAIRS_IN_PAGE = 20;
 const MOST_TRIALS = 500;
 const MOST_CHARS_IN_LIST = 1500;
-
-export function shortTrialName(workflowId: string): string {
-  return workflowId.slice(workflowId.lastIndexOf('/') + 1);
-}
 
 /** Latest first. */
 export async function readTrials(source: RunSource): Promise<TrialRow[]> {

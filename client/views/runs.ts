@@ -4,18 +4,16 @@ import type { Spending } from '../../core/run/spending';
 import { parsePolicy, POLICY_ARTIFACT, type Policy } from '../../core/decisions/policy';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
-import { RunRecords } from '../../infra/runs/run-records';
 import { isHosted } from '../../infra/temporal/embedded-server';
-import { isCellName } from '../bench/cell-names';
 import type { Environment } from '../environment';
 import { LibraryHandle, type PendingChange } from '../library/library-handle';
+import { listedRuns } from '../runs/listed-runs';
 import type { RunResult } from '../runs/result';
 import { RunHandle } from '../runs/run-handle';
 import { isEmbedded } from '../runs/session';
 import { pageOf, readEach, type Page, type RunSource } from './sources';
 
 export interface RunRow extends Omit<RunResult, 'artifacts' | 'tree' | 'debate'> {
-  versions: Record<string, number>;
   nodes?: { all: number; buggy: number };
   /** It is embedded, and no process is working on it. */
   isStranded: boolean;
@@ -35,33 +33,23 @@ export interface RunOverview {
 const RUNS_IN_PAGE = 30;
 
 function rowOf(environment: Environment, spec: RunSpec, result: RunResult): RunRow {
-  const { artifacts, tree, status } = result;
+  const { tree, status } = result;
   const isOfThisHome =
     spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE && (isEmbedded() || environment.ownsHome === true);
   return {
     ...omit(result, ['artifacts', 'tree', 'debate']),
-    versions: Object.fromEntries(Object.entries(artifacts).map(([id, { version }]) => [id, version])),
     nodes: tree && { all: tree.nodes, buggy: tree.buggy },
     isStranded: status === 'running' && isOfThisHome && !isHosted(environment.home, spec.id),
   };
 }
 
-export function readRunRows(environment: Environment, specs: readonly RunSpec[]): Promise<RunRow[]> {
-  return readEach(specs, async (spec) =>
+/** Newest first. */
+export async function readRuns(environment: Environment, page: number): Promise<Page<RunRow>> {
+  const specs = pageOf((await listedRuns(environment.archive)).reverse(), page, RUNS_IN_PAGE);
+  const rows = await readEach(specs.rows, async (spec) =>
     rowOf(environment, spec, await new RunHandle(environment, spec).status()),
   );
-}
-
-/** Newest first, without evaluations and the cells of a bench. */
-export async function listedRuns({ archive }: Environment): Promise<RunSpec[]> {
-  return (await RunRecords.allSpecs(archive))
-    .filter(({ id, settings }) => !settings.evaluation && !isCellName(id))
-    .reverse();
-}
-
-export async function readRuns(environment: Environment, page: number): Promise<Page<RunRow>> {
-  const specs = pageOf(await listedRuns(environment), page, RUNS_IN_PAGE);
-  return { ...specs, rows: await readRunRows(environment, specs.rows) };
+  return { ...specs, rows };
 }
 
 /** Its reads don't grow with the run. */

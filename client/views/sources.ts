@@ -1,6 +1,6 @@
 // What views are read from. Stored records never change, so a view that is asked for again reads only the new ones.
 import { LRUCache } from 'lru-cache';
-import { range } from '../../core/collections';
+import { chunks, range } from '../../core/collections';
 import { NotFoundError, required } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { RunEvent } from '../../core/run/events';
@@ -54,8 +54,7 @@ export async function readEach<Item, Result>(
   read: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (let from = 0; from < items.length; from += READS_AT_ONCE)
-    results.push(...(await Promise.all(items.slice(from, from + READS_AT_ONCE).map(read))));
+  for (const batch of chunks(items, READS_AT_ONCE)) results.push(...(await Promise.all(batch.map(read))));
   return results;
 }
 

@@ -10,8 +10,8 @@ import type { TestResult } from '../../core/statistics/confirmation';
 import { chanceOfGain, type Tally } from '../../core/statistics/tally';
 import { clipped } from '../../core/text';
 import type { Ledger } from '../../infra/ledger/ledger';
+import { shortTrialName } from '../../infra/runs/run-records';
 import { diffHeads, type ArtifactDiff } from '../library/diffs';
-import { shortTrialName } from './pairs';
 import { readProposal, type Proposal } from './proposals';
 import { eventsOf, pageOf, readEach, recordsOf, type Page, type RunSource } from './sources';
 

@@ -13,6 +13,10 @@ interface ScreenTaker {
   episode: number;
 }
 
+export function shortTrialName(workflowId: string): string {
+  return workflowId.slice(workflowId.lastIndexOf('/') + 1);
+}
+
 /** What the store holds of one run. It outlasts Temporal's retention. */
 export class RunRecords {
   readonly progress: Sequence<ProgressRecord>;
@@ -108,6 +112,6 @@ export class RunRecords {
   }
 
   private resultsOf(trial: string): string {
-    return `${this.folder}/results/${trial.slice(trial.lastIndexOf('/') + 1)}`;
+    return `${this.folder}/results/${shortTrialName(trial)}`;
   }
 }
