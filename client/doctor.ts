@@ -5,6 +5,7 @@ import { readSecret } from '../infra/host/secrets';
 import { PROVIDERS } from '../infra/models/providers';
 import { assertCreateOnly } from '../infra/store/store';
 import { installedTemporalCli } from '../infra/temporal/find-cli';
+import { canIsolate } from '../infra/temporal/isolation';
 import { createHome, environmentOf, type Environment } from './environment';
 import { isEmbedded } from './runs/session';
 
@@ -63,10 +64,13 @@ function checkTemporalCli(): Finding {
   const cli = installedTemporalCli();
   if (cli === undefined)
     return { level: 'warning', detail: 'the CLI is not installed; the first run will try to fetch it' };
-  return {
-    level: 'ok',
-    detail: `${cli}: ${execFileSync(cli, ['--version'], { encoding: 'utf8', timeout: 20_000 }).trim()}`,
-  };
+  const detail = `${cli}: ${execFileSync(cli, ['--version'], { encoding: 'utf8', timeout: 20_000 }).trim()}`;
+  return canIsolate()
+    ? { level: 'ok', detail }
+    : {
+        level: 'warning',
+        detail: `${detail}; other users of this machine can reach its server, since "unshare --map-root-user --net" with ip and setpriv doesn't work here`,
+      };
 }
 
 async function checkCluster(): Promise<Finding> {

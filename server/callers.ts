@@ -1,5 +1,14 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import { hashOfToken, readAccess, ROLES, type Access, type Role } from '../client/tenancy/tokens';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import {
+  hashOfToken,
+  isOwnConnection,
+  readAccess,
+  ROLES,
+  SOCKET_TABLES,
+  type Access,
+  type Role,
+} from '../client/tenancy/tokens';
 import type { TenantBudget } from '../client/tenancy/tenant-budget';
 import { DEFAULT_TENANT } from '../core/names';
 import { HttpError } from './errors';
@@ -17,6 +26,7 @@ const REREAD_AFTER_MS = 1000;
 /** Who is asking. The tokens are read again as they change, so that revoking one takes no restart. */
 export class Callers {
   private readAt = Date.now();
+  private readonly connections = new WeakMap<Socket, boolean>();
   readonly needsTokens: boolean;
 
   private constructor(
@@ -37,10 +47,15 @@ export class Callers {
     return new Callers(undefined, { name, tenant, roles: ROLES }, undefined, hashOfToken(token));
   }
 
-  identify(headers: IncomingHttpHeaders): Caller | HttpError {
+  identify({ headers, socket }: IncomingMessage): Caller | HttpError {
     const token = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1];
     if (this.ownersHash !== undefined && hashOfToken(token ?? '') !== this.ownersHash)
       return new HttpError(401, 'open the address that "ratchet view" printed, which holds the token');
+    if (!this.needsTokens && this.ownersHash === undefined && !this.isOwn(socket))
+      return new HttpError(
+        403,
+        'with no tokens configured, only the user who started the server may call it',
+      );
     if (!this.needsTokens) return refusalOfStranger(headers) ?? this.local;
     const entry = token === undefined ? undefined : this.current()?.tokens.get(hashOfToken(token));
     if (entry === undefined)
@@ -54,6 +69,13 @@ export class Callers {
       roles: entry.roles,
       budget: this.access?.budgets.get(entry.tenant),
     };
+  }
+
+  /** Only Linux tells whose a connection is. */
+  private isOwn(socket: Socket): boolean {
+    const isOwn = this.connections.get(socket) ?? (SOCKET_TABLES.length === 0 || isOwnConnection(socket));
+    this.connections.set(socket, isOwn);
+    return isOwn;
   }
 
   private current(): Access | undefined {

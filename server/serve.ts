@@ -79,7 +79,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
     max: requestsPerMinute,
     timeWindow: 60_000,
     keyGenerator(request) {
-      const caller = callers.identify(request.headers);
+      const caller = callers.identify(request.raw);
       return caller instanceof HttpError ? request.ip : `${caller.tenant}/${caller.name}`;
     },
   });
@@ -125,7 +125,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
 }
 
 function authorise(callers: Callers, { roles }: Route, request: FastifyRequest): Caller {
-  const caller = callers.identify(request.headers);
+  const caller = callers.identify(request.raw);
   if (caller instanceof HttpError) throw caller;
   if (!roles.some((role) => caller.roles.includes(role)))
     throw new HttpError(403, `this takes one of the roles ${roles.join(', ')}`);

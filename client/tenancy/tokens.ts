@@ -9,6 +9,8 @@ import { isRecord, parseJson } from '../../core/json';
 import { hashBytes } from '../../infra/store/hashing';
 import type { TenantBudget } from './tenant-budget';
 
+export { isOwnConnection, SOCKET_TABLES } from '../../infra/host/peers';
+
 export const ROLES = ['agent', 'operator', 'promoter', 'auditor'] as const;
 export type Role = (typeof ROLES)[number];
 

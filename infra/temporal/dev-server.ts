@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperationError } from '../../core/errors';
 import { isAlive, markOf, signalQuietly, type ProcessMark } from '../host/processes';
+import { canIsolate, spawnIsolated } from './isolation';
 
 export interface DevServer extends ProcessMark {
   port: number;
@@ -57,15 +58,21 @@ export async function spawnDevServer(
     ...extra,
   ];
   const { PATH, HOME, GOMAXPROCS, GOGC = '300' } = process.env;
-  const child = spawn(cli, ['server', 'start-dev', ...options], {
+  const args = ['server', 'start-dev', ...options];
+  const how = {
     detached: true,
-    stdio: ['ignore', log, log],
+    stdio: ['ignore' as const, log, log],
     // Its heap is small, so collecting it less often costs little memory.
     env: { PATH, HOME, GOMAXPROCS, GOGC },
-  });
-  closeSync(log);
+  };
+  const start = async (): Promise<ChildProcess> => {
+    if (canIsolate()) return spawnIsolated([cli, ...args], port, how);
+    const child = spawn(cli, args, how);
+    await once(child, 'spawn');
+    return child;
+  };
+  const child = await start().finally(() => closeSync(log));
   child.unref();
-  await once(child, 'spawn');
   return { pid: child.pid ?? 0, started: 'exited', ...markOf(child.pid ?? 0), port };
 }
 

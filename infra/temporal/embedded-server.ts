@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../../core/errors';
 import { parseJson } from '../../core/json';
 import { withFolderLock } from '../host/locks';
@@ -128,15 +129,16 @@ export class EmbeddedServer {
     for (let attempt = 1; ; attempt++) {
       // Those who are connected know only the old address.
       const port = known && inUse ? known.port : await freePort();
-      const server = await spawnDevServer(cli, this.folder, port);
-      writeJson(join(this.folder, 'server.json'), server);
+      let server: DevServer | undefined;
       try {
+        server = await spawnDevServer(cli, this.folder, port);
+        writeJson(join(this.folder, 'server.json'), server);
         await awaitDevServer(server, this.folder);
         this.server = server;
         return;
       } catch (error) {
-        // Another program may have taken one of its ports first.
-        await stopDevServer(server);
+        // Another program may have taken one of its ports first, or the last server's may not be free yet.
+        await (server ? stopDevServer(server) : sleep(WATCH_EVERY_MS));
         if (attempt === START_ATTEMPTS) throw error;
         if (DAMAGED_DATABASE.test(messageOf(error))) this.setDatabaseAside();
       }
