@@ -66,7 +66,8 @@ export async function giveOrder(
 export async function approvalsIn(ledger: Ledger): Promise<(Approval & { run: string })[]> {
   const { archive, name } = ledger;
   const approvals: (Approval & { run: string })[] = [];
-  for (const { id, settings } of await RunRecords.allSpecs(archive)) {
+  // A run whose spec is damaged can't go on, so nothing waits in it.
+  for (const { id, settings } of await RunRecords.allSpecs(archive, () => undefined)) {
     const status = settings.library === name ? await new RunRecords(archive, id).status() : undefined;
     if (status && !isFinished(status.status))
       approvals.push(...status.approvals.map((approval) => ({ ...approval, run: id })));

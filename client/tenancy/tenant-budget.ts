@@ -44,7 +44,11 @@ export async function reserveBudget(
       Object.entries(last?.value.runs ?? {}).filter(([, { at }]) => Date.now() - at < UNCLAIMED_MS),
     );
     const taken = new Map([...runs].map(([id, promise]) => [id, promise.budget]));
-    for (const { id, settings } of await RunRecords.allSpecs(archive)) {
+    // A run whose spec is damaged still counts, by what it was promised and what it has spent.
+    const budgets = new Map<string, Budget | undefined>();
+    const specs = await RunRecords.allSpecs(archive, (_, id) => budgets.set(id, undefined));
+    for (const { id, settings } of specs) budgets.set(id, settings.budget);
+    for (const [id, planned] of budgets) {
       const status = await new RunRecords(archive, id).status();
       const promise = own(last?.value.runs ?? {}, id);
       if (status && isFinished(status.status)) runs.delete(id);
@@ -53,7 +57,7 @@ export async function reserveBudget(
         id,
         status && isFinished(status.status)
           ? status.usage
-          : larger(promise?.budget ?? settings.budget, status?.budget, status?.usage),
+          : larger(promise?.budget ?? planned, status?.budget, status?.usage),
       );
     }
 

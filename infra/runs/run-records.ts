@@ -41,14 +41,17 @@ export class RunRecords {
   }
 
   /** With `onDamage`, a run whose spec is damaged is left out. */
-  static async allSpecs(archive: Archive, onDamage?: (problem: string) => void): Promise<RunSpec[]> {
+  static async allSpecs(
+    archive: Archive,
+    onDamage?: (problem: string, id: string) => void,
+  ): Promise<RunSpec[]> {
     const specs: RunSpec[] = [];
     for (const id of await archive.list('runs')) {
       const spec = id.startsWith('.')
         ? undefined
         : await new RunRecords(archive, id).spec().catch((error: unknown) => {
             if (!onDamage || !(error instanceof CorruptionError)) throw error;
-            onDamage(error.message);
+            onDamage(error.message, id);
           });
       if (spec) specs.push(spec);
     }

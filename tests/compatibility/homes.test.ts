@@ -1,6 +1,7 @@
 import { readdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ratchet } from '../../client';
+import { reserveBudget } from '../../client/tenancy/tenant-budget';
 import { outcomeOf } from '../../core/decisions/decision';
 import { parsePolicy } from '../../core/decisions/policy';
 import { search } from '../../core/decisions/search';
@@ -8,7 +9,7 @@ import { experienceNames } from '../../infra/receipts/receipts';
 import { Archive } from '../../infra/store/archive';
 import { openStore } from '../../infra/store/open-store';
 import { mockProvider } from '../support/provider';
-import { openHome, storedHomes } from '../support/stored-home';
+import { openHome, storedHomes, WAITING_RUN } from '../support/stored-home';
 
 describe.each(storedHomes())('the home stored as %s', (label) => {
   test('prints what it printed then, and every hash in it holds', async () => {
@@ -61,15 +62,33 @@ describe.each(storedHomes())('the home stored as %s', (label) => {
     expect((await project.json('verify --library waiting', { code: 1 })).problems).toEqual(
       damaged.map((key) => `runs/${key} in the store is damaged`),
     );
+    const library = await new Ratchet({ home: project.home }).library('waiting');
+    expect(await library.approvals()).toMatchObject([{ run: 'waiting' }]);
   });
 
-  test.each(['whole', 'truncated'])(
-    'has a paused run that finishes with its approval, when its Temporal data are %s',
-    async (data) => {
+  test("counts a run against its tenant's budget although its spec is damaged", async () => {
+    const { project } = openHome(label);
+    const archive = new Archive(openStore(undefined, project.home), 'default');
+    const spec = { ...(await archive.read('runs/waiting/spec')), id: 'new' };
+    const refusal = () =>
+      reserveBudget(archive, { calls: 1e6 }, spec, { calls: 1e6 }).catch(({ message }) => message);
+    const before = await refusal();
+    truncateSync(join(project.home, 'store/default/runs/rules/spec'), 10);
+    expect([before, await refusal()]).toEqual([expect.stringContaining('has left'), before]);
+  });
+
+  // "run" finds the run only if no default that has been added since makes its config look changed.
+  test.each([
+    ['whole', 'run config.json --id waiting'],
+    ['truncated', 'resume waiting'],
+  ])(
+    'has a paused run that finishes with its approval, when its Temporal data are %s, by "%s"',
+    async (data, command) => {
       const { provider, project, before } = await resumable();
+      project.write({ 'config.json': WAITING_RUN });
       if (data === 'truncated') truncateSync(join(project.home, 'temporal/temporal.db'), 20_000);
       await project.json(`approve ${before.approvals[0].id} --library waiting`);
-      const after = await project.json('resume waiting');
+      const after = await project.json(command);
       expect([after.verdict, after.usage.calls, after.oracle, after.outcomes.committed]).toEqual([
         'confirmed',
         before.usage.calls + provider.requests.length,

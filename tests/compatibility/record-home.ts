@@ -5,7 +5,7 @@ import { Ratchet } from '../../client';
 import { httpServer } from '../support/http-server';
 import { mockProvider } from '../support/provider';
 import { familyProject } from '../support/scenarios';
-import { MARKUP, storeHome } from '../support/stored-home';
+import { MARKUP, storeHome, WAITING_RUN } from '../support/stored-home';
 import { answerFor, hookWorld, rowsOf, ruleFor } from '../support/world';
 
 const hook = async (answer) => ({
@@ -105,14 +105,7 @@ test('records a home', async () => {
 
   // Temporal's data then hold only the workflows that are still running.
   rmSync(join(project.home, 'temporal'), { recursive: true });
-  const artifacts = { rules: { strategy: 'append-rules', blastRadius: 0.6, approval: true } };
-  const config = {
-    name: 'waiting',
-    data: { rows: rowsOf(40, { slices: 1 }) },
-    artifacts,
-    agent: { model: 'openai/mock' },
-  };
-  expect((await run({ ...config, concurrency: 2, budget: { calls: 300 } }, 3)).approvals).toHaveLength(1);
+  expect((await run(WAITING_RUN, 3)).approvals).toHaveLength(1);
 
   const printed = { list: await project.json('list') };
   for (const { library } of printed.list)

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { brotliCompressSync, brotliDecompressSync } from 'node:zlib';
 import { filesUnder, Project, writeFiles } from './project';
+import { rowsOf } from './world';
 
 const FOLDER = join(__dirname, '..', 'compatibility', 'homes');
 
@@ -38,3 +39,13 @@ export function openHome(label, env) {
     writeFiles(project.folder, { [path]: Buffer.from(content, 'latin1') });
   return { project, printed };
 }
+
+/** The config of the run that a stored home leaves waiting for an approval. */
+export const WAITING_RUN = {
+  name: 'waiting',
+  data: { rows: rowsOf(40, { slices: 1 }) },
+  artifacts: { rules: { strategy: 'append-rules', blastRadius: 0.6, approval: true } },
+  agent: { model: 'openai/mock' },
+  concurrency: 2,
+  budget: { calls: 300 },
+};
