@@ -6,6 +6,7 @@ import { InputError, required } from '../../core/errors';
 import { asText } from '../../core/json';
 import { PREFLIGHT_TRIES } from '../../core/run/preflight';
 import type { TaskResult } from '../../core/search/search';
+import type { StoredTask } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
 import { freshDraw } from '../../core/trial/draws';
 import { hashValue } from '../../infra/store/hashing';
@@ -19,8 +20,11 @@ import { readContents } from './run-context';
 
 type Input = PaidInput<{ snapshot: Snapshot }>;
 
+/** An error goes into Temporal's history. */
+const QUOTED_CHARS = 300;
+
 function quoted(text: string): string {
-  return JSON.stringify(clipped(text, 300));
+  return JSON.stringify(clipped(text, QUOTED_CHARS));
 }
 
 /** Rolls out training tasks until the agent has answered one, and a scorer that isn't ours has passed something. */
@@ -41,21 +45,25 @@ export function checkRollouts(services: Services, input: Input): Promise<Paid<Ta
       const { id, score, agentFailed } = last;
       results.push({ task: position, rollout: id, score });
       hasAnswered ||= !agentFailed;
-      canPass ||= score > 0 || (await mayPassExpected(step, input.snapshot, position));
+      canPass ||= score > 0 || (await mayPassExpected(step, input.snapshot, task, position));
       if (hasAnswered && canPass) return;
     }
     const { feedback } = required(last, 'rollout');
     throw new InputError(
       hasAnswered
         ? `the scorer gave 0 to the agent's answers and to the expected ones, on ${counted(results.length, 'task')}. It last said ${quoted(feedback)}. If that is as it should be, set "search.preflight: false".`
-        : `the agent answered none of ${counted(results.length, 'task')}. ${feedback}. Reasoning counts against agent.maxTokens.`,
+        : `the agent answered none of ${counted(results.length, 'task')}. ${clipped(feedback, QUOTED_CHARS)}. Reasoning counts against agent.maxTokens.`,
     );
   });
 }
 
 /** True too where it can't be told: there is no expected value, or the scorer doesn't take it for an output. */
-async function mayPassExpected(step: Step, snapshot: Snapshot, position: number): Promise<boolean> {
-  const task = await step.tasks.task('train', position);
+async function mayPassExpected(
+  step: Step,
+  snapshot: Snapshot,
+  task: StoredTask,
+  position: number,
+): Promise<boolean> {
   if (task.expected === undefined) return true;
   const id = hashValue([step.spec.id, step.spec.createdAt, 'preflight', position]);
   const attempt = { id, task, contents: await readContents(step, snapshot) };
