@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { own } from '../../core/collections';
 import { describeProblem, explain } from '../../core/config/explain';
 import type { ToolName } from '../../core/config/hooks';
-import { safePath } from '../../core/files/paths';
+import { isWithin, safePath } from '../../core/files/paths';
 import { clipped, folded } from '../../core/text';
 import type { ToolCall, ToolDefinition } from '../../infra/models/generate';
 import { FILE, fileOf, overlay, typeOf, type FileTree } from '../../infra/sandbox/file-tree';
@@ -52,12 +52,7 @@ function pathIn(given: string): string | undefined {
 
 function textFiles(files: FileTree, within = ''): [path: string, text: string][] {
   return [...files]
-    .filter(
-      ([path, entry]) =>
-        typeOf(entry) === FILE &&
-        (within === '' || `${path}/`.startsWith(`${within}/`)) &&
-        isText(entry.content),
-    )
+    .filter(([path, entry]) => typeOf(entry) === FILE && isWithin(path, within) && isText(entry.content))
     .map(([path, { content }]) => [path, content.toString()]);
 }
 

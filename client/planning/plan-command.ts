@@ -81,7 +81,7 @@ export async function planCommand(
       !(isAbsolute(word) && (index === 0 || relative(loaded.folder, path).startsWith('..')));
     // An artifact's own file must be the candidate's copy in the workspace, and never the original.
     const owner = isFile
-      ? mounted.find((each) => each.path !== undefined && `${path}/`.startsWith(`${each.path}/`))
+      ? mounted.find((each) => each.path !== undefined && isWithin(path, each.path))
       : undefined;
     const isMissingScript =
       index <= 1 &&

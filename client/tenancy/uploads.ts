@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { codeOf, InputError } from '../../core/errors';
+import { isWithin } from '../../core/files/paths';
 import { isRecord } from '../../core/json';
 import { watchingReads } from '../../infra/host/file-access';
 import type { Upload } from '../remote/upload';
@@ -17,7 +18,7 @@ export async function withUpload<T>(
   // A config with no name may be named after its folder.
   const root = join(scratch, 'upload');
   const inside = (path: string): string => {
-    if (`${path}/`.startsWith(`${root}/`) && !path.includes('\0')) return path;
+    if (isWithin(path, root) && !path.includes('\0')) return path;
     throw new InputError(`${path} is not among the uploaded files`);
   };
   try {

@@ -2,6 +2,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import type { CommandHook } from '../../core/config/hooks';
 import { InputError } from '../../core/errors';
+import { isWithin } from '../../core/files/paths';
 import { isRecord } from '../../core/json';
 import { isFileAt } from '../planning/plan-command';
 import { partsOf, withImports } from '../planning/plan-module';
@@ -51,7 +52,7 @@ export async function bridgedHook(
   const { path, exportName } = locate(cwd, reference);
   const needed = [...(await withImports(path)), ...files.map((file) => resolve(cwd, file))];
 
-  if (role === 'agent' && benchmark && needed.some((each) => holds(each, locate(cwd, benchmark).path)))
+  if (role === 'agent' && benchmark && needed.some((each) => isWithin(locate(cwd, benchmark).path, each)))
     throw new InputError(`the agent ${module} could read the benchmark. Keep them in separate files.`);
   const stray = needed.find((each) => placeOf(project, each) !== placeOf(project, path));
   if (stray !== undefined) {
@@ -71,7 +72,7 @@ export async function bridgedHook(
   const manifests = [BRIDGE, path].flatMap(nearestManifest);
   // An agent inside the workspace runs from the candidate's copy.
   const support = [...bridge, ...manifests, ...needed].filter(
-    (each) => role === 'benchmark' || workspace === undefined || !holds(workspace, each),
+    (each) => role === 'benchmark' || workspace === undefined || !isWithin(each, workspace),
   );
   const local = (each: string): string => `./${relative(cwd, each)}`;
   return {
@@ -82,13 +83,9 @@ export async function bridgedHook(
   };
 }
 
-function holds(folder: string, path: string): boolean {
-  return `${path}/`.startsWith(`${folder}/`);
-}
-
 /** Files keep their places relative to each other only within the workspace, or at one height above `cwd`. */
 function placeOf({ cwd, workspace }: Project, path: string): string | number {
-  if (workspace !== undefined && holds(workspace, path)) return WORKSPACE;
+  if (workspace !== undefined && isWithin(path, workspace)) return WORKSPACE;
   return relative(cwd, path)
     .split('/')
     .filter((part) => part === '..').length;

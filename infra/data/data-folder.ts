@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { unzipSync } from 'fflate';
 import { InputError, messageOf } from '../../core/errors';
-import { safePath } from '../../core/files/paths';
+import { isWithin, safePath } from '../../core/files/paths';
 import { fileOf, movedUnder, overlay, type FileTree } from '../sandbox/file-tree';
 import { readTree } from '../sandbox/host-files';
 
@@ -47,7 +47,7 @@ function unzip(name: string, content: Buffer, take: (bytes: number) => void): Fi
   }
   const folder = name.slice(0, -'.zip'.length);
   // An archive that holds only a file or folder of its own name needs no folder around it.
-  const isWrapped = entries.every(([inside]) => `${inside}/`.startsWith(`${basename(folder)}/`));
+  const isWrapped = entries.every(([inside]) => isWithin(inside, basename(folder)));
   const tree: FileTree = new Map();
   for (const [inside, bytes] of entries) {
     const safe = safePath(inside);
