@@ -57,8 +57,8 @@ export async function fetchHuggingFace(
   const rows: { place: string; value: unknown }[] = [];
   // Whole pages take fewer requests, unless the split is far larger than the sample.
   const readsPages = Math.ceil(total / ROWS_PER_PAGE) <= STRETCHES || wanted === total;
+  let page: { offset: number; content: Page } | undefined;
   for (const { from, count } of stretchesOf(total, wanted, seededRandom(dataset, config, split))) {
-    let page: { offset: number; content: Page } | undefined;
     for (const index of range(count, from)) {
       const offset = readsPages ? index - (index % ROWS_PER_PAGE) : from;
       if (page?.offset !== offset)
