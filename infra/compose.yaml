@@ -85,6 +85,12 @@ services:
       ANTHROPIC_API_KEY:
       GEMINI_API_KEY:
       OPENROUTER_API_KEY:
+      AZURE_OPENAI_API_KEY:
+      AZURE_OPENAI_ENDPOINT:
+      AWS_BEARER_TOKEN_BEDROCK:
+      GOOGLE_VERTEX_API_KEY:
+      OLLAMA_API_KEY:
+      OLLAMA_HOST:
     group_add: ['${DOCKER_GROUP:-0}']
     volumes: ['${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock']
 

@@ -55,7 +55,15 @@ rollout:
   slots: 8 # calls in flight in each pod
   # How long calls in flight may take to finish when a pod stops. A longer call is paid for again.
   graceSeconds: 120
-  secretKeys: [OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY]
+  secretKeys:
+    - OPENAI_API_KEY
+    - ANTHROPIC_API_KEY
+    - GEMINI_API_KEY
+    - OPENROUTER_API_KEY
+    - AZURE_OPENAI_API_KEY
+    - AWS_BEARER_TOKEN_BEDROCK
+    - GOOGLE_VERTEX_API_KEY
+    - OLLAMA_API_KEY
   rateLimits: {} # requests a minute across the fleet, as in {openai: 600}
   env: []
   resources:

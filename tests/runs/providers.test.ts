@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { httpServer } from '../support/http-server';
 import { filesUnder, Project } from '../support/project';
 import { chatCompletion, mockProvider, playWorld } from '../support/provider';
 import { csvOf, rowsOf } from '../support/world';
@@ -169,4 +170,31 @@ test('a model folds the kept instructions into one text, in rounds too', async (
     1,
     expect.stringMatching(`^Be right\\.\\s+${folded}\\s*$`),
   ]);
+});
+
+test("Vertex is called with the token that the machine's default credentials give", async () => {
+  const provider = await mockProvider();
+  const tokenService = await httpServer(() => ({ json: { access_token: 'short-lived', expires_in: 3600 } }));
+  const project = projectFor(provider, { agent: { model: 'vertex/gemini-3-flash' } });
+  project.write({
+    'identity.txt': 'who I am',
+    'credentials.json': {
+      type: 'external_account',
+      audience: 'tests',
+      subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
+      token_url: tokenService,
+      credential_source: { file: 'identity.txt' },
+    },
+  });
+  const env = {
+    GOOGLE_APPLICATION_CREDENTIALS: 'credentials.json',
+    GOOGLE_CLOUD_PROJECT: 'mine',
+    GOOGLE_VERTEX_BASE_URL: provider.origin,
+    METADATA_SERVER_DETECTION: 'none',
+  };
+  const { tasks } = await project.json('eval', { env });
+  expect(provider.requests.map(({ headers }) => headers.authorization)).toEqual(
+    tasks.map(() => 'Bearer short-lived'),
+  );
+  expect(tasks).toHaveLength(12);
 });

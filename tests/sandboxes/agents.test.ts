@@ -168,6 +168,24 @@ test.each([
   },
 );
 
+test('a preset runs under a budget in dollars, and its cached input is priced as such', async () => {
+  const usage = { input_tokens: 10, cache_read_input_tokens: 20_000, output_tokens: 5 };
+  const provider = await mockProvider(() => ({ json: { ...anthropicMessage('done').json, usage } }));
+  const claude = `#!/usr/bin/env node\n${POST}
+    post(ANTHROPIC_BASE_URL + '/v1/messages', { model: 'claude-sonnet-4-5', max_tokens: 32000, system: 'Code well. '.repeat(8000), messages })
+      .then(([, body]) => console.log(JSON.parse(body).content[0].text));`;
+  const project = projectWith(
+    { agent: { preset: 'claude-code' }, budget: { usd: 2 } },
+    { 'bin/claude': claude },
+    { ANTHROPIC_BASE_URL: provider.origin },
+  );
+  chmodSync(join(project.folder, 'bin/claude'), 0o755);
+  expect(
+    await project.json('eval', { env: { PATH: `${project.folder}/bin:${process.env.PATH}` } }),
+  ).toMatchObject({ score: 1, usage: { usd: expect.closeTo((10 * 3 + 20_000 * 0.3 + 5 * 15) / 1e6, 9) } });
+  expect(provider.requests).toHaveLength(1);
+});
+
 test.each([
   [{ agent: { command: ['cat'] }, sandbox: { memory: '1g' } }, /process: it can't honour sandbox\.memory/],
   [{ agent: { command: ['cat'] }, sandbox: { memory: 'lots' } }, /sandbox\.memory: must be a size/],

@@ -8,7 +8,9 @@ export async function httpServer(answer) {
   const server = createServer(async (request, response) => {
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
-    const reply = await answer({ url: request.url, headers: request.headers, json: raw && JSON.parse(raw) });
+    const isForm = request.headers['content-type']?.includes('form-urlencoded');
+    const json = raw && (isForm ? Object.fromEntries(new URLSearchParams(raw)) : JSON.parse(raw));
+    const reply = await answer({ url: request.url, headers: request.headers, json });
     if (reply.hangUp) return request.socket.destroy();
     response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
     response.end(reply.body ?? JSON.stringify(reply.json));
