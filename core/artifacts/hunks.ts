@@ -238,13 +238,23 @@ function pairOff(hunk: Hunk, isWary: boolean): Hunk[] {
     if (twins.every(([a, b]) => (a - from) * (b - to) > 0)) twins.push([from, to]);
   twins.sort(([a], [b]) => a - b);
 
-  const rewordings = twins.map(([from, to]) => ({
-    removed: removed.slice(from, from + 1),
-    added: added.slice(to, to + 1),
-    at: removed[from - 1]?.end ?? hunk.at,
-    isRewording: true,
-  }));
-  return [...between(alone(removed), alone(added), twins, hunk.at), ...rewordings].sort(
+  // A sentence that says all that its twin's neighbours said has merged them, and they would otherwise stand twice.
+  const taken: Pair[] = [];
+  const rewordings = twins.map(([from, to], index) => {
+    const isMerged = (at: number): boolean => shareKept(removed[at]?.key ?? '', added[to]?.key ?? '') === 1;
+    let [first, last] = [from, from];
+    while (first - 1 > (taken.at(-1)?.[0] ?? -1) && isMerged(first - 1)) first--;
+    while (last + 1 < (twins[index + 1]?.[0] ?? removed.length) && isMerged(last + 1)) last++;
+    taken.push(...range(last + 1 - first, first).map((at): Pair => [at, to]));
+    return {
+      removed: removed.slice(first, last + 1),
+      added: added.slice(to, to + 1),
+      at: removed[first - 1]?.end ?? hunk.at,
+      isRewording: true,
+    };
+  });
+  const rest = between(alone(removed), alone(added), taken, hunk.at);
+  return [...rest.filter((each) => each.removed.length + each.added.length > 0), ...rewordings].sort(
     (a, b) => a.at - b.at,
   );
 }

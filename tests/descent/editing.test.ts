@@ -52,6 +52,10 @@ describe('a hunk', () => {
     ['Round to 0.5 units. Stop.', 'Round to 0.25 units. Stop.'],
     ['Be kind.', 'Be kind. Copy ids (leave them unchanged) into f(...).'],
     ['Be kind.\n\nCite. Sign off now.', 'Be kind.\n\nSign off now.'],
+    [
+      'Top.\nBe kind.\nCite the source.\nSign off.\nEnd.',
+      'Top.\nBe kind, cite the source and sign off.\nEnd.',
+    ],
   ];
   test.each([...cases, ...cases.map((pair) => pair.map((text) => text.replaceAll('\n', '\r\n')))])(
     'turns %j into %j, and back',
@@ -73,6 +77,13 @@ describe('a hunk', () => {
     ['One.\nTwo.\nThree.', 'Two.\nThree.\nOne.\nFour.', 'One.\nTwo.\nThree.\nFour.'],
   ])("keeps the text's own line endings, bullets and order: %j", (before, rewrite, after) => {
     expect(outcomes(before, rewrite)).toEqual([after]);
+  });
+
+  test('that merges sentences takes only those whose words it has', () => {
+    expect(outcomes('Be kind.\nCite it.\nNever refund.', 'Be kind and cite it, briefly.')).toEqual([
+      'Be kind and cite it, briefly.\nNever refund.',
+      'Be kind.\nCite it.',
+    ]);
   });
 
   test('keeps its place when another edit rewords the sentence before it', () => {
