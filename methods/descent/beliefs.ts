@@ -7,6 +7,8 @@ import type { Tuning } from './tuning';
 
 export interface Observed {
   measured?: Estimate;
+  /** On each task: how much likelier the scores are if it fixes that task. */
+  ratios: readonly number[];
   /** On the task that it was written for. It earns no credit there, but is far likelier to be good if it fixes it. */
   onOwnTask?: TaskEffect;
   /** Its class if it fixes that task. */
@@ -22,7 +24,8 @@ export interface Belief {
 
 /** What to expect before the run has shown anything. */
 const CLASSES = {
-  misses: { good: 0.25, idle: 0.35, harmful: 0.4, scale: 1, firmness: 1 },
+  /** This is where no proposal fixes its own task. The more of them do, the fewer of the rest are good. */
+  misses: { good: 0.3, idle: 0.33, harmful: 0.37, scale: 1, firmness: 1 },
   fixes: { good: 0.55, idle: 0.25, harmful: 0.2, scale: 0.6, firmness: 1 },
   /** Another task has prompted the same edit, so it is no memo. */
   recurs: { good: 0.96, idle: 0.02, harmful: 0.02, scale: 0.6, firmness: 1 },
@@ -35,6 +38,8 @@ const CLASSES = {
 const SIZES = [0.16, 0.4, 1, 2.5, 6, 15];
 const SIZE_SPREAD = 0.4;
 const ROUNDS = 4;
+/** A probe can be unlucky, so at least this share of the edits that seem to miss is taken to be good. */
+const FEWEST_GOOD = 0.03;
 
 /** In standard deviations of the score: what fixing a task amounts to. */
 const FLIP = { mean: 1, spread: 0.5 };
@@ -46,16 +51,16 @@ export function beliefsAbout(
   edits: readonly Observed[],
   spread: number,
   tuning: Tuning,
-): { beliefs: Belief[]; fresh: number } {
+): { beliefs: Belief[]; fresh: number; fixRate: number } {
   const typical = tuning.typicalEffect * spread;
   const effects = [0, ...SIZES.flatMap((size) => [size * typical, -size * typical])];
-  const prior = priorWeights(effects, typical, tuning.priorWeight);
   const fixRate = rateOfFixes(
     edits.flatMap(({ onOwnTask }) => onOwnTask ?? []),
     spread,
   );
+  const prior = priorWeights(effects, typical, tuning.priorWeight, fixRate);
   const cases = edits.map((edit) => ({
-    likelihoods: likelihoodsOf(effects, edit.measured),
+    likelihoods: likelihoodsOf(effects, edit, spread),
     fixer: edit.fixer,
     fixes: edit.fixer === 'general' ? 1 : chanceOfFix(edit.onOwnTask, spread, fixRate),
   }));
@@ -64,7 +69,8 @@ export function beliefsAbout(
   const posteriorOf = ({ likelihoods, fixer, fixes }: (typeof cases)[number]): [number[], number[]] => {
     const within = (name: Class, chance: number): number[] => {
       const share = chance / sum(weights[name]);
-      return likelihoods.map((likelihood, at) => likelihood * share * (weights[name][at] ?? 0));
+      const shaped = name === 'misses' || name === 'general' ? likelihoods.diffuse : likelihoods.either;
+      return shaped.map((likelihood, at) => likelihood * share * (weights[name][at] ?? 0));
     };
     const [missing, fixing] = [within('misses', 1 - fixes), within(fixer, fixes)];
     const total = sum(missing) + sum(fixing);
@@ -94,12 +100,19 @@ export function beliefsAbout(
   });
   const goodShare = (name: Class): number => goodIn(weights[name]) / sum(weights[name]);
   const fresh = (1 - fixRate) * goodShare('misses') + fixRate * goodShare('fixes');
-  return { beliefs, fresh };
+  return { beliefs, fresh, fixRate };
 }
 
 /** Sizes are spread around the typical one by a factor of about two and a half, with a long tail of large ones. */
-function priorWeights(effects: readonly number[], typical: number, weight: number): Weights {
-  const weights = mapValues(CLASSES, ({ good, idle, harmful, scale, firmness }) => {
+function priorWeights(effects: readonly number[], typical: number, weight: number, fixRate: number): Weights {
+  const { misses, fixes } = CLASSES;
+  const left = Math.max(FEWEST_GOOD, (misses.good - fixRate * fixes.good) / (1 - fixRate));
+  const rest = (1 - left) / (1 - misses.good);
+  const classes = {
+    ...CLASSES,
+    misses: { ...misses, good: left, idle: rest * misses.idle, harmful: rest * misses.harmful },
+  };
+  const weights = mapValues(classes, ({ good, idle, harmful, scale, firmness }) => {
     const shapes = effects.map((effect) =>
       effect === 0 ? 0 : (1 + Math.log(Math.abs(effect) / (scale * typical)) ** 2 / 2) ** -3,
     );
@@ -115,11 +128,28 @@ function logDensity(value: number, mean: number, variance: number): number {
   return -((value - mean) ** 2 / variance + Math.log(variance)) / 2;
 }
 
-function likelihoodsOf(effects: readonly number[], measured: Estimate | undefined): number[] {
+/** A gain is spread over many tasks, or comes from fixing a few outright. An edit that fixes its own task may do either. */
+function likelihoodsOf(
+  effects: readonly number[],
+  { measured, ratios }: Observed,
+  spread: number,
+): Record<'diffuse' | 'either', number[]> {
   const { gain = 0, error = 1e3 } = measured ?? {};
-  const logs = effects.map((effect) => logDensity(gain, effect, error ** 2 + (SIZE_SPREAD * effect) ** 2));
-  const most = Math.max(...logs);
-  return logs.map((log) => Math.exp(log - most));
+  const ofNone = logDensity(gain, 0, error ** 2);
+  const diffuse = effects.map(
+    (effect) => logDensity(gain, effect, error ** 2 + (SIZE_SPREAD * effect) ** 2) - ofNone,
+  );
+  const sliced = effects.map((effect, at) => {
+    const share = effect / (FLIP.mean * spread);
+    return share > 0 && share < 1
+      ? sum(ratios.map((ratio) => Math.log(1 - share + share * ratio)))
+      : (diffuse[at] ?? 0);
+  });
+  const most = Math.max(...diffuse, ...sliced);
+  return {
+    diffuse: diffuse.map((log) => Math.exp(log - most)),
+    either: diffuse.map((log, at) => (Math.exp(log - most) + Math.exp((sliced[at] ?? 0) - most)) / 2),
+  };
 }
 
 /** The effect that is to be expected, if it is of about this size. */

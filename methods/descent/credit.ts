@@ -5,18 +5,30 @@ import type { Estimate } from '../../core/statistics/effect';
 import { beliefsAbout, type Observed } from './beliefs';
 import { isInHead, type Experiment, type Factor } from './experiment';
 import { COMPONENTS, fitRegression, type Fit, type Rows, type Start, type Term } from './regression';
+import { cluesIn } from './slices';
 import { traitsOf, type Traits } from './traits';
 import type { Tuning } from './tuning';
 
+/** What is known of a task that has been rolled out. */
+export interface TaskCredit {
+  /** The head's score. */
+  level: number;
+  rollouts: number;
+  /** The sum of all variants' scores. */
+  passes: number;
+  /** How strongly it points to an edit that may fix a slice. */
+  lead: number;
+}
+
 export interface Credit extends Traits {
-  /** The head's score on each task that has been rolled out, and how often that was. */
-  tasks: Map<number, { level: number; rollouts: number }>;
+  tasks: Map<number, TaskCredit>;
   /** The head's mean score, to be shown. */
   score: number;
   /** What it amounts to when one task goes from failing to passing: two standard deviations of the score. */
   flip: number;
-  /** The chance that a new proposal is good. */
+  /** The chances that a new proposal is good, and that it fixes its own task. */
   fresh: number;
+  fixRate: number;
   measure(factors: readonly Factor[]): Estimate;
 }
 
@@ -55,8 +67,10 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
       Object.assign(factor, { measured: measure([factor]), onOwnTask: fit.onOwnTask[index] });
   }
 
-  const observed = factors.map(({ measured, onOwnTask, card, repeats, probed }): Observed => ({
+  const { ratios, leads } = cluesIn(rows, terms, factors, tuning.slice);
+  const observed = factors.map(({ measured, onOwnTask, card, repeats, probed }, index): Observed => ({
     measured,
+    ratios: ratios[index] ?? [],
     // For a quiet agent, one pair says more than the regression can.
     onOwnTask:
       isQuiet && probed !== undefined ? { gain: probed, variance: 2 * (wording + sampling) } : onOwnTask,
@@ -68,20 +82,26 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
           ? 'surelyFixes'
           : 'fixes',
   }));
-  const { beliefs, fresh } = beliefsAbout(observed, spread, tuning);
+  const { beliefs, fresh, fixRate } = beliefsAbout(observed, spread, tuning);
   for (const [index, factor] of factors.entries()) Object.assign(factor, beliefs[index]);
 
   return {
     tasks: new Map(
       [...rows].map(([task, { scores }]) => [
         task,
-        { level: fit.levels.get(task) ?? 0, rollouts: scores.length },
+        {
+          level: fit.levels.get(task) ?? 0,
+          rollouts: scores.length,
+          passes: sum(scores),
+          lead: leads.get(task) ?? 0,
+        },
       ]),
     ),
     score: fit.level + interceptOf(rows, terms, fit),
     ...traits,
     flip: 2 * spread,
     fresh,
+    fixRate,
     measure,
   };
 }

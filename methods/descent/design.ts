@@ -5,7 +5,7 @@ import { shuffled, type Random } from '../../core/random';
 import type { Variant } from '../../core/search/search';
 import { factorsThatAre, type Factor } from './experiment';
 import type { Study } from './study';
-import { chooseTasks, isSurveying, takeInTurn } from './tasks';
+import { chooseTasks, isSurveying, takeInTurn, worthOfProbes } from './tasks';
 
 /** The chance that a variant differs from the head in a factor. */
 export type Chances = Map<Factor, number>;
@@ -72,7 +72,8 @@ export function variantOf(factors: readonly Factor[], tasks: number[]): Variant 
 
 /**
  * Runs new edits on the tasks that they were written for, with and without. One that doesn't fix even that task can
- * leave early, and the same rollouts measure all the other edits. False if none needs it.
+ * leave early. The likely edits are in both variants, so one that only says the same in other words fixes nothing. False
+ * if none needs it.
  */
 export async function beginProbes(study: Study, chances: Chances, calls: number): Promise<boolean> {
   const { experiment, tuning, credit } = study;
@@ -87,16 +88,19 @@ export async function beginProbes(study: Study, chances: Chances, calls: number)
     .sort((a, b) => b.repeats - a.repeats || a.probes - b.probes)
     .slice(0, Math.floor(calls / 2 / pairs));
   // For a quiet agent one pair decides, which is always worth its price.
-  if (due.length === 0 || (!credit.isQuiet && counts.probes > tuning.probeShare * counts.planned))
-    return false;
+  const isAffordable =
+    credit.isQuiet || counts.probes <= tuning.probeShare * worthOfProbes(study) * counts.planned;
+  if (due.length === 0 || !isAffordable) return false;
 
   const random = study.random();
+  // Worked examples are long, and no prefix cache would serve them in a variant that runs only once.
+  const live = factorsThatAre(experiment, 'live').filter(({ card }) => card.kind !== 'examples');
+  const likely = live.filter(({ good, probes, probing }) => good > 1 / 2 && probes > 0 && !probing);
   const variants = due.flatMap((factor) =>
-    range(pairs).flatMap(() => {
-      // Worked examples are long, and no prefix cache would serve them in a variant that runs only once.
-      const others = drawPair(chances, random)[0].filter(
-        ({ card }) => card.kind !== 'examples' && !areRivals(card, factor.card),
-      );
+    range(pairs, factor.probes).flatMap((earlier) => {
+      // At temperature 0, a second pair tells something new only if its text differs.
+      const extra = earlier > 0 ? shuffled(live, random).slice(0, 1) : [];
+      const others = withoutRivals([...new Set([factor, ...likely, ...extra])]).slice(1);
       return [[...others, factor], others].map((factors) => variantOf(factors, [factor.card.task ?? 0]));
     }),
   );
@@ -123,8 +127,16 @@ async function comparisons(
 ): Promise<{ variants: Variant[]; cluster?: number }> {
   const { tasks, cluster } = await chooseTasks(study, Math.floor(calls / 2), random);
   const variants: Variant[] = [];
+  // More variants tell the edits apart better. But where they differ ahead of much text, each costs a cache miss.
+  const sharesPrefix = factorsThatAre(study.experiment, 'live', 'kept', 'fixed').every(
+    ({ card, standing }) => card.kind !== 'examples' && (standing !== 'live' || card.shape === 'adds'),
+  );
+  const tasksInPair = Math.max(
+    Math.ceil(study.tuning.stepCalls / (sharesPrefix ? 4 : 2)),
+    Math.ceil(calls / 16),
+  );
   while (tasks.length > 0) {
-    const some = tasks.splice(0, Math.max(study.tuning.stepCalls / 2, Math.ceil(calls / 16)));
+    const some = tasks.splice(0, tasksInPair);
     variants.push(...drawUnlikePair(chances, random).map((factors) => variantOf(factors, some)));
   }
   return { variants, cluster };

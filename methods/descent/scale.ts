@@ -19,7 +19,7 @@ export interface Scale {
 /** A checkpoint of this many rollouts is well within what Temporal carries in one payload. */
 const MOST_IN_WINDOW = 6000;
 /** A task has little more to tell after this many, and a fit's cost grows with their cube. */
-const MOST_PER_TASK = 32;
+export const MOST_PER_TASK = 32;
 /** What is in flight was planned blind to the rest of it, so there should be at least this many waves. */
 const FEWEST_WAVES = 8;
 /** With this many waves in the budget, steps grow, which spares Temporal. */

@@ -178,10 +178,10 @@ async function conclude(study: Study, reason: StopReason): Promise<boolean> {
     while (await landed());
   }
   if (!canPay || experiment.tidiedAt === ageOf(experiment.head)) return true;
-  for (const tidy of [prune, fold]) {
-    await tidy(study, ended);
-    await landed();
-  }
+  while (await prune(study, ended)) await landed();
+  await landed();
+  await fold(study, ended);
+  await landed();
   experiment.tidiedAt = ageOf(experiment.head);
   return true;
 }

@@ -3,7 +3,10 @@ import { clamp, range, sum } from '../../core/collections';
 import type { Random } from '../../core/random';
 import { positionsIn } from '../../core/search/clusters';
 import { pullCluster } from './bandit';
+import type { TaskCredit } from './credit';
+import { MOST_PER_TASK } from './scale';
 import type { Study } from './study';
+import type { Tuning } from './tuning';
 
 function isFirstPass({ experiment: { counts }, scale }: Study): boolean {
   return counts.train + counts.validation < scale.tasks;
@@ -12,6 +15,22 @@ function isFirstPass({ experiment: { counts }, scale }: Study): boolean {
 /** In a safe run, it is worth more to find a failure than to measure a trusted edit: each task gets a turn before its fix, and one after. */
 export function isSurveying({ experiment: { counts }, scale, credit }: Study): boolean {
   return credit.isSafe && counts.train + counts.validation < 2 * scale.tasks;
+}
+
+/** From 0 to 1. Where edits seldom fix even their own task, neither a probe nor any other single task says much of one. */
+export function worthOfProbes({ credit, tuning }: Study): number {
+  return Math.min(1, (credit.fixRate / tuning.ampleFixes) ** 2);
+}
+
+/** A task that all variants pass, or all fail, shows nothing of the edits. */
+function asBorderline({ passes, rollouts }: TaskCredit, { focus, familiarity }: Tuning): number {
+  const variance = ((passes + 1 / 2) * (rollouts - passes + 1 / 2)) / (rollouts + 1) / (rollouts + 2);
+  return variance ** focus / (1 + familiarity * rollouts);
+}
+
+/** A few more rollouts would show whether the edit that it points to does fix it. */
+function asLead({ lead, level, rollouts }: TaskCredit, { focus }: Tuning): number {
+  return rollouts > MOST_PER_TASK ? 0 : (lead * (1 - clamp(level, 0.05, 0.95)) ** 2) ** focus;
 }
 
 /** Half are taken in turn, until every row has been. The rest go where a change would show. */
@@ -26,11 +45,13 @@ export async function chooseTasks(
     credit.tasks.size < 2 * count ? 1 : isFirstPass(study) || hasPolicy || credit.isQuiet ? 1 / 2 : 1 / 8;
   const inTurn = await takeInTurn(study, Math.floor(count * share + random()));
 
-  // A task that always passes can show no gain, and one that never does is seldom within an edit's reach.
-  const weighed = [...credit.tasks].map(([task, { level, rollouts }]) => {
-    const passing = clamp(level, 0.05, 0.95);
-    return { task, weight: (passing ** (3 / 4) * (1 - passing) ** 2) / (1 + tuning.familiarity * rollouts) };
-  });
+  const followsLeads =
+    random() < tuning.following * worthOfProbes(study) &&
+    [...credit.tasks.values()].some((each) => asLead(each, tuning) > 0);
+  const weighed = [...credit.tasks].map(([task, each]) => ({
+    task,
+    weight: followsLeads ? asLead(each, tuning) : asBorderline(each, tuning),
+  }));
   const total = sum(weighed.map(({ weight }) => weight));
   const telling = range(count - inTurn.tasks.length).map(() => {
     let left = random() * total;

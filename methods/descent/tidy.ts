@@ -16,6 +16,8 @@ export type Awaiter = (steps: number[]) => Promise<Ended[]>;
 const FEWEST_TO_FOLD = 3;
 const TIDYING_SHARE = 0.12;
 const FEWEST_PAIRS_FOR_FOLD = 16;
+/** One would not tell a rule from a memo of that very task. */
+const LOST_TASKS_TRIED = 2;
 
 /** The instructions that the run has added to the first artifact which has enough of them. */
 function foldable({ experiment, search }: Study): Factor[] {
@@ -92,9 +94,12 @@ function tasksChecked({ scale }: Study): number {
   return Math.floor(Math.min(scale.tasks, (TIDYING_SHARE * scale.horizon) / 4));
 }
 
-/** A quiet agent shows at once which edits are needless: their own tasks pass without them, or they have none and showed no gain. */
-export async function prune(study: Study, ended: Awaiter): Promise<void> {
-  const { search, scale } = study;
+/**
+ * A quiet agent shows at once which edits are needless: their own tasks pass without them, or they have none and showed no
+ * gain. True if other tasks needed one of those after all, which may make more of the rest needless.
+ */
+export async function prune(study: Study, ended: Awaiter): Promise<boolean> {
+  const { search } = study;
   const kept = prunable(study).sort((a, b) => (a.measured?.gain ?? 0) - (b.measured?.gain ?? 0));
   const checked = tasksChecked(study);
   const canPay = (calls: number): boolean => study.callsLeft - callsForFold(study) >= calls + checked;
@@ -107,26 +112,62 @@ export async function prune(study: Study, ended: Awaiter): Promise<void> {
 
   const specific = kept.filter(({ card }) => card.task !== undefined);
   const spare = await passing(specific, (index) => specific.slice(index, index + 1));
-  // Each is tried without the weaker ones too, so that of two that do the same, one stays.
-  const surplus = spare.length > 1 ? await passing(spare, (index) => spare.slice(0, index + 1)) : spare;
+  // One at a time, so that of two that do the same, one stays.
+  const surplus = spare.slice(0, 1);
+  for (const factor of spare.slice(1)) surplus.push(...(await passing([factor], () => [...surplus, factor])));
   const needless = kept.filter((factor) =>
     specific.includes(factor)
       ? surplus.includes(factor)
       : ((factor.measured && effectOf(factor.measured)?.interval[0]) ?? 0) <= 0,
   );
-  if (needless.length === 0) return;
+  if (needless.length === 0 || !canPay(0)) return false;
+  const unneeded = await notNeededElsewhere(study, ended, needless);
+  if (unneeded === undefined || search.isOver === 'ended' || search.guidance.ending === 'budget')
+    return false;
+  for (const factor of needless) if (!unneeded.includes(factor)) factor.standing = 'fixed';
+  if (unneeded.length > 0) takeBack(study, unneeded);
+  return unneeded.length < needless.length;
+}
 
-  // An edit may be needed elsewhere, so the head must do as well without them all, or else without the weaker half.
-  const everywhere = range(checked).map((index) => Math.floor((index * scale.tasks) / checked));
-  const totalWithout = async (factors: Factor[]): Promise<number> =>
-    sum((await scoresOf(study, ended, [variantOf(factors, everywhere)])).flat().map(({ score }) => score));
-  let full: number | undefined;
-  for (let count = needless.length; count > 0 && canPay(0); count >>= 1) {
-    const total = await totalWithout(needless.slice(0, count));
-    if (total < checked && canPay(0)) full ??= await totalWithout([]);
-    if (search.isOver === 'ended' || search.guidance.ending === 'budget') return;
-    if (total >= (full ?? checked)) return takeBack(study, needless.slice(0, count));
+/**
+ * The head must do as well without them all. While it doesn't, the one that wins most of the lost tasks back stays.
+ * Undefined if the calls ran out first.
+ */
+async function notNeededElsewhere(
+  study: Study,
+  ended: Awaiter,
+  needless: Factor[],
+): Promise<Factor[] | undefined> {
+  const checked = tasksChecked(study);
+  const scoresWithout = async (sets: Factor[][], tasks: number[]): Promise<number[][]> => {
+    if (study.callsLeft - callsForFold(study) < sets.length * tasks.length) return [];
+    const results = await scoresOf(
+      study,
+      ended,
+      sets.map((factors) => variantOf(factors, tasks)),
+    );
+    return results.some(({ length }) => length < tasks.length)
+      ? []
+      : results.map((each) => each.map(({ score }) => score));
+  };
+  let tasks = range(checked).map((index) => Math.floor((index * study.scale.tasks) / checked));
+  let [scores] = await scoresWithout([needless], tasks);
+  if (scores === undefined) return undefined;
+  let [wanted] = sum(scores) < checked ? await scoresWithout([[]], tasks) : [scores];
+
+  while (scores && wanted) {
+    if (sum(scores) >= sum(wanted)) return needless;
+    const isLost = scores.map((score, at) => score < (wanted?.[at] ?? 0));
+    [tasks, wanted] = [tasks.filter((_, at) => isLost[at]), wanted.filter((_, at) => isLost[at])];
+    const options = needless.map((_, index) => needless.toSpliced(index, 1));
+    const totals = (await scoresWithout(options, tasks.slice(0, LOST_TASKS_TRIED))).map(sum);
+    if (totals.length === 0) break;
+    // They are in order of strength, and a tie goes to the stronger.
+    needless = options[totals.lastIndexOf(Math.max(...totals))] ?? [];
+    if (needless.length === 0) return needless;
+    [scores] = await scoresWithout([needless], tasks);
   }
+  return undefined;
 }
 
 /** Each variant's results, spread over the slots. */

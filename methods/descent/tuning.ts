@@ -6,13 +6,21 @@ export const TUNING = {
   burst: 0.25,
   /** The last share of the budget, in which a new edit could no longer be measured. */
   closing: 0.1,
-  /** Rollouts in one step. Half of them share a prompt, and so a provider's prefix cache. */
+  /** Rollouts in one step. A quarter or a half of them share a prompt, and so a provider's prefix cache. */
   stepCalls: 8,
   /** The most pairs that check an edit on the task that it was written for, and their share of all rollouts. */
   probePairs: 4,
   probeShare: 0.25,
+  /** Probes get all of that share once this many of the proposals fix their own task. */
+  ampleFixes: 0.4,
+  /** The most of the comparisons that follow up on tasks which some edit seems to fix. */
+  following: 0.6,
+  /** The share of the tasks that an edit is expected to fix, if it fixes a slice. */
+  slice: 0.15,
   /** The most that the odds of a variant having an edit may lean either way. */
-  lean: 2.5,
+  lean: 1.5,
+  /** How strongly the most telling tasks are preferred: the power of their weights. */
+  focus: 4,
   /** How much less a task is wanted for each rollout that it has had. */
   familiarity: 0.2,
   /** The most committed edits that a variant is expected to leave out, as a share of the width. */

@@ -136,13 +136,14 @@ test('two edits that work only together are both kept', async () => {
   expect(proposals.filter((half) => text.includes(half))).toEqual(proposals);
 });
 
-test.each([false, true])(
-  'at the target no memo and no rule said twice is left (barrier: %s)',
-  async (barrier) => {
+test.each([[true, 1], ...range(6, 1).map((seed) => [false, seed])])(
+  'at the target no memo and no rule said twice is left (barrier: %s, seed %i)',
+  async (barrier, seed) => {
     let count = 0;
-    const search = searchIn(
-      sliced(6, (_, task) => (count++ % 2 ? `memo ${task}.` : `Take ${count}: slice ${task % 6}.`)),
-    );
+    const search = searchIn({
+      ...sliced(6, (_, task) => (count++ % 2 ? `memo ${task}.` : `Take ${count}: slice ${task % 6}.`)),
+      settings: { seed },
+    });
     // Each round is a search of its own, which goes on from the last one's checkpoint.
     let rounds = 0;
     while (!search.isOver) {
@@ -199,6 +200,25 @@ test.each(range(12))(
     expect(text.match(/Idle|slice \d/g).sort()).toEqual(['slice 0', 'slice 1']);
   },
 );
+
+test('with a noisy agent, rules that each fix a slice are told from memos and from their own rewordings', async () => {
+  const found = { slices: 0, rules: 0 };
+  for (const seed of range(3)) {
+    const random = seededRandom('slices', seed);
+    const { score } = sliced(10);
+    const { text } = await run({
+      score: (prompt, task) => Number(random() < (score(prompt, task) ? 0.9 : 0.2)),
+      propose: (_, task) => `Take ${random()}: ${random() < 1 / 2 ? `memo ${task}.` : `slice ${task % 10}.`}`,
+      tasks: 300,
+      calls: 2000,
+      settings: { seed },
+    });
+    found.slices += new Set(text.match(/slice \d/g)).size;
+    found.rules += text.match(/Take/g).length;
+  }
+  expect(found.slices).toBeGreaterThanOrEqual(26);
+  expect(found.slices / found.rules).toBeGreaterThan(3 / 4);
+});
 
 test('a width full of trusted edits is measured, and the search goes on', async () => {
   const { search } = await run({
