@@ -22,6 +22,9 @@ export interface Belief {
   mean: number;
 }
 
+// Inside a workflow's sandbox, looking a global up costs more than the arithmetic around it.
+const { Math } = globalThis;
+
 /** What to expect before the run has shown anything. */
 const CLASSES = {
   /** This is where no proposal fixes its own task. The more of them do, the fewer of the rest are good. */
@@ -142,7 +145,7 @@ function likelihoodsOf(
   const sliced = effects.map((effect, at) => {
     const share = effect / (FLIP.mean * spread);
     return share > 0 && share < 1
-      ? sum(ratios.map((ratio) => Math.log(1 - share + share * ratio)))
+      ? ratios.reduce((total, ratio) => total + Math.log(1 - share + share * ratio), 0)
       : (diffuse[at] ?? 0);
   });
   const most = Math.max(...diffuse, ...sliced);

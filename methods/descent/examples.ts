@@ -51,15 +51,18 @@ export function chooseExamples(
   random: Random,
 ): Example[] {
   const isNew = ({ task, answer }: Example): boolean => answer !== '' && !text.includes(oneLine(task.input));
-  const own = successes.map(({ task, output }) => ({ task, answer: output.trim() })).filter(isNew);
-  const reasoned = own.filter(
-    ({ task, answer }) => answer.length > asText(task.expected).length + REASONING_CHARS,
-  );
+  const asExample = ({ task, output }: Evidence): Example => ({ task, answer: output.trim() });
+  const isReasoned = ({ task, answer }: Example): boolean =>
+    answer.length > asText(task.expected).length + REASONING_CHARS;
+  const own = successes.map(asExample);
+  // Bare answers would teach an agent that reasons to stop. Until it has passed once, or failed often, it may be one.
+  const isEarly = own.length === 0 && failures.length < Math.min(IN_SET.other, most / 2);
+  const reasons = !labels && (isEarly ? failures.map(asExample) : own).some(isReasoned);
   const given = [...failures.map(({ task }) => task), ...shuffled(spare, random)].map((task) => ({
     task,
     answer: asText(task.expected),
   }));
-  const pool = reasoned.length > 0 && !labels ? reasoned : usesExpected ? given.filter(isNew) : own;
+  const pool = (reasons ? own.filter(isReasoned) : usesExpected ? given : own).filter(isNew);
   const distinct = [...new Map(pool.map((example) => [example.task.id, example])).values()];
   const turns = [...groupBy(distinct, ({ answer }) => (labels ? folded(answer) : '')).values()]
     .flatMap((alike) => alike.map((example, turn) => ({ example, turn })))

@@ -149,8 +149,8 @@ export function factorsThatAre({ factors }: Experiment, ...standings: Standing[]
   return factors.filter(({ standing }) => standings.includes(standing));
 }
 
-export function isInHead({ landedAt = Infinity, leftAt = Infinity }: Factor, age: number): boolean {
-  return landedAt <= age && age < leftAt;
+export function isInHead({ landedAt, leftAt }: Factor, age: number): boolean {
+  return landedAt !== undefined && landedAt <= age && (leftAt === undefined || age < leftAt);
 }
 
 export function recordRollouts(

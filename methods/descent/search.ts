@@ -38,6 +38,7 @@ export async function descend(
   for (const step of study.open) step.isInherited = true;
   await listen(study);
   let [isPromising, isNear, hasBegunRound] = [seemsAtTarget(study), false, false];
+  let concluded: StopReason | undefined;
   const isIdle = (): boolean => study.open.length === 0 && !isLanding(study);
 
   while (!search.isOver) {
@@ -63,7 +64,8 @@ export async function descend(
     const hasConcluded = ending !== undefined && (await conclude(study, ending));
     // What it heard while concluding may be a reason to go on.
     if (study.heard === heard) {
-      report(study, isPromising, hasConcluded ? ending : undefined);
+      concluded = hasConcluded ? ending : undefined;
+      report(study, isPromising, concluded);
       await listen(study);
     }
     if (ageOf(experiment.head) !== age) {
@@ -83,7 +85,8 @@ export async function descend(
   }
   study.refit(true);
   settleAll(study);
-  report(study, false);
+  // The run waits for the last steps of a search that it takes to be unfinished.
+  report(study, false, concluded);
   return false;
 }
 

@@ -16,8 +16,12 @@ interface Tally {
   count: number;
 }
 
+// Inside a workflow's sandbox, looking a global up costs more than the arithmetic around it.
+const { exp, log, max, min } = Math;
+
 /** A task's chance of passing is near one of these. */
 const LEVELS = [0.05, 0.275, 0.5, 0.725, 0.95];
+const LOGS = LEVELS.map((level) => ({ pass: log(level), fail: log(1 - level) }));
 /** To fix a task is to lift it by two levels or more, and most often to the top. */
 const LIFTS = [
   ...[0, 1, 2].map((from) => ({ from, to: 4, chance: 1 / 4 })),
@@ -38,10 +42,7 @@ export function cluesIn(
   for (const [task, each] of rows) {
     const suspects = ratiosOn(each, terms).map(({ index, ratio }) => {
       const { card, good = 1, fixes = 1 } = factors[index] ?? {};
-      const prior = Math.min(
-        PRIOR.most,
-        Math.max(PRIOR.least, card?.task === task ? fixes : good * fixes * slice),
-      );
+      const prior = min(PRIOR.most, max(PRIOR.least, card?.task === task ? fixes : good * fixes * slice));
       return { index, ratio, good, odds: prior / (1 - prior) };
     });
     const explained = 1 + sum(suspects.map(({ odds, ratio }) => odds * ratio));
@@ -50,7 +51,7 @@ export function cluesIn(
     for (const { index, ratio, good, odds } of suspects) {
       if (terms[index]?.seen.includes(task)) continue;
       // It is weighed against all the other explanations, so that an edit which only stood by gets no credit.
-      const relative = (ratio * (expected - odds)) / Math.max(1, explained - odds * ratio);
+      const relative = (ratio * (expected - odds)) / max(1, explained - odds * ratio);
       const chance = (odds * relative) / (1 + odds * relative);
       clues.ratios[index]?.push(relative);
       if (terms[index]?.isMeasured) lead += (chance * (1 - chance)) ** 2 * (1 - good);
@@ -66,32 +67,32 @@ function ratiosOn(
   terms: readonly Term[],
 ): { index: number; ratio: number }[] {
   const all: Tally = { passes: 0, count: 0 };
-  const switched = new Map<number, Tally>();
+  const switched: (Tally | undefined)[] = [];
   for (const [row, score] of scores.entries()) {
     // At temperature 0, the same text again tells nothing new.
     if (variants.indexOf(variants[row] ?? 0) < row) continue;
-    for (const index of differing[row] ?? []) {
-      const { passes = 0, count = 0 } = switched.get(index) ?? {};
-      switched.set(index, { passes: passes + score, count: count + 1 });
+    for (const tally of [
+      all,
+      ...(differing[row] ?? []).map((index) => (switched[index] ??= { passes: 0, count: 0 })),
+    ]) {
+      tally.passes += score;
+      tally.count++;
     }
-    all.passes += score;
-    all.count++;
   }
   const unmoved = sum(likelihoodsOf(all)) / LEVELS.length;
-  return [...switched]
-    .filter(([, { count }]) => count < all.count)
-    .map(([index, tally]) => {
-      const rest = { passes: all.passes - tally.passes, count: all.count - tally.count };
-      const [having = [], lacking = []] = (terms[index]?.sign === 1 ? [tally, rest] : [rest, tally]).map(
-        likelihoodsOf,
-      );
-      const lifted = sum(
-        LIFTS.map(({ from, to, chance }) => chance * (lacking[from] ?? 0) * (having[to] ?? 0)),
-      );
-      return { index, ratio: lifted / unmoved };
-    });
+  const ratios: ReturnType<typeof ratiosOn> = [];
+  switched.forEach((tally, index) => {
+    if (tally === undefined || tally.count === all.count) return;
+    const rest = { passes: all.passes - tally.passes, count: all.count - tally.count };
+    const isAdded = terms[index]?.sign === 1;
+    const [having, lacking] = [likelihoodsOf(isAdded ? tally : rest), likelihoodsOf(isAdded ? rest : tally)];
+    let lifted = 0;
+    for (const { from, to, chance } of LIFTS) lifted += chance * (lacking[from] ?? 0) * (having[to] ?? 0);
+    ratios.push({ index, ratio: lifted / unmoved });
+  });
+  return ratios;
 }
 
 function likelihoodsOf({ passes, count }: Tally): number[] {
-  return LEVELS.map((level) => level ** passes * (1 - level) ** (count - passes));
+  return LOGS.map(({ pass, fail }) => exp(passes * pass + (count - passes) * fail));
 }

@@ -17,6 +17,7 @@ import { rewardCluster } from './bandit';
 import { creditEdits, type Credit } from './credit';
 import { forgetOld, recordProbes, recordRollouts, type Experiment, type Factor } from './experiment';
 import { scaleOf, type Scale } from './scale';
+import { isSurveying } from './tasks';
 import type { Tuning } from './tuning';
 
 /** A fit costs as much as all the rollouts in it, so there are about this many in a window. */
@@ -123,7 +124,9 @@ export class Study {
     const { experiment } = this;
     const { horizon, window } = this.scale;
     const { rollouts } = experiment.counts;
-    if (!urgent && rollouts - this.creditedAt < Math.max(1, Math.min(rollouts / 6, horizon / FITS_IN_WINDOW)))
+    // While a safe run surveys, each new probe calls for a decision, and fits are still cheap.
+    const fits = isSurveying(this) ? 4 * FITS_IN_WINDOW : FITS_IN_WINDOW;
+    if (!urgent && rollouts - this.creditedAt < Math.max(1, Math.min(rollouts / 6, horizon / fits)))
       return false;
     forgetOld(experiment, window);
     this.credit = creditEdits(experiment, this.search.settings.probation, this.tuning);

@@ -123,7 +123,16 @@ describe('examples', () => {
       successes: [caseOf('2+2', 4, reasoning, 1), caseOf('1+1', 2, '2', 1)],
     };
     expect(choose(given)).toEqual([`2+2=${reasoning}`]);
-    expect(choose(given, { text: '2+2' })).toEqual(['1+2=3']);
+    expect(choose(given, { text: '2+2' })).toEqual([]);
+    expect(choose({ ...given, successes: given.successes.slice(1) })).toEqual(['1+2=3']);
+  });
+
+  test('are bare answers for a wordy agent only once it has failed often and never passed', () => {
+    const failures = [1, 2, 3, 4].map((n) =>
+      caseOf(`${n}+0`, n, 'Let me think about this sum for a good while. It is 9.'),
+    );
+    expect(choose({ failures: failures.slice(0, 1) })).toEqual([]);
+    expect(choose({ failures })).toEqual(['1+0=1', '2+0=2', '3+0=3', '4+0=4']);
   });
 
   const EXAMPLES = [

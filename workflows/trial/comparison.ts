@@ -27,6 +27,7 @@ export type Judge = (tally: Tally) => Promise<boolean>;
 
 /** A sequential trial runs this far ahead of its evidence, or half of what it has, so that an early stop saves calls. */
 const FEWEST_PAIRS_AHEAD = 16;
+const MOST_PAIRS_AHEAD_IN_SLOT = 3;
 
 /**
  * Rolls out pairs until there are `pairs` of them, `isDecided` says so, the lease ends or the history is long.
@@ -45,8 +46,18 @@ export async function comparePairs(
   let pairsInFlight = 0;
   let decided = false;
 
+  // Short rollouts travel several to a step, so one pair for each slot would leave most of the slots idle.
+  const inEverySlot = (): number =>
+    concurrency *
+    clamp(Math.floor(fewestCallsInBatch(lease.costs, concurrency) / sides), 1, MOST_PAIRS_AHEAD_IN_SLOT);
   const ahead = (): number =>
-    isDecided ? Math.max(FEWEST_PAIRS_AHEAD, concurrency, comparison.tally.pairs / 2) : pairs;
+    isDecided
+      ? Math.max(
+          FEWEST_PAIRS_AHEAD,
+          comparison.tally.pairs > 0 ? inEverySlot() : concurrency,
+          comparison.tally.pairs / 2,
+        )
+      : pairs;
   const isOver = (): boolean => decided || lease.ended || comparison.next >= pairs || historyIsLong();
 
   async function runStep(from: number, count: number): Promise<void> {
