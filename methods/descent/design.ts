@@ -41,12 +41,22 @@ export function chancesOfSwitching(study: Study): Chances {
  */
 export function drawPair(chances: Chances, random: Random): [Factor[], Factor[]] {
   const [first, second]: [Factor[], Factor[]] = [[], []];
-  for (const [factor, chance] of shuffled([...chances], random)) {
+  for (const [factor, chance] of byPromise(chances, random)) {
     const [draw, isKept] = [random(), factor.standing === 'kept'];
     if (!isKept && draw < chance) first.push(factor);
     if (1 - draw < (isKept ? 2 * chance : chance === 1 ? 1 / 2 : chance)) second.push(factor);
   }
   return [withoutRivals(first), withoutRivals(second)];
+}
+
+/** A random order in which likelier live edits tend to come first, since of several rivals only the first gets in. */
+function byPromise(chances: Chances, random: Random): [Factor, number][] {
+  const weightOf = ({ standing, good }: Factor): number =>
+    (standing === 'kept' ? 0.1 : Math.max(0.1, good)) ** 3;
+  return [...chances]
+    .map((entry) => ({ entry, wait: -Math.log(1 - random()) / weightOf(entry[0]) }))
+    .sort((a, b) => a.wait - b.wait)
+    .map(({ entry }) => entry);
 }
 
 /** With few edits, a pair often comes out alike, and would tell nothing of them. */

@@ -216,14 +216,17 @@ function ageIn({ experiment }: Study, { since }: Factor): number {
   return experiment.counts.rollouts - since;
 }
 
-/** It will get no more evidence that is worth waiting for. Several rivals share theirs, and hold each other up. */
+/** It will get no more evidence that is worth waiting for. Rivals share theirs, and hold each other up. */
 function isSaturated(study: Study, factor: Factor): boolean {
   const { tasks, window, horizon, width } = study.scale;
   if (factor.standing === 'kept') return ageIn(study, factor) >= window;
   const rivals =
     factorsThatAre(study.experiment, 'live').filter(({ card }) => areRivals(card, factor.card)).length - 1;
-  const isHoldingUp = rivals > 1 && factor.probes > 0 && !factor.probing;
-  return ageIn(study, factor) >= (isHoldingUp ? horizon / width : Math.min(window, SATURATED * tasks));
+  const isHoldingUp = rivals > 0 && factor.probes > 0 && !factor.probing;
+  const turns = factor.fixes > 1 / 2 && factor.card.task !== undefined ? study.tuning.fixersTurns : 1;
+  return (
+    ageIn(study, factor) >= (isHoldingUp ? (turns * horizon) / width : Math.min(window, SATURATED * tasks))
+  );
 }
 
 function byPool(factors: readonly Factor[]): Factor[][] {

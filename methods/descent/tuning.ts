@@ -33,6 +33,8 @@ export const TUNING = {
   leaving: 2,
   /** The same, where a good edit that leaves will be proposed again. */
   leavingIfRecurring: 0.8,
+  /** Among rivals, one that fixes its own task may stay this many times as long as one that doesn't. */
+  fixersTurns: 4,
   /** The odds of being good at which an edit is committed; and the same when no more evidence will come. */
   proof: 7,
   lastProof: 1,
