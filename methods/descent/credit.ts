@@ -39,7 +39,11 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
   const { factors, samples, head } = experiment;
   const shifts = experiment.foreign.ages.map((): Term => ({ sign: -1, seen: [], mean: 0, isMeasured: true }));
   const terms = [...factors.map((factor) => termFor(factor, ageOf(head), probation)), ...shifts];
-  const rows = rowsOf(experiment);
+  // While no edit has lost anything, what the head has won since is all that trusted edits have to show.
+  const earlier = experiment.hasLost
+    ? [...new Set(samples.map(({ age }) => age))].sort((a, b) => a - b).slice(0, -1)
+    : [];
+  const rows = rowsOf(experiment, earlier);
   const spread = spreadOf(samples.flatMap(({ scores }) => scores));
   const variance = spread ** 2;
   const fit = settledFit(rows, terms, {
@@ -51,7 +55,9 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
       sampling: variance / 6,
     },
     spread,
+    drifts: earlier.map((age) => experiment.drifts?.[age] ?? 0),
   });
+  experiment.drifts = Object.fromEntries(earlier.map((age, at) => [age, fit.drifts[at] ?? 0]));
   const { wording, sampling } = fit.variances;
   if (samples.length > 0) Object.assign(experiment, { level: fit.level, variances: fit.variances });
 
@@ -120,11 +126,18 @@ function atLeastWhatWasWon(estimate: Estimate, factors: readonly Factor[]): Esti
  * If proposals are believed to do more harm than they do, the head seems better than all its variants, and so better than
  * it is. That error grows with the number of edits in a variant, and this is what is left of the residuals at none.
  */
-function interceptOf(rows: ReadonlyMap<number, Rows>, terms: readonly Term[], { levels }: Fit): number {
-  const points = [...rows].flatMap(([task, { scores, terms: differing }]) =>
+function interceptOf(
+  rows: ReadonlyMap<number, Rows>,
+  terms: readonly Term[],
+  { levels, drifts }: Fit,
+): number {
+  const points = [...rows].flatMap(([task, { scores, terms: differing, drifts: heads }]) =>
     scores.map((score, row) => {
       const switched = (differing[row] ?? []).flatMap((index) => terms[index] ?? []);
-      const expected = (levels.get(task) ?? 0) + sum(switched.map(({ sign, mean }) => sign * mean));
+      const expected =
+        (levels.get(task) ?? 0) +
+        (drifts[heads[row] ?? -1] ?? 0) +
+        sum(switched.map(({ sign, mean }) => sign * mean));
       return { edits: switched.filter(({ sign }) => sign === 1).length, residual: score - expected };
     }),
   );
@@ -141,7 +154,12 @@ function settledFit(rows: Map<number, Rows>, terms: readonly Term[], start: Star
   const fit = fitRegression(rows, terms, start);
   const hasJumped = COMPONENTS.some((name) => fit.variances[name] > 2 * start.variances[name]);
   return hasJumped && fits > 1
-    ? settledFit(rows, terms, { ...start, level: fit.level, variances: fit.variances }, fits - 1)
+    ? settledFit(
+        rows,
+        terms,
+        { ...start, level: fit.level, drifts: fit.drifts, variances: fit.variances },
+        fits - 1,
+      )
     : fit;
 }
 
@@ -162,7 +180,10 @@ function termFor(factor: Factor, age: number, probation: boolean): Term {
 }
 
 /** Each task's rollouts, told by how they differ from today's head. What others did to the head is a term too. */
-function rowsOf({ factors, samples, head, foreign }: Experiment): Map<number, Rows> {
+function rowsOf(
+  { factors, samples, head, foreign }: Experiment,
+  earlier: readonly number[],
+): Map<number, Rows> {
   const now = ageOf(head);
   const indices = new Map(factors.map(({ id }, index) => [id, index]));
   const differingAt = (age: number): number[] => [
@@ -182,11 +203,12 @@ function rowsOf({ factors, samples, head, foreign }: Experiment): Map<number, Ro
     const variant = variants.get(text) ?? variants.size;
     variants.set(text, variant);
     for (const [index, task] of tasks.entries()) {
-      const known = rows.get(task) ?? { scores: [], terms: [], variants: [] };
+      const known = rows.get(task) ?? { scores: [], terms: [], variants: [], drifts: [] };
       rows.set(task, known);
       known.scores.push(scores[index] ?? 0);
       known.terms.push(terms);
       known.variants.push(variant);
+      known.drifts.push(earlier.indexOf(age));
     }
   }
   return rows;

@@ -54,6 +54,8 @@ export interface Experiment {
   /** The ages of heads that others made, and the head before the latest of them. */
   foreign: { ages: number[]; before?: Head };
   level: number;
+  /** By the age of an earlier head: how far its scores are from what the level and the edits' effects predict. */
+  drifts?: Record<number, number>;
   /** The score that all probes together have gained on their own tasks, and lost. */
   flips: { up: number; down: number };
   /** Some task has scored lower with more edits. */

@@ -8,10 +8,10 @@ import type { Ended, Search } from '../../core/search/search';
 import { effectOf, type Effect } from '../../core/statistics/effect';
 import { drawPair, variantOf, type Chances } from './design';
 import { factorsThatAre, newExperiment, newFactor, type Experiment, type Factor } from './experiment';
+import { scoresOf, type Awaiter } from './scores';
 import { dropLosers, isUnprovenDeletion } from './selection';
 import { Study } from './study';
 import { takeInTurn } from './tasks';
-import { scoresOf, type Awaiter } from './tidy';
 import { TUNING } from './tuning';
 
 const WAVES = 8;

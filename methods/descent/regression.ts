@@ -1,6 +1,7 @@
 // One regression over all rollouts:
-//   score = level + the task's own effect + Σ over edits (the edit's effect + its quirk on this task) + noise.
+//   score = level + its head's drift + the task's own effect + Σ over edits (the edit's effect + its quirk on this task) + noise.
 // Tasks' effects and quirks are random effects, so repeating a task can tell only so much about an edit.
+// Effects don't really add up. Without a drift for each earlier head, later edits would be blamed for diminishing returns.
 import { sum } from '../../core/collections';
 import type { Estimate } from '../../core/statistics/effect';
 import { addAt, dot, invert, product } from '../../core/statistics/matrix';
@@ -25,6 +26,8 @@ export interface Rows {
   terms: (readonly number[])[];
   /** Equal for equal variants. */
   variants: number[];
+  /** Which of the drifts each one has, or -1 for none. */
+  drifts: number[];
 }
 
 /** `wording` is shared by rollouts of one text on one task, as luck is at temperature 0. `sampling` is each one's own. */
@@ -40,6 +43,7 @@ export interface Fit {
   /** The head's mean score, and its score on each task that has rollouts. */
   level: number;
   levels: Map<number, number>;
+  drifts: number[];
   /** One step nearer to the values under which the scores are likeliest. */
   variances: Variances;
   /** What each measured term did on its own task. */
@@ -53,6 +57,8 @@ export interface Start {
   variances: Variances;
   /** The standard deviation of the scores. */
   spread: number;
+  /** For each earlier head: what its scores differ by, beyond what is believed of the edits. */
+  drifts: readonly number[];
 }
 
 // Inside a workflow's sandbox, looking a global up costs more than the arithmetic around it.
@@ -78,14 +84,16 @@ class Regression {
   private readonly onOwnTask: Fit['onOwnTask'] = [];
   /** How many tasks count towards each term. */
   private readonly tasks: Float64Array;
-  /** Each measured term's place among the unknowns. The level is the last of those. */
+  /** Each measured term's place among the unknowns. The drifts come next, and the level last. */
   private readonly places: number[];
   private readonly size: number;
   private readonly information: Float64Array;
   private readonly pull: Float64Array;
   /** For each variance: the scatter along it, and how much of that was to be expected. */
   private readonly scatter = { task: 0, quirk: 0, wording: 0, sampling: 0 };
-  private levelPull = 0;
+  /** What the residuals ask of the drifts and the level. */
+  private readonly levelPull: Float64Array;
+  private readonly firstDrift: number;
   private readonly expected = { ...this.scatter };
 
   constructor(
@@ -94,20 +102,22 @@ class Regression {
   ) {
     let measured = 0;
     this.places = terms.map(({ isMeasured }) => (isMeasured ? measured++ : -1));
-    this.size = measured + 1;
+    this.size = measured + start.drifts.length + 1;
+    this.firstDrift = measured;
+    this.levelPull = new Float64Array(start.drifts.length + 1);
     this.tasks = new Float64Array(terms.length);
     this.information = new Float64Array(this.size ** 2);
     this.pull = new Float64Array(this.size);
   }
 
   add(task: number, rows: Rows): void {
-    const { level, variances, spread } = this.start;
+    const { level, variances, spread, drifts } = this.start;
     const size = rows.scores.length;
     const seenVariance = (LOOSE.seen * spread) ** 2;
     const columns = this.columnsOf(task, rows);
     const [covariance, shared] = [new Float64Array(size * size), new Float64Array(size * size)];
     const scores = Float64Array.from(rows.scores);
-    const residuals = scores.map((score) => score - level);
+    const residuals = scores.map((score, row) => score - level - (drifts[rows.drifts[row] ?? -1] ?? 0));
     for (const { term, members, isSeen } of columns) {
       for (const i of members) {
         for (const j of members) addAt(isSeen ? covariance : shared, i * size + j, isSeen ? seenVariance : 1);
@@ -141,11 +151,13 @@ class Regression {
     });
     const everyRow = rows.scores.map((_, index) => index);
     this.levels.set(task, level + variances.task * totalOver(everyRow, pull));
-    this.levelPull += totalOver(everyRow, pull);
 
-    const unknowns = [
-      { place: this.size - 1, sign: 1, members: everyRow, weights: weigh(precision, size, everyRow) },
-    ];
+    const unknowns = [...new Set([...rows.drifts, -1])].map((drift) => {
+      const members = drift === -1 ? everyRow : everyRow.filter((row) => rows.drifts[row] === drift);
+      const at = drift === -1 ? drifts.length : drift;
+      addAt(this.levelPull, at, totalOver(members, pull));
+      return { place: this.firstDrift + at, sign: 1, members, weights: weigh(precision, size, members) };
+    });
     for (const { index, term, members, isSeen } of columns.filter((each) => each.term.isMeasured)) {
       const weights = weigh(precision, size, members);
       if (term.task === task) {
@@ -177,8 +189,9 @@ class Regression {
     const loose = this.terms
       .filter(({ isMeasured }) => isMeasured)
       .map(({ isGeneral }) => ((isGeneral ? LOOSE.general : LOOSE.effect) * start.spread) ** 2);
-    for (let at = 0; at < size; at++) addAt(information, at * size + at, 1 / (loose[at] ?? 1e9));
-    const covariance = invert(information, size);
+    for (let at = 0; at < size; at++)
+      addAt(information, at * size + at, 1 / (loose[at] ?? (at < size - 1 ? start.spread ** 2 : 1e9)));
+    const covariance = invert(information.slice(), size);
     const means = product(covariance, this.pull);
     const measure = (terms: readonly number[]): Estimate => {
       const places = terms.map((index) => this.places[index] ?? -1).filter((place) => place >= 0);
@@ -197,9 +210,16 @@ class Regression {
       const ratio = (this.scatter[name] + held) / (this.expected[name] + held);
       variances[name] = Math.max(LEAST_VARIANCE * start.spread ** 2, variances[name] * ratio);
     }
-    // The level goes with what is believed of the edits, as the next fit's residuals do.
-    const level = start.level + this.levelPull / Math.max(1e-9, this.expected.task);
-    return { level, levels, variances, onOwnTask, measure };
+    // The level and the drifts go with what is believed of the edits, as the next fit's residuals do.
+    const count = this.levelPull.length;
+    const block = Float64Array.from(
+      { length: count ** 2 },
+      (_, at) =>
+        information[(this.firstDrift + Math.floor(at / count)) * size + this.firstDrift + (at % count)] ?? 0,
+    );
+    const steps = product(invert(block, count), this.levelPull);
+    const drifts = start.drifts.map((drift, at) => drift + (steps[at] ?? 0));
+    return { level: start.level + (steps[count - 1] ?? 0), levels, drifts, variances, onOwnTask, measure };
   }
 
   private columnsOf(

@@ -5,13 +5,14 @@ import type { StopReason } from '../../core/run/events';
 import { hasRollouts, type Aftermath, type Ended, type Search } from '../../core/search/search';
 import { beginComparisons, beginProbes, beginScouting, chancesOfSwitching, isTrusted } from './design';
 import { factorsThatAre, type Experiment, type Factor } from './experiment';
+import { fold } from './fold';
 import { admit, artifactsWithRoom, beginProposal, usableFailures } from './proposals';
+import { callsForTidying, commitSmallFixes, prune } from './prune';
 import { catchUp } from './restart';
 import { commitProven, dropLosers, hear, isLanding, sendToGate, settleAll } from './selection';
 import { resultsIn, Study } from './study';
 import { nearsTarget, seemsAtTarget } from './target';
 import { isSurveying } from './tasks';
-import { callsForTidying, fold, prune } from './tidy';
 import { TUNING, type Tuning } from './tuning';
 
 /** With this many passes over the tasks and no new edit, there is nothing left to propose. */
@@ -181,6 +182,8 @@ async function conclude(study: Study, reason: StopReason): Promise<boolean> {
     while (await landed());
   }
   if (!canPay || experiment.tidiedAt === ageOf(experiment.head)) return true;
+  if (reason !== 'target') commitSmallFixes(study);
+  await landed();
   while (await prune(study, ended)) await landed();
   await landed();
   await fold(study, ended);

@@ -29,12 +29,15 @@ export function dropLosers(study: Study, isLast: boolean): void {
 /** Hands the merge workflow one change: kept edits that have proved useless, or else live ones that are proven. */
 export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'last'): void {
   const isLast = stage === 'last';
-  const { experiment, search, credit } = study;
+  const { experiment, credit } = study;
   if (isLanding(study)) return;
   const isDue = (factor: Factor): boolean => isLast || isSaturated(study, factor);
   const kept = factorsThatAre(experiment, 'kept');
-  const useless = kept.filter(
-    (each) => isLoser(study, each) || (isDue(each) && !isProven(study, each, true)),
+  // Edits that back each other up each seem idle. With a quiet agent, `prune` sees at once what they do together.
+  const useless = kept.filter((each) =>
+    credit.isQuiet && kept.length > 1
+      ? isHarmful(each)
+      : isLoser(study, each) || (isDue(each) && !isProven(study, each, true)),
   );
   if (useless.length > 0) return takeBack(study, useless);
   // Their evidence is about to leave the window.
@@ -42,10 +45,8 @@ export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'la
 
   const proven = factorsThatAre(experiment, 'live').filter((each) => isProven(study, each, isDue(each)));
   const candidates = withoutRivals(proven.sort((a, b) => b.mean - a.mean));
-  const most =
-    search.settings.policies.fusion === 'none' ? 1 : (search.settings.poolSize ?? MOST_CARDS_AT_ONCE);
   for (const pool of byPool(candidates)) {
-    const bundle = pool.slice(0, most);
+    const bundle = pool.slice(0, mostInCommit(study));
     const joint = credit.measure(bundle);
     const delta =
       stage === 'near-target' || bundle.every(isDue) ? 1 / 2 : annealedDelta(ageOf(experiment.head));
@@ -55,6 +56,10 @@ export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'la
   }
   for (const factor of proven.filter((each) => !isLast && isSaturated(study, each)))
     study.drop(factor, 'unsure', 'it showed no gain on other tasks than its own');
+}
+
+export function mostInCommit({ search: { settings } }: Study): number {
+  return settings.policies.fusion === 'none' ? 1 : (settings.poolSize ?? MOST_CARDS_AT_ONCE);
 }
 
 /** No rollout of an L1 edit may run outside the gate, so they go there unmeasured, a pool at a time. */
@@ -189,10 +194,15 @@ export function settleAll(study: Study): void {
   }
 }
 
-function isLoser(study: Study, { good, standing, measured, repeats }: Factor): boolean {
+/** On few tasks, even a clear loss is not enough to outweigh having fixed its own, so its belief doesn't tell. */
+export function isHarmful({ measured, repeats }: Factor): boolean {
+  return repeats === 0 && measured !== undefined && (effectOf(measured)?.interval[1] ?? 0) < 0;
+}
+
+function isLoser(study: Study, factor: Factor): boolean {
+  const { good, standing } = factor;
   const { credit, tuning } = study;
-  // On few tasks, even a clear loss is not enough to outweigh having fixed its own.
-  if (repeats === 0 && measured && (effectOf(measured)?.interval[1] ?? 0) < 0) return true;
+  if (isHarmful(factor)) return true;
   const patience = standing === 'live' && credit.goodOnesRecur ? tuning.leavingIfRecurring : tuning.leaving;
   return patience * oddsOf(good) < oddsOf(Math.min(MOST_FRESH, credit.fresh));
 }
@@ -229,6 +239,6 @@ function isSaturated(study: Study, factor: Factor): boolean {
   );
 }
 
-function byPool(factors: readonly Factor[]): Factor[][] {
+export function byPool(factors: readonly Factor[]): Factor[][] {
   return [...groupBy(factors, ({ card }) => card.artifacts.join()).values()];
 }

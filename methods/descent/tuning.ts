@@ -37,7 +37,7 @@ export const TUNING = {
   fixersTurns: 4,
   /** The odds of being good at which an edit is committed; and the same when no more evidence will come. */
   proof: 7,
-  lastProof: 1,
+  lastProof: 1.2,
   /** An agent is quiet if unexplained flips make up less than this share of the scores' variance. */
   quiet: 0.25,
   /** It is quiet too if its probes have won their own tasks this many times as often as they have lost them. */

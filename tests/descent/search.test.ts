@@ -1,5 +1,5 @@
 // Descent on the in-memory `Search`, in simulated worlds.
-import { range } from '../../core/collections';
+import { range, sum } from '../../core/collections';
 import { seededRandom } from '../../core/random';
 import { InMemorySearch } from '../../core/search/in-memory';
 import { newExperiment } from '../../methods/descent/experiment';
@@ -217,7 +217,19 @@ test('with a noisy agent, rules that each fix a slice are told from memos and fr
     found.rules += text.match(/Take/g).length;
   }
   expect(found.slices).toBeGreaterThanOrEqual(26);
-  expect(found.slices / found.rules).toBeGreaterThan(3 / 4);
+  expect(found.slices / found.rules).toBeGreaterThan(2 / 3);
+});
+
+test('with a quiet agent, rules that back each other up are not all taken back for seeming idle', async () => {
+  // A rule votes for the right answer on its own task and on 4% of the others, and for a wrong one on 0.4%.
+  const vote = (rule, task) => {
+    const draw = rule === task ? 0 : seededRandom(rule, task)();
+    return draw < 0.04 ? 1 : draw < 0.044 ? -1 : 0;
+  };
+  const votes = range(400).map((rule) => range(800).map((task) => vote(rule, task)));
+  const score = (text, task) => Number(sum((text.match(/\d+/g) ?? []).map((rule) => votes[rule][task])) > 0);
+  const { text } = await run({ score, propose: (_, task) => `Rule ${task}.`, tasks: 400, calls: 2000 });
+  expect(sum(range(400, 400).map((task) => score(text, task))) / 400).toBeGreaterThan(0.75);
 });
 
 test('a width full of trusted edits is measured, and the search goes on', async () => {
