@@ -41,6 +41,8 @@ const CLASSES = {
 const SIZES = [0.16, 0.4, 1, 2.5, 6, 15];
 const SIZE_SPREAD = 0.4;
 const ROUNDS = 4;
+/** Far beyond certainty, and short of where the likelihoods that it is compared with would round to zero. */
+const MOST_LOG_ODDS = 300;
 /** A probe can be unlucky, so at least this share of the edits that seem to miss is taken to be good. */
 const FEWEST_GOOD = 0.03;
 
@@ -142,10 +144,14 @@ function likelihoodsOf(
   const diffuse = effects.map(
     (effect) => logDensity(gain, effect, error ** 2 + (SIZE_SPREAD * effect) ** 2) - ofNone,
   );
+  const ceiling = Math.max(...diffuse) + MOST_LOG_ODDS;
   const sliced = effects.map((effect, at) => {
     const share = effect / (FLIP.mean * spread);
     return share > 0 && share < 1
-      ? ratios.reduce((total, ratio) => total + Math.log(1 - share + share * ratio), 0)
+      ? Math.min(
+          ceiling,
+          ratios.reduce((total, ratio) => total + Math.log(1 - share + share * ratio), 0),
+        )
       : (diffuse[at] ?? 0);
   });
   const most = Math.max(...diffuse, ...sliced);

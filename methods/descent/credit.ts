@@ -33,16 +33,14 @@ export interface Credit extends Traits {
 }
 
 const MOST_FITS = 4;
+const SHARE_FOR_LEVEL = 1 / 8;
 
 /** Updates every factor's measurement and belief. With `probation`, the tasks that its proposer saw don't count. */
 export function creditEdits(experiment: Experiment, probation: boolean, tuning: Tuning): Credit {
   const { factors, samples, head } = experiment;
   const shifts = experiment.foreign.ages.map((): Term => ({ sign: -1, seen: [], mean: 0, isMeasured: true }));
   const terms = [...factors.map((factor) => termFor(factor, ageOf(head), probation)), ...shifts];
-  // While no edit has lost anything, what the head has won since is all that trusted edits have to show.
-  const earlier = experiment.hasLost
-    ? [...new Set(samples.map(({ age }) => age))].sort((a, b) => a - b).slice(0, -1)
-    : [];
+  const earlier = earlierHeads(experiment);
   const rows = rowsOf(experiment, earlier);
   const spread = spreadOf(samples.flatMap(({ scores }) => scores));
   const variance = spread ** 2;
@@ -110,6 +108,15 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
     fixRate,
     measure,
   };
+}
+
+/** The ages of the heads that get a drift. The latest share the level, which a few rollouts could not tell. */
+function earlierHeads({ samples, hasLost }: Experiment): number[] {
+  // While no edit has lost anything, what the head has won since is all that trusted edits have to show.
+  if (!hasLost) return [];
+  const ages = samples.map(({ age }) => age).sort((a, b) => a - b);
+  const first = ages[Math.floor((1 - SHARE_FOR_LEVEL) * ages.length)] ?? 0;
+  return [...new Set(ages)].filter((age) => age < first);
 }
 
 /**
