@@ -147,7 +147,9 @@ function reasonToStop(study: Study, isPromising: boolean): StopReason | undefine
   if (isSpent || (isEndgame(study) && factorsThatAre(experiment, 'live', 'kept').length === 0))
     return 'budget';
   const isBarren = experiment.counts.barren >= Math.max(FEWEST_BARREN_ROLLOUTS, BARREN_PASSES * scale.tasks);
-  return isBarren && factorsThatAre(experiment, 'live').length === 0 ? 'patience' : undefined;
+  // An edit that has just left may have held the only failure that there is to ask about.
+  const hasAsked = (): boolean => experiment.counts.fruitless > 0 || usableFailures(study).length === 0;
+  return isBarren && hasAsked() && factorsThatAre(experiment, 'live').length === 0 ? 'patience' : undefined;
 }
 
 /** Commits what is likely to help, takes back what isn't, and tidies. False while it has to wait for steps. */

@@ -250,6 +250,18 @@ test('on eight tasks, an edit that fixes its own and breaks half of the rest is 
   expect(edits[0]).toMatchObject({ outcome: 'screened-out' });
 });
 
+test('the only training task is asked about again, however long its first edit took to leave', async () => {
+  const random = seededRandom('only');
+  let count = 0;
+  const { text } = await run({
+    sizes: { train: 1, validation: 20, test: 0 },
+    score: (prompt, task) =>
+      Number(prompt.includes('Good') || (task === 0 ? prompt.includes('Memo') : random() < 1 / 2)),
+    propose: () => (count++ === 0 ? 'Memo.' : 'Good.'),
+  });
+  expect(text).toContain('Good.');
+});
+
 test('outcomes that a checkpoint has and the store lacks are reported again after a restart', async () => {
   const first = searchIn({ ...diffuse(1), calls: 300 });
   const experiment = newExperiment(first.guidance.head);

@@ -27,9 +27,10 @@ describeWith('docker')('a rollout in a container', () => {
       expect(new Set(provider.requests.map(({ headers }) => headers.authorization))).toEqual(
         new Set([`Bearer ${KEY}`]),
       );
-      expect(filesUnder(project.folder).filter((file) => readFileSync(file).includes(KEY))).toEqual([]);
 
       expect((await second.kill('SIGTERM')).code).toBe(0);
+      // A live worker would replace its own files while they are read.
+      expect(filesUnder(project.folder).filter((file) => readFileSync(file).includes(KEY))).toEqual([]);
       expect([...containersOf(first.pid), ...containersOf(second.pid)]).toEqual([]);
     },
   );
