@@ -223,14 +223,20 @@ test('with a noisy agent, rules that each fix a slice are told from memos and fr
 });
 
 test('with a quiet agent, rules that back each other up are not all taken back for seeming idle', async () => {
-  // A rule votes for the right answer on its own task and on 4% of the others, and for a wrong one on 0.4%.
+  // A rule votes for the right answer on its own task and on 4% of the others, and for a wrong one on 1%.
   const vote = (rule, task) => {
     const draw = rule === task ? 0 : seededRandom(rule, task)();
-    return draw < 0.04 ? 1 : draw < 0.044 ? -1 : 0;
+    return draw < 0.04 ? 1 : draw < 0.05 ? -1 : 0;
   };
   const votes = range(400).map((rule) => range(800).map((task) => vote(rule, task)));
   const score = (text, task) => Number(sum((text.match(/\d+/g) ?? []).map((rule) => votes[rule][task])) > 0);
-  const { text } = await run({ score, propose: (_, task) => `Rule ${task}.`, tasks: 400, calls: 2000 });
+  const { text } = await run({
+    score,
+    propose: (_, task) => `Rule ${task}.`,
+    tasks: 400,
+    calls: 3600,
+    slots: 8,
+  });
   expect(sum(range(400, 400).map((task) => score(text, task))) / 400).toBeGreaterThan(0.75);
 });
 
