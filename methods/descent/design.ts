@@ -158,7 +158,10 @@ async function comparisons(
  */
 export async function beginScouting(study: Study, most: number): Promise<void> {
   const { experiment } = study;
-  const trusted = factorsThatAre(experiment, 'live', 'landing').filter((each) => isTrusted(study, each));
+  // In a safe run an edit does no harm while its probe is out, and it spares the proposer the failures that it fixes.
+  const trusted = factorsThatAre(experiment, 'live', 'landing').filter(
+    (each) => isTrusted(study, each) || (study.credit.isSafe && each.probing !== undefined),
+  );
   const success = experiment.successes[Math.floor(study.random()() * experiment.successes.length)]?.task;
   const earlier = experiment.counts.steps % 2 === 0 ? success : undefined;
   const again =

@@ -51,13 +51,7 @@ export async function comparePairs(
     concurrency *
     clamp(Math.floor(fewestCallsInBatch(lease.costs, concurrency) / sides), 1, MOST_PAIRS_AHEAD_IN_SLOT);
   const ahead = (): number =>
-    isDecided
-      ? Math.max(
-          FEWEST_PAIRS_AHEAD,
-          comparison.tally.pairs > 0 ? inEverySlot() : concurrency,
-          comparison.tally.pairs / 2,
-        )
-      : pairs;
+    isDecided ? Math.max(FEWEST_PAIRS_AHEAD, inEverySlot(), comparison.tally.pairs / 2) : pairs;
   const isOver = (): boolean => decided || lease.ended || comparison.next >= pairs || historyIsLong();
 
   async function runStep(from: number, count: number): Promise<void> {
