@@ -1,57 +1,31 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import jest from 'eslint-plugin-jest';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** What each folder may import: `uses` freely, `typesOf` with `import type` alone. */
-const layers = {
-  core: { uses: [] },
-  methods: { uses: ['core'] },
-  workflows: { uses: ['core', 'methods'], typesOf: ['activities'] },
-  activities: { uses: ['core', 'methods', 'infra'] },
-  infra: { uses: ['core'] },
-  workers: { uses: ['core', 'workflows', 'activities', 'infra'] },
-  client: { uses: ['core', 'infra', 'workers'], typesOf: ['workflows'] },
-  server: { uses: ['client', 'core'] },
-  cli: { uses: ['client', 'core', 'workers', 'server'] },
-};
-const deterministic = ['core', 'methods', 'workflows'];
+// .dependency-cruiser.js has the rules on imports between folders.
+const SHARED = ['core', 'infra', 'workflows', 'activities', 'workers', 'client', 'server', 'cli'];
+const METHODS = readdirSync(new URL('methods', import.meta.url)).filter((name) => name !== 'registry');
+const IMPURE_PARTS = 'methods/*/{infra,workflows,activities,client,server,dashboard,cli}/**';
 
-function boundary(name, { uses, typesOf = [] }) {
-  const patterns = Object.keys(layers)
-    .filter((other) => other !== name && !uses.includes(other))
-    .map((other) => ({
-      regex: `^(\\.\\./)+${other}(/|$)`,
-      allowTypeImports: typesOf.includes(other),
-      message: `${name}/ may not import ${other}/.`,
-    }));
-  if (deterministic.includes(name)) {
-    patterns.push({ regex: '^node:', message: `${name}/ does no I/O.` });
-  }
-  return {
-    files: [`${name}/**/*.{ts,tsx}`],
-    rules: {
-      '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
-      // A lazy import is an import too.
-      'no-restricted-syntax': [
-        'error',
-        ...patterns.map(({ regex, message }) => ({
-          selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
-          message,
-        })),
-      ],
-    },
-  };
-}
+const methodName = `/^(${METHODS.join('|')})$/`;
+const namingAMethod = [
+  `Literal[value=${methodName}]`,
+  `MemberExpression > Identifier.property[name=${methodName}]`,
+  `:matches(Property, TSPropertySignature) > Identifier.key[name=${methodName}]`,
+  // Stored records have the parts of "decide" under this key.
+  'MemberExpression[property.name="decision"]:matches([object.name=/^(spec|settings|roles|stored|state|result|run)$/], [object.property.name=/^(spec|settings)$/])',
+].map((selector) => ({ selector, message: 'Shared code names no method. Give `Method` a hook for it.' }));
 
 export default tseslint.config(
   { ignores: ['dist', '**/.ratchet', '**/.venv'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: Object.keys(layers).map((name) => `${name}/**/*.{ts,tsx}`),
+    files: [...SHARED, 'methods'].map((name) => `${name}/**/*.{ts,tsx}`),
     extends: [tseslint.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: ['tsconfig.json', 'server/dashboard/tsconfig.json'] } },
     rules: {
       '@typescript-eslint/consistent-type-imports': 'error',
       '@typescript-eslint/explicit-module-boundary-types': 'error',
@@ -65,9 +39,23 @@ export default tseslint.config(
       ],
     },
   },
-  ...Object.entries(layers).map(([name, layer]) => boundary(name, layer)),
+  {
+    files: SHARED.map((name) => `${name}/**/*.{ts,tsx}`),
+    rules: { 'no-restricted-syntax': ['error', ...namingAMethod] },
+  },
+  {
+    files: ['{core,methods,workflows}/**/*.ts'],
+    ignores: ['methods/*/{infra,activities,client,server,cli}/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:', message: 'This code does no I/O.' }] },
+      ],
+    },
+  },
   {
     files: ['core/**/*.ts', 'methods/**/*.ts'],
+    ignores: [IMPURE_PARTS],
     rules: {
       'no-restricted-globals': ['error', 'Date', 'process', 'fetch', 'setTimeout', 'performance'],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
@@ -75,7 +63,7 @@ export default tseslint.config(
   },
   {
     // Whatever a command prints goes through terminal.ts, which keeps users' escapes from acting.
-    files: ['cli/**/*.ts'],
+    files: ['cli/**/*.ts', 'methods/*/cli/*.ts'],
     ignores: ['cli/output/terminal.ts'],
     rules: {
       'no-console': 'error',

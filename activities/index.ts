@@ -1,33 +1,25 @@
 import { Context } from '@temporalio/activity';
 import { HEARTBEAT_TIMEOUT_MS, HEARTBEATS_PER_TIMEOUT } from '../core/timing';
-import { runErrand } from './decisions/errands';
-import { certifyBenchmark, readProof, spendProof } from './decisions/proofs';
-import { practise } from './decisions/searches';
-import { fitPolicy, listExperience, studyExperience } from './decisions/train';
+import { FREE_STEPS, PAID_STEPS } from '../methods/registry/activities';
 import { assemblePool, restage } from './library/assemble-pool';
-import { appendEvents, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
+import { appendEntries, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
 import { planOpening, recordOpening } from './library/opening';
 import { answerOrder, isAnswered, previousStable, reviewOf } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
+import { readProof, spendProof } from './library/proofs';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
-import { breed } from './population/breed';
-import { openPopulation, rateDebates } from './population/census';
-import { holdPhase } from './population/hold-phase';
 import { propose } from './proposals/propose';
 import { compare } from './rollouts/compare';
 import { deliver } from './runs/deliver';
 import { checkProposer, checkRollouts } from './runs/preflight';
 import { recordProgress } from './runs/record-progress';
-import { concludeTest, questionOf } from './runs/sealed-test';
 import { recoverRun } from './runs/recover-run';
+import { concludeTest, questionOf } from './runs/sealed-test';
 import { reportEdits } from './runs/settlements';
 import { listSteps, loadCheckpoint, readSteps, recallCards, saveCheckpoint } from './search/checkpoints';
 import { removalCards } from './search/parts';
 import { rollOutVariants } from './search/roll-out';
 import type { Services } from './services';
-import { finishTree } from './tree/finish-tree';
-import { growNode } from './tree/grow-node';
-import { recoverTree } from './tree/journal';
 
 export const controlSteps = {
   recoverLibrary,
@@ -56,14 +48,10 @@ export const controlSteps = {
   recallCards,
   removalCards,
   reviewOf,
-  recoverTree,
-  openPopulation,
-  rateDebates,
-  appendEvents,
-  listExperience,
-  certifyBenchmark,
+  appendEntries,
   readProof,
   spendProof,
+  ...FREE_STEPS,
 };
 
 /** Shows that a worker serves the queue. */
@@ -78,14 +66,7 @@ const rolloutSteps = {
   compare,
   chooseTasks,
   decideAcceptance,
-  growNode,
-  finishTree,
-  holdPhase,
-  breed,
-  runErrand,
-  practise,
-  studyExperience,
-  fitPolicy,
+  ...PAID_STEPS,
 };
 
 type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;

@@ -1,9 +1,13 @@
 import { resolve } from 'node:path';
 import type { ConfigInput, OpenOptions } from '../client';
 import { guessScorer } from '../client/read-data';
+import { own } from '../core/collections';
+import { keysReadBy } from '../core/config/method-keys';
 import { DEFAULT_PROMPT } from '../core/config/schema';
 import { InputError } from '../core/errors';
 import { isRecord } from '../core/json';
+import type { Method } from '../core/method/method';
+import { METHODS } from '../methods/registry';
 import type { ConfigFlags } from './flags';
 
 /** The config that a command means, with its flags laid over it. */
@@ -38,16 +42,20 @@ function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<st
       ? undefined
       : { ...(isRecord(config[key]) ? config[key] : {}), ...given(values) };
   const { data, model, scorer, proposer, input, expected, budget = {}, concurrency } = flags;
-  // A tree has no agent, so its model is the one that writes.
-  if (config.method === 'tree' && model !== undefined && proposer !== undefined)
-    throw new InputError('with "method: tree", --model names the proposer. Give it or --proposer, not both.');
-  const writer = proposer ?? (config.method === 'tree' ? model : undefined);
+  const method = own<Method>(METHODS, String(config.method));
+  const reads = keysReadBy(method?.config);
+  const namesProposer = reads.includes('proposer') && !reads.includes('agent');
+  if (namesProposer && model !== undefined && proposer !== undefined)
+    throw new InputError(
+      `with "method: ${String(config.method)}", --model names the proposer. Give it or --proposer, not both.`,
+    );
+  const writer = proposer ?? (namesProposer ? model : undefined);
   return {
     ...config,
     ...given({
       data: within('data', { path: data && resolve(data), input, expected }),
       agent:
-        model && config.method !== 'tree'
+        model && !namesProposer
           ? isRecord(config.agent) && 'model' in config.agent
             ? within('agent', { model })
             : { model }

@@ -72,10 +72,6 @@ export const flags = {
     new Option('--reason <text>', 'why, for the ledger'),
     new Option('--by <name>', 'who, for the ledger (default: your user name)'),
   ],
-  family: (byDefault: string): Option[] => [
-    new Option('--config <file>', `a config with "method: decide" (default: ${byDefault})`),
-    new Option('--by <name>', 'who, for the ledger (default: your user name)'),
-  ],
   start: (): Option[] => [
     new Option('--id <id>', 'the run to start or continue'),
     new Option('--from <start>', 'where a new run starts').choices(['file', 'dev', 'stable']),

@@ -1,11 +1,11 @@
 // `syntax/` declares each command's arguments and flags, and `commands/` carries them out.
 import { Command } from 'commander';
 import { printable } from '../core/text';
+import { addMethodCommands } from '../methods/registry/cli';
 import { reserveStdout } from './output/terminal';
 import { packageVersion } from './package-files';
 import { addLibraryCommands } from './syntax/libraries';
 import { addMeasuringCommands } from './syntax/measuring';
-import { addMethodCommands } from './syntax/methods';
 import { addRunCommands } from './syntax/runs';
 import { addSafekeepingCommands } from './syntax/safekeeping';
 import { addServiceCommands } from './syntax/services';

@@ -3,42 +3,9 @@ import { resolve } from 'node:path';
 import { InputError } from '../core/errors';
 import { readSecret } from '../infra/host/secrets';
 import { setting } from '../infra/host/settings';
+import type { RatchetApi } from './api-types';
 import type { RatchetOptions } from './environment';
-import type { LibraryHandle } from './library/library-handle';
 import { Ratchet } from './ratchet';
-import type { RunHandle } from './runs/run-handle';
-
-export type RunApi = Pick<
-  RunHandle,
-  | 'id'
-  | 'status'
-  | 'isBeingWorkedOn'
-  | 'resume'
-  | 'watch'
-  | 'pause'
-  | 'cancel'
-  | 'update'
-  | 'export'
-  | 'nodes'
-  | 'report'
->;
-
-export type LibraryApi = Pick<
-  LibraryHandle,
-  'name' | 'log' | 'cards' | 'diff' | 'verify' | 'approvals' | 'approve' | 'reject' | 'promote' | 'rollback'
->;
-
-type Opener = (...args: Parameters<Ratchet['open']>) => Promise<{ run: RunApi; created: boolean }>;
-
-export interface RatchetApi extends Pick<
-  Ratchet,
-  'validate' | 'evaluate' | 'explain' | 'bench' | 'planBench' | 'list' | 'collectGarbage'
-> {
-  open: Opener;
-  submit: Opener;
-  run(id?: string): Promise<RunApi>;
-  library(name?: string): Promise<LibraryApi>;
-}
 
 export interface ConnectOptions extends RatchetOptions {
   /** The API's address and token. Default: `RATCHET_URL` and `RATCHET_TOKEN`. */

@@ -1,9 +1,9 @@
 import { InputError, OperationError } from '../core/errors';
 import type { Hash } from '../core/names';
-import { isFinished } from '../core/run/status';
+import { isFinished } from '../core/run/stored-status';
 import { RunRecords } from '../infra/runs/run-records';
 import { blobKey } from '../infra/store/archive';
-import { awaitNoCollection, collectionsOf, COLLECTION_LEASE_MS } from '../infra/store/collections';
+import { awaitNoCollection, COLLECTION_LEASE_MS, collectionsOf } from '../infra/store/collections';
 import type { Environment } from './environment';
 
 export interface Garbage {

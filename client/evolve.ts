@@ -1,9 +1,9 @@
-import type { RatchetConfig } from '../core/config/schema';
 import { InputError, required } from '../core/errors';
 import type { Json } from '../core/json';
+import type { RunResult } from '../core/run/result';
+import type { RatchetConfig } from '../methods/registry';
 import { connect, type ConnectOptions } from './api';
 import type { ConfigInput, OpenOptions } from './ratchet';
-import type { RunResult } from './runs/result';
 import type { FollowOptions } from './runs/run-handle';
 
 export type EvolveOptions = ConnectOptions & OpenOptions & FollowOptions;

@@ -2,10 +2,8 @@
 import type { Json } from '../core/json';
 import type { Briefing, Evidence } from '../core/search/briefing';
 import type { Task } from '../core/tasks/task';
-import type { Stage } from '../core/tree/node';
-import type { Brief, Recollection } from '../core/tree/prompts';
 
-type Reply<T> = (T | { error: string }) & { usage?: { tokens?: number; usd?: number } };
+export type Reply<T> = (T | { error: string }) & { usage?: { tokens?: number; usd?: number } };
 
 export interface AgentRequest {
   task: Omit<Task, 'expected'>;
@@ -37,21 +35,3 @@ export interface ProposerRequest extends Briefing {
 export type ProposerReply = Reply<
   ({ proposal: string | null } | { proposals: Record<string, string> }) & { breaking?: boolean }
 >;
-
-/** A tree's proposer gets the parent's run as its one piece of evidence, with a null score if that was buggy. */
-export interface TreeProposerRequest
-  extends Omit<ProposerRequest, 'evidence'>, Pick<Brief, 'direction' | 'metric' | 'folds' | 'preview'> {
-  evidence: (Omit<Evidence, 'score'> & { score: number | null })[];
-  stage: Exclude<Stage, 'seed'>;
-  node: number;
-  seed: number;
-  memory: Recollection[];
-}
-export type TreeProposerReply = Reply<{ proposal: string | null; plan?: string }>;
-
-export interface EvaluatorRequest {
-  rendered: string;
-  /** With `tree.run`: what the program printed. */
-  output?: string;
-}
-export type EvaluatorReply = Reply<{ score: number; feedback?: string }>;

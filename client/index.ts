@@ -2,7 +2,8 @@
 /// <reference types="node" preserve="true" />
 
 // Running a config
-export { connect, type ConnectOptions, type LibraryApi, type RatchetApi, type RunApi } from './api';
+export { connect, type ConnectOptions } from './api';
+export type { LibraryApi, RatchetApi, RunApi } from './api-types';
 export type { ConfigOptions } from './config/load-config';
 export type { RatchetOptions } from './environment';
 export {
@@ -24,11 +25,19 @@ export {
   type ExplainOptions,
   type OpenOptions,
 } from './ratchet';
-export type { Budget, RatchetConfig } from '../core/config/schema';
+export type { Budget } from '../core/config/schema';
+export type { RatchetConfig } from '../methods/registry';
 export { AccessError, InputError, OperationError, OutageError } from '../core/errors';
 
 // Data and hooks
-export type * from './hook-types';
+export type {
+  AgentReply,
+  AgentRequest,
+  ProposerReply,
+  ProposerRequest,
+  ScorerReply,
+  ScorerRequest,
+} from './hook-types';
 export { readTasks } from './read-data';
 export type { Json } from '../core/json';
 export type { Task as DataTask } from '../core/tasks/task';
@@ -39,9 +48,8 @@ export type { Estimate } from './planning/estimate';
 export type { EvaluatedTask, Evaluation } from './runs/evaluation';
 export type { ExplainedPart, Explanation } from './runs/explanation';
 export type { ExportOptions, ExportReport } from './runs/export';
-export type { RunResult } from './runs/result';
+export type { RunResult } from '../core/run/result';
 export type { FollowOptions, RunHandle } from './runs/run-handle';
-export type { NodeOutline, TreeNode } from './runs/tree-nodes';
 export type { Usage } from '../core/budget/usage';
 export type { EditReport } from '../core/run/edit-reports';
 export type { RunEvent } from '../core/run/events';
@@ -68,26 +76,5 @@ export { evolveWorkspace, type WorkspaceConfig, type WorkspaceResult } from './t
 export { TrialRunner, type TrialOptions } from './trials/trial-runner';
 export type * from './trials/types';
 
-// Populations
-export { GenesisLedger } from './population/genesis-ledger';
-export {
-  FractalOrchestrator,
-  GenomeBreeder,
-  PopulationManager,
-  type BreedingOptions,
-  type DebateOptions,
-  type PopulationOptions,
-} from './population/standalone';
-export type { DebateResult } from './runs/population-result';
-export type { Transcript } from '../core/debate/transcript';
-export type { Birth, Occasion } from '../core/population/breeder';
-export type { Chronicle, Life, Relative } from '../core/population/chronicle';
-export type { GenesisEvent } from '../core/population/events';
-export type { Population } from '../core/population/generation';
-export type { Genes, Genome } from '../core/population/genome';
-
-// Decisions
-export { decide, type DecideOptions, type ScenarioSource } from './decisions/decide';
-export type { Champion, Family, JobOptions } from './decisions/family';
-export type { Decision, DecisionNode, Evidence } from '../core/decisions/decision';
-export type { ScenarioInput } from '../core/decisions/scenario';
+// What belongs to one method
+export * from '../methods/registry/library';

@@ -1,17 +1,19 @@
 import { suggestion } from '../core/config/building-blocks';
-import type { RatchetConfig } from '../core/config/schema';
 import { InputError, messageOf, NotFoundError } from '../core/errors';
+import type { MethodName } from '../core/method/extensions';
+import type { RunResult } from '../core/run/result';
 import type { StartPoint } from '../core/run/spec';
 import { readFleet } from '../infra/fleet/presence';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
+import type { RatchetConfig } from '../methods/registry';
+import { Family } from '../methods/registry/handles';
 import { isCellName } from './bench/cell-names';
 import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
 import { collectGarbage, type Garbage } from './collect-garbage';
 import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
-import { Family } from './decisions/family';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
@@ -21,7 +23,6 @@ import type { Evaluation } from './runs/evaluation';
 import type { Explanation } from './runs/explanation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
 import { listedRuns } from './runs/listed-runs';
-import type { RunResult } from './runs/result';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
 
@@ -204,15 +205,12 @@ export class Ratchet {
     );
   }
 
-  /** @internal The library of that name, or by default that of the latest run with a population. */
-  async populationLibrary(name?: string): Promise<string> {
+  /** @internal The library of that name, or by default that of the method's latest run. */
+  async libraryOf(method: MethodName, name?: string): Promise<string> {
     const specs =
       name === undefined ? await RunRecords.allSpecs(this.environment.archive, this.environment.say) : [];
-    return (
-      await this.library(
-        name ?? specs.findLast(({ id, population }) => population && !isCellName(id))?.settings.library,
-      )
-    ).name;
+    const latest = specs.findLast((spec) => spec.method === method && !isCellName(spec.id));
+    return (await this.library(name ?? latest?.settings.library)).name;
   }
 
   private place(): string {

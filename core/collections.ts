@@ -1,3 +1,5 @@
+// Only what a library's version would get wrong here: users choose these keys, and `__proto__` is one like any other.
+
 export function mapValues<A, B>(
   record: Record<string, A>,
   map: (value: A, key: string) => B,
@@ -24,13 +26,6 @@ export function pick<T>(record: Record<string, T>, keys: readonly string[]): Rec
   return filterValues(record, (_, key) => keys.includes(key));
 }
 
-export function omit<T extends object, Key extends keyof T>(object: T, keys: readonly Key[]): Omit<T, Key> {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key as Key))) as Omit<
-    T,
-    Key
-  >;
-}
-
 /** A lookup by a key that users choose, which must not find `constructor` and its like. */
 export function own<T>(record: Record<string, T>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
@@ -49,18 +44,6 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
 
 export function range(length: number, from = 0): number[] {
   return Array.from({ length }, (_, index) => from + index);
-}
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(high, value));
 }
 
 /** Orders by code unit, so that the order is the same under every locale. */

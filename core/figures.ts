@@ -1,7 +1,7 @@
 // Numbers as the command and the dashboard show them.
 import type { Usage } from './budget/usage';
 import type { Budget } from './config/schema';
-import { counted } from './text';
+import { counted, printable } from './text';
 
 export function whole(value: number): string {
   return Math.round(value).toLocaleString('en-US');
@@ -50,4 +50,9 @@ export function secondsLeft(pace: Pace): number | undefined {
   const { elapsedSeconds } = pace;
   const used = budgetUsed(pace);
   return used > 0 && elapsedSeconds >= 1 ? Math.max(0, elapsedSeconds / used - elapsedSeconds) : undefined;
+}
+
+export function oneLine(text: string, width: number): string {
+  const line = printable(text).replace(/\s+/g, ' ').trim();
+  return line.length <= width ? line : `${line.slice(0, width - 1)}…`;
 }

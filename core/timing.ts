@@ -1,4 +1,4 @@
-import { clamp } from './collections';
+import { clamp } from 'es-toolkit/math';
 
 // These bound how long a run stands still after a worker dies.
 export const HEARTBEAT_TIMEOUT_MS = 8000;

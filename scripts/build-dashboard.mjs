@@ -30,6 +30,7 @@ export async function buildDashboard() {
     ...options,
     entryPoints: ['server/dashboard/main.tsx'],
     outfile,
+    tsconfig: 'server/dashboard/tsconfig.json',
     target: 'es2022',
     metafile: true,
   });

@@ -37,6 +37,7 @@ export interface Route<Input = unknown> {
   handle(call: Call<Input>): Promise<unknown>;
 }
 
+export const RUN_READERS: Role[] = ['agent', 'operator', 'auditor'];
 export const NO_INPUT = z.strictObject({});
 
 export function route<Input>(definition: Route<Input>): Route {

@@ -1,7 +1,7 @@
 // The manual's links lead somewhere, and the commands in its code blocks exist.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { buildProgram } from '../dist/cli/program';
+import { buildProgram } from '../cli/program';
 
 const ROOT = join(__dirname, '..');
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;

@@ -1,5 +1,7 @@
 import { ActivityCancellationType, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ControlActivities, RolloutActivities } from '../activities';
+import type { Ask } from '../core/method/extensions';
+import type { RunRef } from '../core/names';
 import { HEARTBEAT_TIMEOUT_MS, heartbeatTimeoutMs } from '../core/timing';
 import type { ChildInput } from './child-input';
 
@@ -39,4 +41,9 @@ export function rolloutActivities(
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     retry,
   });
+}
+
+/** A method's steps that cost nothing. */
+export function askFor(run: RunRef): Ask {
+  return (name, input) => (control[name] as (input: object) => Promise<never>)({ run, ...input });
 }

@@ -1,8 +1,6 @@
-import type { ErrandEntry } from '../../core/decisions/entries';
 import type { LibraryState } from '../../core/ledger/library';
-import type { Draft, LedgerRecord } from '../../core/ledger/records';
+import type { Draft, LedgerRecord, MethodEntry } from '../../core/ledger/records';
 import { shortHash, type Hash, type LibraryRef } from '../../core/names';
-import type { GenesisEvent } from '../../core/population/events';
 import { Ledger } from '../../infra/ledger/ledger';
 import { Transactions } from '../../infra/ledger/transactions';
 import type { Services } from '../services';
@@ -29,16 +27,16 @@ export function publishRecord(
   return new Transactions(ledgerOf(services, input.library)).publish(input.number);
 }
 
-/** Events pass by hash, since they hold users' text. Each becomes a record. */
-export async function appendEvents(
+/** A method's entries pass by hash, since they hold users' text. Each becomes a record. */
+export async function appendEntries(
   services: Services,
-  input: { library: LibraryRef; state: LibraryState; run: string; events: Hash },
+  input: { library: LibraryRef; state: LibraryState; run: string; entries: Hash },
 ): Promise<LibraryState> {
   const ledger = ledgerOf(services, input.library);
-  const events = await ledger.archive.value<(GenesisEvent | ErrandEntry)[]>(input.events);
+  const entries = await ledger.archive.value<MethodEntry[]>(input.entries);
   return ledger.appendAll(
     input.state,
-    `events/${input.run}/${shortHash(input.events)}`,
-    events.map((event) => ({ ...event, run: input.run })),
+    `events/${input.run}/${shortHash(input.entries)}`,
+    entries.map((entry) => ({ ...entry, run: input.run })),
   );
 }

@@ -9,6 +9,7 @@ import { clustered } from '../../core/search/clusters';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
+import { steeringOf } from '../../methods/registry';
 import { ruling, type Ruling } from '../policies/ruling';
 import { openRun } from '../runs/run-context';
 import type { Services } from '../services';
@@ -33,15 +34,16 @@ export function planOpening(
     const remembered = await readSplitMemory(archive, library.splits);
     const { splits, overruled } = placeTasks(tasks, remembered, spec.ratios, spec.settings.seed);
     const lists = tasksBySplit(tasks, splits, spec.settings.seed);
-    requireSplits(sizesOf(lists), neededSplits(spec.settings));
+    const steering = steeringOf(spec);
+    requireSplits(sizesOf(lists), neededSplits(spec.settings, steering.neededSplits?.(spec.settings)));
 
     const clusters = spec.settings.parallel === 'cluster' ? clustered(lists.train) : undefined;
     lists.train = clusters?.flat() ?? lists.train;
 
     const starts = startingPoints(library, spec);
     const head = headOf(starts);
-    // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library, nor does a single debate.
-    const ids = (spec.settings.evaluation ?? spec.settings.population?.hasQuestion) ? [] : Object.keys(head);
+    // An evaluation shows its rows to the user, so they are placed; but it brings no artifact into the library.
+    const ids = (spec.settings.evaluation ?? steering.isReadOnly?.(spec.settings)) ? [] : Object.keys(head);
     const added = ids.filter((id) => own(library.dev, id) === undefined);
     const moved = ids.filter((id) => head[id]?.version !== own(library.dev, id)?.version);
     const read = ids.filter(
@@ -72,7 +74,7 @@ export function planOpening(
 
     const opening: Opening = {
       head: spec.subject ?? head,
-      startedFrom: mapValues(starts, ({ from }) => spec.decision?.start ?? from),
+      startedFrom: mapValues(starts, ({ from }) => steering.startedFrom?.(spec) ?? from),
       pages: await storeTaskPages(archive, lists),
       sizes: sizesOf(lists),
       clusters: clusters?.map(({ length }) => length),

@@ -3,12 +3,12 @@ import { own, range } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { CardRecord, Settlement } from '../../core/merge/card';
 import type { Hash } from '../../core/names';
+import { labelsOf } from '../../core/proposer/examples';
 import type { Briefing, Evidence } from '../../core/search/briefing';
 import type { TaskResult } from '../../core/search/search';
 import { publicTask, type Task } from '../../core/tasks/task';
 import { readSummary } from '../../infra/runs/journal';
 import type { TaskPages } from '../../infra/runs/task-pages';
-import { labelsOf } from '../../methods/descent/examples';
 import type { Step } from '../metering/paid-step';
 
 interface Sample {

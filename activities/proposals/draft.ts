@@ -1,6 +1,7 @@
 import { applyDiff } from '../../core/artifacts/diff';
 import { renderAll } from '../../core/artifacts/rendering';
-import { parseProposal, type Proposal, type Refusal } from '../../core/artifacts/vetting';
+import type { Refusal } from '../../core/artifacts/rules';
+import { parseProposal, type Proposal } from '../../core/artifacts/vetting';
 import { own, pick } from '../../core/collections';
 import { brokenBy, missingAdapters } from '../../core/governance/layers';
 import { hashValue } from '../../infra/store/hashing';

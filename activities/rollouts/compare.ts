@@ -5,7 +5,7 @@ import type { ScorePair } from '../../core/statistics/confirmation';
 import type { Split } from '../../core/tasks/task';
 import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
 import { inPass, type Draw } from '../../core/trial/draws';
-import { scoreDecision } from '../decisions/searches';
+import { SCORING } from '../../methods/registry/activities';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import type { Services } from '../services';
 import { rollout } from './rollout';
@@ -68,7 +68,7 @@ async function rowAt(
   const size = step.tasks.size(split);
   const index = (offset + position) % size;
   const task = await step.tasks.task(split, index);
-  const perform = step.spec.decision ? scoreDecision : rollout;
+  const perform = SCORING[step.spec.method]?.rollout ?? rollout;
   const run = async ({ snapshot, draw }: Side): Promise<ScoredRollout> => {
     const { id, score } = await perform(step, snapshot, task, inPass(draw, Math.floor(position / size)));
     return { rollout: id, score };

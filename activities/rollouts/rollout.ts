@@ -1,9 +1,7 @@
 import type { Contents, Snapshot } from '../../core/artifacts/artifact';
-import { own } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
 import { SHARED_ROLLOUT_QUEUE, type Hash } from '../../core/names';
-import { baseModelIn } from '../../core/population/expression';
-import type { AgentSpec, RunSpec } from '../../core/run/spec';
+import type { RunSpec } from '../../core/run/spec';
 import type { Score } from '../../core/scorers/built-in';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
@@ -14,6 +12,7 @@ import { readSummary, summaryKey, type RolloutSummary, type StoredSummary } from
 import { Archive } from '../../infra/store/archive';
 import { hashValue } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
+import { methodOf } from '../../methods/registry';
 import type { Step } from '../metering/paid-step';
 import { readContents } from '../runs/run-context';
 import { environmentOf } from '../sandboxes/run-in-sandbox';
@@ -105,7 +104,8 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
 }
 
 async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
-  const agent = agentFor(step.spec, attempt.contents);
+  const agent =
+    methodOf(step.spec).roles?.agentFor?.(step.spec, attempt.contents) ?? required(step.spec.agent, 'agent');
   const { artifacts } = step.spec;
   const failure = await failedTests(step, attempt.contents);
   if (failure !== undefined) return { error: failure };
@@ -121,10 +121,4 @@ async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
     await workspaceAt(step, attempt, answer.workspace),
   );
   return error === undefined ? answer : { error, output: answer.output };
-}
-
-/** A genome's prompt names its base model. */
-function agentFor({ agent, population }: RunSpec, contents: Contents): AgentSpec {
-  const named = population && own(population.models, baseModelIn(contents[population.artifact] ?? '') ?? '');
-  return named ?? required(agent, 'agent');
 }

@@ -33,7 +33,7 @@ export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Rec
 export async function scoreOutput(step: Step, attempt: Attempt, answer: Output): Promise<Score> {
   const { output } = answer;
   const { scorer } = step.spec;
-  // Most turns of a debate have nothing to be scored against.
+  // A method may run the agent on a turn that has nothing to be scored against.
   if (scorer === undefined) return { score: 0 };
   const { id, task } = attempt;
   if (scorer.kind === 'built-in') {

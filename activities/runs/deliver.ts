@@ -6,12 +6,12 @@ import { signalMerge } from '../../infra/temporal/merge-signal';
 import type { Services } from '../services';
 
 export interface Mail {
-  instructions: { holder: string; instruction: Instruction }[];
+  instructions: { child: string; instruction: Instruction }[];
   merge?: { library: LibraryRef; envelope: MergeEnvelope };
 }
 
 /**
- * Sends a run's messages, and returns the holders that no longer exist. Receivers drop repeats.
+ * Sends a run's messages, and returns the children that no longer exist. Receivers drop repeats.
  *
  * `evolution` doesn't signal by itself, for two reasons. A workflow can't signal-with-start. And the server
  * holds a sender's lock while it delivers, so two workflows that signal each other stall for half a second.
@@ -19,8 +19,8 @@ export interface Mail {
 export async function deliver({ client }: Services, { instructions, merge }: Mail): Promise<string[]> {
   const [gone] = await Promise.all([
     Promise.all(
-      instructions.map(async ({ holder, instruction }) =>
-        (await instruct(client, holder, instruction)) ? [] : [holder],
+      instructions.map(async ({ child, instruction }) =>
+        (await instruct(client, child, instruction)) ? [] : [child],
       ),
     ),
     merge && signalMerge(client, merge.library, merge.envelope),
@@ -28,9 +28,9 @@ export async function deliver({ client }: Services, { instructions, merge }: Mai
   return gone.flat();
 }
 
-async function instruct(client: Client, holder: string, instruction: Instruction): Promise<boolean> {
+async function instruct(client: Client, child: string, instruction: Instruction): Promise<boolean> {
   try {
-    await client.workflow.getHandle(holder).signal(INSTRUCTION_SIGNAL, instruction);
+    await client.workflow.getHandle(child).signal(INSTRUCTION_SIGNAL, instruction);
     return true;
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return false;

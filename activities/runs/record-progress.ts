@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { messageOf, OutageError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
-import type { ProgressRecord } from '../../core/run/status';
+import type { ProgressRecord } from '../../core/run/stored-status';
 import { postNotice } from '../../infra/hooks/http-hook';
 import { metrics } from '../../infra/metrics/metrics';
 import { RunRecords } from '../../infra/runs/run-records';

@@ -4,9 +4,10 @@ import { required } from '../../core/errors';
 import type { Look } from '../../core/ledger/records';
 import type { Hash, RunRef } from '../../core/names';
 import { seededRandom } from '../../core/random';
+import { isOfFamily } from '../../core/run/spec';
 import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
 import { hashValue } from '../../infra/store/hashing';
-import { setbacksIn } from '../decisions/proofs';
+import { SCORING } from '../../methods/registry/activities';
 import { askPolicy, ruling } from '../policies/ruling';
 import type { Services } from '../services';
 import { openRun } from './run-context';
@@ -38,9 +39,9 @@ export async function concludeTest(
     before: required(before, 'before').score,
     after: after.score,
   }));
-  const setbacks = spec.decision && (await setbacksIn(archive, rows));
+  const setbacks = await SCORING[spec.method]?.setbacksIn(archive, rows);
   // Or whoever sets a family's budget could choose which scenarios count.
-  const fewest = spec.decision ? required(await records.opening(), 'opening').sizes.test : 1;
+  const fewest = isOfFamily(spec) ? required(await records.opening(), 'opening').sizes.test : 1;
   const test =
     recorded ??
     (pairs.length >= fewest

@@ -1,13 +1,13 @@
 import { connect, type EvaluateOptions, type Evaluation } from '../../client';
 import { InputError } from '../../core/errors';
-import { dollars, spending, whole } from '../../core/figures';
+import { dollars, oneLine, spending, whole } from '../../core/figures';
 import { asText } from '../../core/json';
 import { counted } from '../../core/text';
 import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
-import { answer, oneLine, say, table } from '../output/terminal';
+import { answer, say, table } from '../output/terminal';
 
 type Flags = ConfigFlags &
   JsonFlag &

@@ -1,11 +1,11 @@
 import { connect, type Explanation } from '../../client';
-import { spending } from '../../core/figures';
+import { oneLine, spending } from '../../core/figures';
 import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
 import { effectCell } from '../output/summary';
-import { answer, oneLine, table } from '../output/terminal';
+import { answer, table } from '../output/terminal';
 import { exitCodeOfUnfinished } from './evaluate';
 
 export async function explain(

@@ -7,13 +7,15 @@ import {
   type SettledCard,
 } from '../../client';
 import { InputError } from '../../core/errors';
-import { describeEntry, describeTally } from '../../core/ledger/describe';
+import { oneLine } from '../../core/figures';
+import { describeTally } from '../../core/ledger/describe';
 import { shortHash } from '../../core/names';
 import { counted } from '../../core/text';
+import { describeEntry } from '../../methods/registry';
 import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
 import { effectCell } from '../output/summary';
-import { answer, oneLine, say, table } from '../output/terminal';
+import { answer, say, table } from '../output/terminal';
 
 interface LibraryFlags extends JsonFlag {
   library?: string;

@@ -137,10 +137,10 @@ export async function list(flags: JsonFlag): Promise<number> {
 export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<number> {
   const handle = await (await connect()).run(id);
   const exported = await handle.export(flags);
-  const { verdict, method } = await handle.status();
+  const { verdict, tasks } = await handle.status();
   if (exported.files.every((file) => !file.changed))
     say('warning: this is the unchanged original; it holds no improvement');
-  else if (exported.ref === 'best' && method !== 'tree' && verdict !== 'confirmed')
+  else if (exported.ref === 'best' && tasks?.train !== 0 && verdict !== 'confirmed')
     say('warning: this version has not been confirmed on the test split');
   answer(flags.json, exported, () =>
     [

@@ -1,7 +1,7 @@
 // The long-running processes, and the API's tokens.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { environmentOf } from '../../client/environment';
 import { isEmbedded, joinEmbeddedServer } from '../../client/runs/session';
-import { servedFamilies } from '../../client/tenancy/families';
 import { jsonLogger, openTenants } from '../../client/tenancy/tenants';
 import { createToken } from '../../client/tenancy/tokens';
 import { InputError, messageOf } from '../../core/errors';
@@ -72,6 +72,7 @@ export async function serve({
       `with no tokens, the API listens on loopback alone. Set RATCHET_TOKENS or RATCHET_TOKENS_FILE to listen on ${host}.`,
     );
   }
+  const { servedFamilies } = await import('../../methods/registry/server.js');
   const families = await servedFamilies(decisions, callers.needsTokens);
   const embedded = isEmbedded() ? await joinEmbeddedServer(environment) : undefined;
   try {
@@ -94,8 +95,7 @@ export async function serve({
       ? runClusterWorker({ ...DEFAULTS, role: 'all', store: environment.store, logger, signal })
       : stopped;
     const listening = async (): Promise<void> => {
-      while (embedded && !signal.aborted && !(await tenants.fleet()).control)
-        await new Promise((resolve) => setTimeout(resolve, 100));
+      while (embedded && !signal.aborted && !(await tenants.fleet()).control) await sleep(100);
       await app
         .listen({ host, port })
         .catch((error: unknown) =>

@@ -4,11 +4,11 @@ import { connect, type Estimate } from '../../client';
 import { checkMachine } from '../../client/doctor';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError, messageOf } from '../../core/errors';
+import { dollars, whole } from '../../core/figures';
 import { counted } from '../../core/text';
 import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
-import { dollars, whole } from '../../core/figures';
 import { answer, table } from '../output/terminal';
 import { PACKAGE_ROOT } from '../package-files';
 import { repointSchemas } from '../schema-modeline';
@@ -44,7 +44,7 @@ export async function validate(path: string | undefined, flags: ConfigFlags & Js
   return EXIT.done;
 }
 
-function describe({ name, method, tasks, cost, test, warnings }: Estimate): string {
+function describe({ name, tasks, cost, test, warnings }: Estimate): string {
   const spend = [
     cost.calls === null ? 'as many calls as fit the budget' : `up to ${counted(cost.calls, 'call')}`,
     cost.tokens === null ? 'tokens depend on your hooks' : `roughly ${whole(cost.tokens)} tokens`,
@@ -65,7 +65,9 @@ function describe({ name, method, tasks, cost, test, warnings }: Estimate): stri
     ['Cost', spend.join('; ')],
     ['Test', reach],
     ...warnings.map((warning) => ['Warning', warning]),
-  ].filter(([title]) => method !== 'tree' || (title !== 'Tasks' && title !== 'Test'));
+  ].filter(
+    ([title]) => tasks.train + tasks.validation + tasks.test > 0 || (title !== 'Tasks' && title !== 'Test'),
+  );
   return `${name} is valid\n${table(rows.map((row) => ['', ...row]))}`;
 }
 

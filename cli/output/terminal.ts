@@ -2,11 +2,6 @@ import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 import { printable } from '../../core/text';
 
-export function oneLine(text: string, width: number): string {
-  const line = printable(text).replace(/\s+/g, ' ').trim();
-  return line.length <= width ? line : `${line.slice(0, width - 1)}…`;
-}
-
 /** How many lines above the cursor's the next output replaces too. */
 let passingLines = 0;
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { chunks } from '../../core/collections';
+import { chunk } from 'es-toolkit/array';
 import { InputError, OperationError, required } from '../../core/errors';
-import { isFinished } from '../../core/run/status';
+import { isFinished } from '../../core/run/stored-status';
 import { BackupFile, UnsoundBackupError } from '../../infra/backup/backup-file';
 import { checkContents, type BackupContents } from '../../infra/backup/check-contents';
 import { findKey } from '../../infra/backup/lasting-keys';
@@ -67,7 +67,7 @@ async function fill(store: Store, backup: BackupFile): Promise<void> {
     if (!(await store.putIfAbsent(key, value)) && !(await store.get(key))?.equals(value))
       throw intrusion(key);
   };
-  for (const keys of chunks([...backup.objects.keys()], OBJECTS_AT_ONCE)) {
+  for (const keys of chunk([...backup.objects.keys()], OBJECTS_AT_ONCE)) {
     // No write may outlast a failed restore.
     for (const outcome of await Promise.allSettled(keys.map(copy)))
       if (outcome.status === 'rejected') throw outcome.reason;

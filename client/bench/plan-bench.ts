@@ -1,4 +1,5 @@
-import { own, range, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { own, range } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
 import type { Budget } from '../../core/config/schema';
 import { InputError, required } from '../../core/errors';

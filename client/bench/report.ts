@@ -1,7 +1,7 @@
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import { canonicalJson } from '../../core/json';
+import type { RunResult } from '../../core/run/result';
 import { meanWithInterval, type MeanInterval } from '../../core/statistics/mean-interval';
-import type { RunResult } from '../runs/result';
 import type { Arm } from './arms';
 import type { BenchPlan, PlannedCell } from './plan-bench';
 

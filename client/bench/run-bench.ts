@@ -1,9 +1,9 @@
+import type { RunResult } from '../../core/run/result';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { EmbeddedServer } from '../../infra/temporal/embedded-server';
 import type { ConfigOptions } from '../config/load-config';
 import type { Environment } from '../environment';
 import { findOrCreateRun } from '../runs/find-or-create';
-import type { RunResult } from '../runs/result';
 import { RunHandle, type FollowOptions } from '../runs/run-handle';
 import { isEmbedded, joinEmbeddedServer } from '../runs/session';
 import type { BenchPlan, BenchSettings, PlannedCell, PreparedBench } from './plan-bench';

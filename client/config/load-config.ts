@@ -1,13 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { explain } from '../../core/config/explain';
-import { withMethodDefaults } from '../../core/config/method-defaults';
-import { methodProblems } from '../../core/config/method-keys';
-import { configSchema, type Config } from '../../core/config/schema';
+import { fieldsOf, methodProblems } from '../../core/config/method-keys';
+import type { Config } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';
 import type { TableReader } from '../../infra/data/read-tasks';
 import { readTextFile } from '../../infra/data/text-file';
+import { configSchema, methodOf, METHODS } from '../../methods/registry';
 import { errorFor, parseYaml, shownPath, withoutSchemaKey, type Located } from './yaml-document';
 
 const DEFAULT_NAMES = ['ratchet.yaml', 'ratchet.yml', 'ratchet.json'];
@@ -74,12 +74,13 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
   const reserved = reservedKeyIn(source.value);
   if (reserved) throw errorFor(source, [{ path: reserved, message: 'is a reserved word' }]);
   const parsed = configSchema.safeParse(withoutSchemaKey(source.value));
+  const fields = fieldsOf(source.value);
   const problems = parsed.success
-    ? methodProblems(parsed.data, source.value)
+    ? methodProblems(parsed.data, fields, METHODS)
     : explain(parsed.error, source.value);
   if (!parsed.success || problems.length > 0) throw errorFor(source, problems);
   return {
-    config: withMethodDefaults(parsed.data, source.value),
+    config: methodOf(parsed.data).config?.withDefaults?.(parsed.data, fields) ?? parsed.data,
     folder: source.folder,
     file: source.file,
     readTable: source.readTable,

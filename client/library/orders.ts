@@ -5,7 +5,7 @@ import { InputError, OperationError, required } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { Approval } from '../../core/merge/messages';
 import type { Action } from '../../core/merge/orders';
-import { isFinished } from '../../core/run/status';
+import { isFinished } from '../../core/run/stored-status';
 import { readAnswer } from '../../infra/ledger/answers';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';

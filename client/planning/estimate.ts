@@ -1,13 +1,13 @@
+import { sum } from 'es-toolkit/math';
+import { ASSUMED_TOKENS } from '../../core/budget/cost-model';
 import { testTaskCount } from '../../core/budget/reserves';
-import { sum } from '../../core/collections';
 import type { Budget, Config } from '../../core/config/schema';
-import { PHASES } from '../../core/decisions/scenario';
 import { asText } from '../../core/json';
-import { callees } from '../../core/run/roles';
+import type { CallShape } from '../../core/method/method';
 import { alphaOfLook, smallestConfirmableGain } from '../../core/statistics/confirmation';
 import type { SplitSizes } from '../../core/tasks/task';
-import { callsForFinale, callsPerRun } from '../../core/tree/tree';
 import { dollarsFor } from '../../infra/models/prices';
+import { callees, methodOf, steeringOf } from '../../methods/registry';
 import type { Plan } from './plan-run';
 
 export interface Estimate {
@@ -24,65 +24,44 @@ export interface Estimate {
 }
 
 const CHARS_PER_TOKEN = 4;
-/** Rough figures: the share of calls that are proposals, what a run adds to its artifacts, and reply lengths. */
-const ASSUMED = {
-  proposalShare: 0.12,
-  growthTokens: 300,
-  answerTokens: 40,
-  proposalTokens: 400,
-  instructionTokens: 250,
-  treePromptTokens: 2000,
-};
+const PROPOSAL_SHARE = 0.12;
+const UNCOUNTED = { share: 0, input: 0, output: 0 };
 
 export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const { settings } = spec;
   const mean = (lengths: number[]): number => sum(lengths) / Math.max(1, lengths.length) / CHARS_PER_TOKEN;
   const task = mean(sample.tasks.map(({ input }) => input.length));
-  const answer = ASSUMED.answerTokens + mean(sample.tasks.map(({ expected }) => asText(expected).length));
-  const artifact = sample.artifactChars / CHARS_PER_TOKEN + ASSUMED.growthTokens;
-  const shapes: Record<string, { share: number; input: number; output: number }> = {
-    agent: { share: 1 - ASSUMED.proposalShare, input: artifact + task, output: answer },
+  const answer = ASSUMED_TOKENS.answer + mean(sample.tasks.map(({ expected }) => asText(expected).length));
+  const artifact = sample.artifactChars / CHARS_PER_TOKEN + ASSUMED_TOKENS.growth;
+  const own = methodOf(spec).roles?.estimate?.(settings, { artifact, task });
+  const shapes: Record<string, CallShape> = {
+    oracle: UNCOUNTED,
+    agent: { share: 1 - PROPOSAL_SHARE, input: artifact + task, output: answer },
     scorer: {
-      share: 1 - ASSUMED.proposalShare,
-      input: ASSUMED.instructionTokens + task + 2 * answer,
-      output: ASSUMED.answerTokens,
+      share: 1 - PROPOSAL_SHARE,
+      input: ASSUMED_TOKENS.instruction + task + 2 * answer,
+      output: ASSUMED_TOKENS.answer,
     },
     proposer: {
-      share: ASSUMED.proposalShare,
-      input: ASSUMED.instructionTokens + artifact + 3 * (task + 2 * answer),
-      output: ASSUMED.proposalTokens,
+      share: PROPOSAL_SHARE,
+      input: ASSUMED_TOKENS.instruction + artifact + 3 * (task + 2 * answer),
+      output: ASSUMED_TOKENS.proposal,
     },
+    ...own?.shapes,
   };
 
-  if (settings.tree) {
-    const share = 1 / (1 + callsPerRun(settings.tree));
-    const input = ASSUMED.treePromptTokens + 2 * artifact;
-    shapes.proposer = { share, input, output: ASSUMED.proposalTokens + 2 * artifact };
-    shapes.reviewer = { share, input, output: 3 * ASSUMED.answerTokens };
-  }
-  if (settings.decision) {
-    const speakers = settings.decision.callsPerScenario / PHASES.length;
-    const speaker = {
-      share: 1 / (speakers || 1),
-      input: ASSUMED.instructionTokens + task,
-      output: ASSUMED.proposalTokens,
-    };
-    Object.assign(shapes, { actor: speaker, assessor: speaker });
-  }
   const perCall = { tokens: 0, usd: 0 };
   for (const [role, callee] of callees(spec)) {
-    if (callee.kind === 'command' && ['program', 'evaluator', 'evidence command'].includes(role)) continue;
-    const { share, input, output } = shapes[role] ?? { share: 0, input: 0, output: 0 };
+    // A command that stands in for no model is a plain program.
+    if (callee.kind === 'command' && !(role in shapes)) continue;
+    const { share, input, output } = shapes[role] ?? UNCOUNTED;
     const tokens = { input: Math.round(input), output: Math.round(output) };
     perCall.tokens += callee.kind === 'model' ? share * (input + output) : NaN;
     perCall.usd += callee.kind === 'model' ? share * (dollarsFor(callee, tokens) ?? NaN) : NaN;
   }
   const { budget } = settings;
-  const forNodes =
-    settings.tree?.nodes &&
-    settings.tree.nodes * (1 + callsPerRun(settings.tree)) + callsForFinale(settings.tree);
   const limits = [
-    forNodes,
+    own?.calls,
     budget.calls,
     (budget.tokens ?? NaN) / perCall.tokens,
     (budget.usd ?? NaN) / perCall.usd,
@@ -91,7 +70,14 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
   const look = library.looks + 1;
-  const tasks = testTaskCount({ ...settings, budget: { calls: known(calls) ?? undefined } }, sizes);
+  const tasks = testTaskCount(
+    {
+      ...settings,
+      budgeting: steeringOf(spec).budgeting?.(settings),
+      budget: { calls: known(calls) ?? undefined },
+    },
+    sizes,
+  );
   const alpha = alphaOfLook(look);
   return {
     name: spec.name,

@@ -1,9 +1,9 @@
 import type { Hash } from '../../core/names';
-import type { Roles } from '../../core/run/roles';
 import type { AgentSpec, RunSpec, ScorerSpec } from '../../core/run/spec';
-import { baseUrlOf } from '../../infra/models/providers';
 import { SCORING_VERSION } from '../../core/scorers/built-in';
+import { baseUrlOf } from '../../infra/models/providers';
 import { hashValue } from '../../infra/store/hashing';
+import type { MethodPlan } from './plan-method';
 
 type Part = AgentSpec | ScorerSpec;
 
@@ -23,14 +23,10 @@ function isPinned(part: Part): boolean {
 }
 
 export function evaluatorOf(
-  { agent, scorer, population, decision }: Roles,
+  { roles: { agent, scorer }, scoring }: MethodPlan,
   { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
 ): { evaluator: Hash; sharesCache: boolean } {
-  const { actors = {}, commands = {}, assessor, simulations } = decision ?? {};
-  const others: Part[] = [population?.models ?? {}, actors, commands].flatMap((named) =>
-    Object.values<Part>(named),
-  );
-  const parts = [agent, scorer, assessor, ...others].filter((part) => part !== undefined);
+  const parts = [agent, scorer, ...(scoring?.parts ?? [])].filter((part) => part !== undefined);
   const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
     id,
     mount,
@@ -48,7 +44,7 @@ export function evaluatorOf(
       sandbox?.config,
       maxTurns,
       ...(isScoredHere ? [SCORING_VERSION] : []),
-      ...(decision ? [Object.keys({ ...actors, ...commands }), simulations] : []),
+      ...(scoring?.terms ?? []),
     ]),
     sharesCache: parts.length > 0 && parts.every(isPinned),
   };

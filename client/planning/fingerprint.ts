@@ -1,23 +1,16 @@
 // What decides whether a config is still the one that a run began with.
 import { mapValues } from '../../core/collections';
-import type { Roles } from '../../core/run/roles';
-import type { RunSpec } from '../../core/run/spec';
+import type { Roles, RunSpec } from '../../core/run/spec';
 import { hashValue } from '../../infra/store/hashing';
-import { type LoadedConfig } from '../config/load-config';
+import { configSchema } from '../../methods/registry';
+import type { LoadedConfig } from '../config/load-config';
 
 /** By the config as written and by content, so that moving the project's folder changes nothing. */
 export function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
   const { input, expected, meta, split, files, scorerFiles, cluster } = config.data;
   // Optional keys are always present, so that adding one counts as a change.
   const settings: Record<string, unknown> = {
-    name: null,
-    library: null,
-    question: null,
-    goal: null,
-    sandbox: null,
-    oracle: null,
-    concurrency: null,
-    notify: null,
+    ...mapValues(configSchema.shape, () => null),
     ...config,
     // Stored fingerprints have false where nothing was written.
     search: { ...config.search, allowExamples: config.search.allowExamples ?? false },
@@ -26,11 +19,10 @@ export function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: stri
   };
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);
-  if (roles.decision) settings.decide = [config.decide, contentOf({ ...roles.decision, task: null })];
   settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
   return {
     ...mapValues(settings, (value) => hashValue(value ?? null)),
-    [roles.tree ? 'the evaluator or the data' : "the data's rows"]: data,
+    "the data's rows": data,
   };
 }
 

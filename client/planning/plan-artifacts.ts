@@ -12,6 +12,7 @@ import { layerOf } from '../../core/governance/layers';
 import type { ArtifactSpec } from '../../core/run/spec';
 import { readTextFile } from '../../infra/data/text-file';
 import type { Archive } from '../../infra/store/archive';
+import { methodOf } from '../../methods/registry';
 import { atField, type LoadedConfig } from '../config/load-config';
 import { checkSkill, exclusionsFor, readFolder, requireFolder } from './plan-folder';
 import { findWorkspace, WORKSPACE_LOGS } from './plan-workspace';
@@ -28,7 +29,8 @@ export async function planArtifacts(
   uploads: Archive,
   warnings: string[],
 ): Promise<Record<string, ArtifactSpec>> {
-  const { artifacts, method } = loaded.config;
+  const { artifacts } = loaded.config;
+  const { extension = 'txt', needsProof } = methodOf(loaded.config).config ?? {};
   const ids = Object.keys(artifacts);
   if (ids.length === 0 || ids.length > MOST_ARTIFACTS) {
     throw loaded.errorAt('artifacts', `must declare between 1 and ${MOST_ARTIFACTS} artifacts`);
@@ -36,12 +38,7 @@ export async function planArtifacts(
   const pathOf = (id: string): string | undefined =>
     artifacts[id]?.path === undefined ? undefined : resolve(loaded.folder, artifacts[id].path);
   const fileNameOf = (id: string): string =>
-    basename(
-      pathOf(id) ??
-        (artifacts[id]?.strategy === 'file-tree'
-          ? id
-          : `${id}.${method === 'tree' ? 'py' : method === 'decide' ? 'json' : 'txt'}`),
-    );
+    basename(pathOf(id) ?? (artifacts[id]?.strategy === 'file-tree' ? id : `${id}.${extension}`));
 
   return mapValuesAsync(artifacts, async (artifact, id) => {
     checkArtifact(loaded, id, artifact);
@@ -63,7 +60,7 @@ export async function planArtifacts(
     return {
       ...declared,
       ...files,
-      needsProof: method === 'decide' || undefined,
+      needsProof,
       path,
       fileName,
       mount: mountOf(loaded, id, artifact, fileName, isFolder && isSkill(folderIn(content))),
@@ -141,8 +138,6 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
   }
   if (artifact.frozenSections && artifact.strategy === 'file-tree')
     refuse('frozenSections', 'is for a text. A folder has frozenFiles');
-  if (artifact.frozenSections && loaded.config.method === 'tree')
-    refuse('frozenSections', 'has no meaning with "method: tree", which has EVOLVE-BLOCK marks');
   if (
     proposer === 'examples' &&
     !artifact.frozen &&

@@ -3,11 +3,11 @@ import type { Head } from '../../core/artifacts/artifact';
 import { MOST_PARTS, partsOf, type Part } from '../../core/artifacts/parts';
 import { formatFields, templateColumns } from '../../core/artifacts/template';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
+import { meaningless } from '../../core/config/method-keys';
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { Hash } from '../../core/names';
-import type { Roles } from '../../core/run/roles';
-import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
+import type { ArtifactSpec, Roles, RunSpec } from '../../core/run/spec';
 import { builtInScorers } from '../../core/scorers/built-in';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import type { SplitSizes, StoredTask } from '../../core/tasks/task';
@@ -18,6 +18,8 @@ import { readSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages } from '../../infra/runs/task-pages';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
+import { methodOf, steeringOf } from '../../methods/registry';
+import { CLIENT_PARTS } from '../../methods/registry/client';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
 import { resolveRef } from '../library/refs';
@@ -26,7 +28,7 @@ import { fingerprintOf } from './fingerprint';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
-import { planMethod, type MethodOptions } from './plan-method';
+import { planUsualMethod, type MethodOptions } from './plan-method';
 import { planSandbox } from './plan-sandbox';
 import { idlePolicies, proposalKindsOf, settingsOf, withDollarLimit } from './plan-settings';
 
@@ -67,16 +69,13 @@ export async function planRun(
   const ledger = new Ledger(archive, libraryNameOf(loaded));
   const { cell, fleet } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
-  const method = await planMethod(
+  const method = await (CLIENT_PARTS[config.method]?.plan ?? planUsualMethod)(
     { loaded, uploads: staging, artifacts, fleet, ledger, library, warnings },
     options,
   );
   const { roles, from } = method;
-  const sandbox = planSandbox(loaded, roles, artifacts);
-  let settings = await withDollarLimit(loaded, roles, {
-    ...settingsOf(loaded, ledger.name, roles, options),
-    ...method.settings,
-  });
+  const sandbox = planSandbox(loaded, method, artifacts);
+  let settings = await withDollarLimit(loaded, roles, settingsOf(loaded, ledger.name, method, options));
 
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
   if (problem !== undefined) throw loaded.errorAt('library', problem);
@@ -106,10 +105,12 @@ export async function planRun(
     settings.seed,
   );
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
-  await atField(loaded, 'data', () => requireSplits(sizesOf(lists), neededSplits(settings)));
+  await atField(loaded, 'data', () =>
+    requireSplits(sizesOf(lists), neededSplits(settings, steeringOf(config).neededSplits?.(settings))),
+  );
   settings = method.settle?.(settings, sizesOf(lists)) ?? settings;
 
-  const { evaluator, sharesCache } = evaluatorOf(roles, {
+  const { evaluator, sharesCache } = evaluatorOf(method, {
     artifacts,
     sandbox,
     maxTurns: config.search.maxTurns,
@@ -124,7 +125,7 @@ export async function planRun(
       method: config.method,
       fingerprint: {
         ...fingerprintOf(loaded, roles, data.fingerprint),
-        ...(method.request && { 'the request': method.request }),
+        ...method.fingerprint,
       },
       settings,
       from,
@@ -153,7 +154,7 @@ export async function planRun(
 
 function requireParts({ config, errorAt }: LoadedConfig, parts: readonly Part[]): void {
   const count = parts.filter(({ removal }) => removal).length;
-  if (config.method !== 'descent') throw errorAt('method', '"explain" is for "method: descent"');
+  if (!methodOf(config).explain) throw errorAt('method', `"explain" ${meaningless(config)}`);
   if (count === 0) throw errorAt('artifacts', 'there is no paragraph or file that could be left out');
   if (count > MOST_PARTS)
     throw errorAt(
@@ -175,8 +176,9 @@ export function nameFrom(text: string): string {
   );
 }
 
-function defaultName({ config: { data, method }, folder }: LoadedConfig): string {
-  const file = method === 'tree' || method === 'decide' ? undefined : (data.path ?? data.train);
+function defaultName({ config, folder }: LoadedConfig): string {
+  const { data } = config;
+  const file = methodOf(config).config?.hasOwnData ? undefined : (data.path ?? data.train);
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
 }
 

@@ -1,16 +1,17 @@
 import { PRESETS } from '../../core/config/presets';
-import { callees, type Roles } from '../../core/run/roles';
-import type { AgentSpec, ArtifactSpec, RunSpec } from '../../core/run/spec';
+import type { ArtifactSpec, Callee, RunSpec } from '../../core/run/spec';
+import { callees } from '../../methods/registry';
 import type { LoadedConfig } from '../config/load-config';
+import type { MethodPlan } from './plan-method';
 
 /** What a run needs of a sandbox; undefined if it runs no command. Refuses files that nothing would ever see. */
 export function planSandbox(
   loaded: LoadedConfig,
-  roles: Roles,
+  { roles, idleKeys = [] }: MethodPlan,
   artifacts: Record<string, ArtifactSpec>,
 ): RunSpec['sandbox'] {
-  const { data, sandbox, proposer, oracle, question } = loaded.config;
-  const { agent, scorer, decision } = roles;
+  const { data, sandbox, proposer, oracle } = loaded.config;
+  const { agent, scorer } = roles;
   const tools = agent?.kind === 'model' ? agent.tools : undefined;
   const hasWorkspace = agent?.kind === 'command' || tools !== undefined;
   if (data.files !== undefined && !hasWorkspace)
@@ -30,7 +31,7 @@ export function planSandbox(
           : callee.command.slice(0, 1),
     ),
     ...Object.values(artifacts).flatMap(({ tests = [] }) => tests.slice(0, 1)),
-    ...([agent, decision?.assessor, ...Object.values(decision?.actors ?? {})].some(hasShell) ? ['sh'] : []),
+    ...(callees(roles).some(hasShell) ? ['sh'] : []),
   ];
   // A relative path is in the workspace or among the hook's files, and not in the image.
   if (programs.length > 0)
@@ -38,16 +39,20 @@ export function planSandbox(
       config: sandbox ?? {},
       programs: [...new Set(programs)].filter((name) => /^\/|^[^/]+$/.test(name)),
     };
-  // An evaluation and a single debate leave roles out, and these settings may be meant for those.
-  const isPartial = [question, !roles.proposer && proposer, !roles.oracle && oracle?.scorer].some(Boolean);
+  // An evaluation leaves roles out, and these settings may be meant for those.
+  const isPartial = [
+    idleKeys.includes('sandbox'),
+    !roles.proposer && proposer,
+    !roles.oracle && oracle?.scorer,
+  ].some(Boolean);
   if (isPartial) return undefined;
   if (sandbox) throw loaded.errorAt('sandbox', 'has no effect, since nothing in this config runs a command');
-  // A model is told where a folder is, and what a tree's program is called.
+  // A model is told where a folder is.
   const [mounted] =
     Object.entries(loaded.config.artifacts).find(
       ([, { mount, strategy }]) => mount !== undefined && strategy !== 'file-tree',
     ) ?? [];
-  if (mounted !== undefined && !hasWorkspace && !roles.tree)
+  if (mounted !== undefined && !hasWorkspace && !idleKeys.includes('mount'))
     throw loaded.errorAt(
       `artifacts.${mounted}.mount`,
       'has no effect, since nothing in this config has a workspace',
@@ -55,6 +60,6 @@ export function planSandbox(
   return undefined;
 }
 
-function hasShell(agent: AgentSpec | undefined): boolean {
-  return agent?.kind === 'model' && agent.tools?.includes('shell') === true;
+function hasShell([, callee]: Callee): boolean {
+  return 'tools' in callee && Array.isArray(callee.tools) && callee.tools.includes('shell');
 }

@@ -5,11 +5,11 @@ import { MAX_CONCURRENCY } from '../../core/config/limits';
 import { DEFAULT_BUDGET, DEFAULT_PROMPT, FEWEST_CALLS } from '../../core/config/schema';
 import { dependantsOf, isGated } from '../../core/governance/layers';
 import { preflightFor } from '../../core/run/preflight';
-import { callees, type Roles } from '../../core/run/roles';
-import type { ArtifactSpec, ProposalKinds, RunSettings } from '../../core/run/spec';
+import type { ArtifactSpec, ProposalKinds, Roles, RunSettings } from '../../core/run/spec';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../../core/trial/acceptance';
+import { callees, commitsEdits } from '../../methods/registry';
 import type { LoadedConfig } from '../config/load-config';
-import { treeSettingsOf } from './plan-tree';
+import type { MethodPlan } from './plan-method';
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_DOLLARS = 10;
@@ -22,7 +22,7 @@ const NOMINAL_CALLS = 8000;
 export function settingsOf(
   loaded: LoadedConfig,
   library: string,
-  roles: Roles,
+  { roles, isSmall, settings: own }: MethodPlan,
   { evaluation, fleet }: Pick<RunSettings, 'evaluation'> & { fleet?: { slots: number } },
 ): RunSettings {
   const { artifacts, mode, budget, stop, confirm, seed, search, retry, parallel } = loaded.config;
@@ -30,7 +30,7 @@ export function settingsOf(
     loaded.config.concurrency ??
     (fleet?.slots ? Math.min(fleet.slots, MAX_CONCURRENCY) : DEFAULT_CONCURRENCY);
   const editable = Object.keys(artifacts).filter((id) => !artifacts[id]?.frozen);
-  if (evaluation === undefined && !roles.tree && !roles.decision && !roles.population?.question) {
+  if (evaluation === undefined && !isSmall) {
     if (editable.length === 0)
       throw loaded.errorAt('artifacts', 'every artifact is frozen, so there is nothing to evolve');
     if ((budget.calls ?? Infinity) < FEWEST_CALLS) {
@@ -46,7 +46,7 @@ export function settingsOf(
   if (asyncOnly)
     throw loaded.errorAt(
       `search.${asyncOnly}`,
-      'has no meaning with "mode: rounds", whose barrier keeps every lane on the head',
+      'has no meaning with "mode: rounds", whose barrier keeps every slot on the head',
     );
 
   checkSpreading(loaded, roles, editable);
@@ -67,15 +67,13 @@ export function settingsOf(
     budget,
     target: stop.target ?? 1,
     patience: stop.patience,
-    population: roles.population?.settings,
-    tree: roles.tree && treeSettingsOf(loaded, roles.tree),
-    confirm: confirm && evaluation === undefined && !roles.tree,
+    confirm: confirm && evaluation === undefined,
     seed,
     poolSize: search.poolSize,
     probation: search.probation,
     preflight:
-      loaded.config.method === 'descent' && !evaluation && search.preflight !== false
-        ? preflightFor(roles)
+      commitsEdits(loaded.config) && !evaluation && search.preflight !== false
+        ? preflightFor(roles, callees(roles))
         : undefined,
     backlog: search.backlog,
     lag: search.lag ?? DEFAULT_LAG,
@@ -90,6 +88,7 @@ export function settingsOf(
       limit: evaluation.limit,
       explains: evaluation.explains,
     },
+    ...own,
   };
 }
 
@@ -148,8 +147,8 @@ export function idlePolicies(
   { config }: LoadedConfig,
   { gated, proposals, evaluation }: RunSettings,
 ): string[] {
-  const { method, policies, search } = config;
-  if (method !== 'descent' || evaluation) return [];
+  const { policies, search } = config;
+  if (!commitsEdits(config) || evaluation) return [];
   const reasons = {
     'policies.conflict':
       policies.conflict !== 'score' &&

@@ -1,10 +1,10 @@
 import { PRESETS } from '../../core/config/presets';
 import { AccessError, InputError } from '../../core/errors';
-import { callees, type Roles } from '../../core/run/roles';
-import type { ModuleRef, RunSpec } from '../../core/run/spec';
+import type { ModuleRef, Roles, RunSpec } from '../../core/run/spec';
 import { loadFunction } from '../../infra/hooks/module-hook';
 import { endpointOf } from '../../infra/models/providers';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
+import { callees } from '../../methods/registry';
 
 /** Loads the user's modules, so that a syntax error or a wrong export shows before anything is paid for. */
 export async function checkModules(roles: Roles): Promise<void> {

@@ -1,7 +1,8 @@
 import { AccessError, InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/run/events';
+import type { RunResult } from '../../core/run/result';
 import type { Fleet } from '../../infra/fleet/presence';
-import type { LibraryApi, RatchetApi, RunApi } from '../api';
+import type { LibraryApi, RatchetApi, RunApi } from '../api-types';
 import { configSourceOf } from '../config/load-config';
 import type { SettledCard } from '../library/library-handle';
 import { orderOptionsOf } from '../library/orders';
@@ -9,7 +10,6 @@ import type { PlanOptions } from '../planning/plan-run';
 import type { ConfigInput, ConfigOptions, OpenOptions } from '../ratchet';
 import { exportRun } from '../runs/export';
 import { archiveOf, type ExportBundle } from '../runs/export-bundle';
-import type { RunResult } from '../runs/result';
 import type { FollowOptions } from '../runs/run-handle';
 import type { ApiConnection } from './api-connection';
 import { uploadOf, type Upload } from './upload';

@@ -3,8 +3,8 @@ import { checked } from '../../core/config/explain';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
-import { callees } from '../../core/run/roles';
 import type { RunSpec } from '../../core/run/spec';
+import { callees } from '../../methods/registry';
 import { noPrice } from '../planning/plan-roles';
 
 const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });

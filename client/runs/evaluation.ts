@@ -1,9 +1,9 @@
+import { sum } from 'es-toolkit/math';
 import { NO_COST, plus, type Cost, type Usage } from '../../core/budget/usage';
-import { sum } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Json } from '../../core/json';
 import type { RunSpec } from '../../core/run/spec';
-import type { Status, StoredStatus } from '../../core/run/status';
+import type { Status, StoredStatus } from '../../core/run/stored-status';
 import { readSummary } from '../../infra/runs/journal';
 import { RunRecords } from '../../infra/runs/run-records';
 import { TaskPages } from '../../infra/runs/task-pages';

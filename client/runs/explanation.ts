@@ -5,7 +5,7 @@ import { mapValuesAsync } from '../../core/collections';
 import { canonicalJson } from '../../core/json';
 import type { CardRecord } from '../../core/merge/card';
 import type { RunSpec } from '../../core/run/spec';
-import type { Status, StoredStatus } from '../../core/run/status';
+import type { Status, StoredStatus } from '../../core/run/stored-status';
 import type { Effect } from '../../core/statistics/effect';
 import type { Archive } from '../../infra/store/archive';
 

@@ -1,18 +1,18 @@
 // What exporting a run needs of the store, so that a client with no access to it can export by the same code.
 import { folderIn } from '../../core/files/folder';
 import type { Hash } from '../../core/names';
-import type { StoredStatus } from '../../core/run/status';
+import type { StoredStatus } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
+import { CLIENT_PARTS } from '../../methods/registry/client';
 import type { Environment } from '../environment';
 import type { ExportedRun } from './export';
-import { treeOutputs } from './tree-nodes';
 
 export interface ExportBundle {
   run: ExportedRun;
-  status: Pick<StoredStatus, 'start' | 'head' | 'tree'>;
+  status: StoredStatus;
   /** Base64, by key under the tenant. */
   records: Record<string, string>;
 }
@@ -20,7 +20,7 @@ export interface ExportBundle {
 export async function bundleOf(
   { store, archive: { tenant } }: Environment,
   run: ExportedRun,
-  { start, head, tree }: StoredStatus,
+  status: StoredStatus,
 ): Promise<ExportBundle> {
   const records: ExportBundle['records'] = {};
   const recording = Object.assign(new MemoryStore(), {
@@ -32,8 +32,8 @@ export async function bundleOf(
   });
   const archive = new Archive(recording, tenant);
   await new RunRecords(archive, run.id).opening();
-  await treeOutputs(archive, run, { tree });
-  const heads = [head];
+  await CLIENT_PARTS[run.method]?.outputs?.(archive, run, status);
+  const heads = [status.head];
   for await (const { state } of new Ledger(archive, run.settings.library).history()) heads.push(state.dev);
   for (const [id, { source, strategy }] of Object.entries(run.artifacts)) {
     for (const blob of new Set<Hash>([source, ...heads.flatMap((each) => each[id]?.blob ?? [])])) {
@@ -43,8 +43,13 @@ export async function bundleOf(
     }
   }
   return {
-    run: { id: run.id, artifacts: run.artifacts, settings: { library: run.settings.library } },
-    status: { start, head, tree },
+    run: {
+      id: run.id,
+      method: run.method,
+      artifacts: run.artifacts,
+      settings: { library: run.settings.library },
+    },
+    status,
     records,
   };
 }

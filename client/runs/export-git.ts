@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { sameContent, type Head } from '../../core/artifacts/artifact';
 import { own, pick } from '../../core/collections';
 import { InputError, OperationError, required } from '../../core/errors';
-import { describeEntry } from '../../core/ledger/describe';
 import type { RunSpec } from '../../core/run/spec';
 import { findOnPath } from '../../infra/host/processes';
 import type { Ledger } from '../../infra/ledger/ledger';
+import { describeEntry } from '../../methods/registry';
 import { filesOf } from '../library/artifact-files';
 
 function data(content: Buffer | string): Buffer {

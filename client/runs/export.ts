@@ -7,22 +7,22 @@ import { folderIn } from '../../core/files/folder';
 import { foldersAbove } from '../../core/files/paths';
 import type { Hash } from '../../core/names';
 import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
-import type { StoredStatus } from '../../core/run/status';
+import type { StoredStatus } from '../../core/run/stored-status';
 import { readTextFile } from '../../infra/data/text-file';
 import { Ledger } from '../../infra/ledger/ledger';
 import { movedUnder, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
 import { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
 import { MemoryStore } from '../../infra/store/memory-store';
+import { CLIENT_PARTS } from '../../methods/registry/client';
 import type { Environment } from '../environment';
 import { filesOf } from '../library/artifact-files';
 import { resolveRef, versionsOf } from '../library/refs';
 import { MOST_ARTIFACT_BYTES } from '../planning/plan-artifacts';
 import { readFolder } from '../planning/plan-folder';
 import { exportGitHistory } from './export-git';
-import { treeOutputs } from './tree-nodes';
 
-export type ExportedRun = Pick<RunSpec, 'id' | 'artifacts'> & { settings: { library: string } };
+export type ExportedRun = Pick<RunSpec, 'id' | 'method' | 'artifacts'> & { settings: { library: string } };
 type Place = Pick<Environment, 'home' | 'archive'>;
 
 export interface ExportOptions {
@@ -57,7 +57,7 @@ interface Changes {
 export async function exportRun(
   environment: Place,
   spec: ExportedRun,
-  status: Pick<StoredStatus, 'start' | 'head' | 'tree'>,
+  status: StoredStatus,
   options: ExportOptions,
 ): Promise<ExportReport> {
   const { ref = 'best' } = options;
@@ -83,7 +83,9 @@ export async function exportRun(
     for (const [id, { blob }] of Object.entries(head))
       changes.push(await changesFor(environment, spec, id, blob, { ...options, to: folder }));
     const written =
-      ref === 'best' ? await treeOutputs(environment.archive, spec, status) : new Map<string, FileEntry>();
+      (ref === 'best'
+        ? await CLIENT_PARTS[spec.method]?.outputs?.(environment.archive, spec, status)
+        : undefined) ?? new Map<string, FileEntry>();
     const outputs = `${spec.id}-outputs`;
     changes.push({ written: movedUnder(outputs, written), deleted: [], isFolder: true });
     const backup = await backUp(environment, folder, changes);

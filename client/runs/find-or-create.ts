@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { own } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } from '../../core/names';
-import type { RunSpec } from '../../core/run/spec';
-import { isFinished } from '../../core/run/status';
+import { isOfFamily, type RunSpec } from '../../core/run/spec';
+import { isFinished } from '../../core/run/stored-status';
 import { readFleet } from '../../infra/fleet/presence';
 import { openKeyring } from '../../infra/keys/keyring';
 import { RunRecords } from '../../infra/runs/run-records';
@@ -48,7 +48,7 @@ export async function createRun(
     await checkKeys(plan.spec);
     sandbox = await checkSandbox(plan.spec);
     createHome(environment);
-    if (plan.spec.decision) await openKeyring('receipts', { create: true });
+    if (isOfFamily(plan.spec)) await openKeyring('receipts', { create: true });
   } else if (!(await readFleet(store)).control) {
     throw new InputError(
       'no control worker uses this store. Start one with "ratchet worker", or set RATCHET_STORE to the cluster\'s.',

@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OperationError, OutageError } from '../../core/errors';
 import type { RunEvent } from '../../core/run/events';
 import type { Command } from '../../core/run/messages';
+import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
-import { isFinished, type StoredStatus } from '../../core/run/status';
+import { isFinished, type StoredStatus } from '../../core/run/stored-status';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
-import { resultOf, statusBeforeStart, type RunResult } from './result';
+import { resultOf, statusBeforeStart } from './result';
 import { isEmbedded, type Session } from './session';
 
 export interface FollowOptions {

@@ -1,73 +1,29 @@
 import { render } from '../../core/artifacts/rendering';
-import type { Usage } from '../../core/budget/usage';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
-import type { Budget } from '../../core/config/schema';
-import type { CardRecord, Outcome } from '../../core/merge/card';
-import type { GateView } from '../../core/merge/gate';
+import type { CardRecord } from '../../core/merge/card';
 import { shortHash } from '../../core/names';
 import type { EditReport } from '../../core/run/edit-reports';
-import type { RunSpec, StartPoint } from '../../core/run/spec';
-import { initialState } from '../../core/run/state';
-import { statusOf, type StoredStatus } from '../../core/run/status';
-import type { TestResult } from '../../core/statistics/confirmation';
-import type { Tally } from '../../core/statistics/tally';
-import type { SplitSizes } from '../../core/tasks/task';
+import { initialState } from '../../core/run/initial-state';
+import type { RunResult } from '../../core/run/result';
+import type { RunSpec } from '../../core/run/spec';
+import { statusOf } from '../../core/run/status';
+import type { StoredStatus } from '../../core/run/stored-status';
 import { clipped, counted } from '../../core/text';
 import { readSummary } from '../../infra/runs/journal';
 import type { Archive } from '../../infra/store/archive';
-import { familyResultOf, type FamilyResult } from './decision-result';
-import { populationResultOf, type PopulationResult } from './population-result';
-import { treeResultOf, type TreeResult } from './tree-nodes';
-
-/** A run as it stands: what `run --json` and `status --json` print. */
-export interface RunResult
-  extends
-    Pick<StoredStatus, 'status' | 'phase' | 'pauseReason' | 'stopReason' | 'error' | 'verdict'>,
-    Partial<TreeResult>,
-    Partial<FamilyResult>,
-    Partial<PopulationResult> {
-  id: string;
-  name: string;
-  method: RunSpec['method'];
-  library: string;
-  createdAt: string;
-  /** The `dev` snapshot that was tested, or the current one. `changed` is against this run's start. */
-  artifacts: Record<string, { version: number; rendered: string; changed: boolean }>;
-  /** Null unless the sealed test has run. */
-  test: TestResult | null;
-  /** Whether `stable` is now the tested snapshot. */
-  promoted: boolean;
-  /** The search's own latest score. The search chose by it, so it runs high; only `test` is unbiased. */
-  score?: StoredStatus['score'];
-  startedFrom?: Record<string, StartPoint>;
-  tasks?: SplitSizes;
-  usage: Usage;
-  budget: Budget;
-  concurrency: number;
-  /** Pauses excluded. */
-  elapsedSeconds: number;
-  outcomes: Partial<Record<Outcome, number>>;
-  /** Once a descent has ended: the edits that it kept, and then those that it measured and dropped. */
-  edits?: EditReport[];
-  /** The library's L1 gate: whose candidate is being evaluated, and who waits. */
-  gate: GateView;
-  /** This run's changes that wait for `approve` or `reject`. */
-  approvals: { id: string; artifacts: string[]; tally: Tally }[];
-  oracle: { calls: number; budget: number };
-  warnings: string[];
-}
+import { commitsEdits, steeringOf, summaryOf } from '../../methods/registry';
 
 /** Fewer proposals than this are too few to call a search. */
 const FEW_PROPOSALS = 10;
 
 /** The status of a run whose workflow has yet to write one. */
 export function statusBeforeStart(spec: RunSpec, tenant: string): StoredStatus {
-  const state = initialState({
-    run: { tenant, id: spec.id },
-    settings: spec.settings,
-    rolloutQueue: spec.rolloutQueue,
-  });
-  return statusOf(state, false);
+  const [{ id, method, settings, rolloutQueue }, steering] = [spec, steeringOf(spec)];
+  return statusOf(
+    initialState({ run: { tenant, id }, method, settings, rolloutQueue }, steering),
+    steering,
+    false,
+  );
 }
 
 export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredStatus): Promise<RunResult> {
@@ -98,9 +54,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     score,
     startedFrom: start?.from,
     tasks: start?.sizes,
-    ...(stored.population && (await populationResultOf(archive, stored.population))),
-    ...(spec.decision && !spec.settings.evaluation && (await familyResultOf(archive, spec, stored))),
-    ...(stored.tree && (await treeResultOf(archive, stored.tree))),
+    ...(await summaryOf(spec).result?.(archive, spec, stored)),
     usage: { ...usage, usd: Number(usage.usd.toFixed(9)) },
     budget: stored.budget,
     concurrency: stored.concurrency,
@@ -139,45 +93,24 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The proposer failed ${counted(outcomes['proposer-error'] ?? 0, 'time')}. The latest: ${reason}`,
     );
   }
-  if (
-    stored.status === 'completed' &&
-    stored.stopReason === 'budget' &&
-    spec.settings.tree?.nodes === undefined &&
-    !spec.population &&
-    !spec.decision &&
-    usage.proposals < FEW_PROPOSALS
-  ) {
-    warnings.push(
-      `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`,
-    );
-  }
-  const held = stored.population?.completed ?? 0;
-  const wanted = spec.settings.population?.generations ?? 0;
-  if (stored.stopReason === 'budget' && held < wanted && !spec.settings.population?.hasQuestion)
-    warnings.push(`The budget ended after ${held} of ${counted(wanted, 'generation')}.`);
-  if (stored.status === 'completed' && stored.tree?.best?.rerun === false)
-    warnings.push("The best node was not run again, so its score is the search's own.");
-  if (stored.phase === 'finished' && stored.tree?.best && stored.tree.awaitsSeed)
-    warnings.push(
-      'The run ended before its first program had a score, so the best node may be worse, and dev was not moved.',
-    );
-  if (stored.oracle.spent && spec.method === 'descent')
+  const usual = {
+    fewProposals:
+      stored.status === 'completed' && stored.stopReason === 'budget' && usage.proposals < FEW_PROPOSALS
+        ? `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`
+        : undefined,
+    untested:
+      stored.untested && spec.settings.evaluation === undefined
+        ? 'No sealed test was run, so nothing is confirmed.'
+        : undefined,
+  };
+  if (stored.oracle.spent && commitsEdits(spec))
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
-    );
-  if (stored.stopReason === 'budget' && spec.settings.decision?.job === 'train' && !stored.decision?.training)
-    warnings.push(
-      "The budget ended while another run held the family's lease. The experience is kept: train again.",
     );
   if (stored.test && stored.test.tasks < (stored.testTasks ?? 0))
     warnings.push(
       `The budget ended the sealed test after ${stored.test.tasks} of ${counted(stored.testTasks ?? 0, 'row')}.${stored.verdict === 'confirmed' ? '' : ' A run with a larger one takes a new look.'}`,
     );
-  if (stored.untested && spec.settings.evaluation === undefined)
-    warnings.push(
-      spec.decision
-        ? 'The budget ended before every hidden scenario was scored, so there is no verdict. Raise it, and challenge again.'
-        : 'No sealed test was run, so nothing is confirmed.',
-    );
-  return warnings;
+  const own = summaryOf(spec).warnings?.(spec, stored, usual) ?? Object.values(usual);
+  return [...warnings, ...own.filter((warning) => typeof warning === 'string')];
 }

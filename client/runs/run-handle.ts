@@ -2,10 +2,12 @@ import { InputError } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { Command, RunChanges } from '../../core/run/messages';
+import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
-import { isFinished, type StoredStatus } from '../../core/run/status';
+import { isFinished, type StoredStatus } from '../../core/run/stored-status';
 import { RunRecords } from '../../infra/runs/run-records';
 import { isHosted } from '../../infra/temporal/embedded-server';
+import { CLIENT_PARTS, type TreeNode } from '../../methods/registry/client';
 import type { Environment } from '../environment';
 import { checkKeys } from '../planning/preflight';
 import { checkChanges } from './changes';
@@ -14,9 +16,8 @@ import { explanationOf, type Explanation } from './explanation';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
 import { bundleOf, type ExportBundle } from './export-bundle';
 import { Follower, type FollowOptions } from './follower';
-import { resultOf, type RunResult } from './result';
+import { resultOf } from './result';
 import { isEmbedded, openSession, type Session, type SessionRole } from './session';
-import { readNodes, type TreeNode } from './tree-nodes';
 
 export type { FollowOptions };
 
@@ -52,9 +53,9 @@ export class RunHandle {
 
   /** A tree's journal, oldest first; with `number`, that node alone. */
   async nodes(number?: number): Promise<TreeNode[]> {
-    if (!this.spec.tree)
-      throw new InputError(`run ${this.id} has no tree: its method is ${this.spec.method}`);
-    return readNodes(this.environment.archive, this.id, number);
+    const part = CLIENT_PARTS[this.spec.method];
+    if (!part?.nodes) throw new InputError(`run ${this.id} has no tree: its method is ${this.spec.method}`);
+    return part.nodes(this.environment.archive, this.id, number);
   }
 
   async *events(): AsyncGenerator<RunEvent> {

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { own, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { own } from '../../core/collections';
 import type { Budget } from '../../core/config/schema';
 import { OperationError } from '../../core/errors';
-import { callees } from '../../core/run/roles';
 import type { RunSpec } from '../../core/run/spec';
-import { isFinished } from '../../core/run/status';
+import { isFinished } from '../../core/run/stored-status';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
 import { Sequence } from '../../infra/store/sequence';
+import { callees } from '../../methods/registry';
 
 export type TenantBudget = Omit<Budget, 'minutes'>;
 

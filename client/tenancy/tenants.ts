@@ -1,12 +1,10 @@
 // What the HTTP API needs of the cluster beyond the public library.
 import { randomUUID } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import { readFleet, type Fleet } from '../../infra/fleet/presence';
 import { Archive } from '../../infra/store/archive';
 import { assertCreateOnly } from '../../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../../infra/temporal/connection';
 import type { Environment } from '../environment';
-import { GenesisLedger } from '../population/genesis-ledger';
 import { Ratchet } from '../ratchet';
 import { Views } from '../views/views';
 import { reserveBudget, type TenantBudget } from './tenant-budget';
@@ -20,8 +18,7 @@ export interface Tenants {
   ratchetFor(tenant: string, budget: TenantBudget | undefined): Ratchet;
   archiveFor(tenant: string): Archive;
   viewsFor(tenant: string): Views;
-  /** Kept between requests, so that each reads only the records that are new. */
-  genesisFor(tenant: string, library: string): GenesisLedger;
+  environmentFor(tenant: string): Environment;
   fleet(): Promise<Fleet>;
   isReady(): Promise<boolean>;
   close(): Promise<void>;
@@ -36,17 +33,11 @@ export async function openTenants(environment: Environment): Promise<Tenants> {
 export function tenantsOf(environment: Environment): Tenants {
   const { client } = environment;
   const archiveFor = (tenant: string): Archive => new Archive(environment.store, tenant);
-  const populations = new LRUCache<string, GenesisLedger>({ max: 16 });
+  const environmentFor = (tenant: string): Environment => ({ ...environment, archive: archiveFor(tenant) });
   return {
     archiveFor,
-    viewsFor: (tenant) => new Views({ ...environment, archive: archiveFor(tenant) }),
-    genesisFor(tenant, library) {
-      const ledger =
-        populations.get(`${tenant}/${library}`) ??
-        new GenesisLedger({ library, environment: { ...environment, archive: archiveFor(tenant) } });
-      populations.set(`${tenant}/${library}`, ledger);
-      return ledger;
-    },
+    environmentFor,
+    viewsFor: (tenant) => new Views(environmentFor(tenant)),
     ratchetFor(tenant, limits) {
       const archive = archiveFor(tenant);
       return new Ratchet({

@@ -1,9 +1,9 @@
 // A benchmark's splits as a config's `data`.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { RatchetConfig } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import type { Split } from '../../core/tasks/task';
+import type { RatchetConfig } from '../../methods/registry';
 import { columnsOf, rowsOf, tasksOf, type TaskRow } from './task-rows';
 import type { BenchmarkAdapter, Task } from './types';
 

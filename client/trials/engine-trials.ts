@@ -1,8 +1,9 @@
 // A list of tasks as one evaluation on the engine.
 import { resolve } from 'node:path';
-import { FEWEST_CALLS, type RatchetConfig } from '../../core/config/schema';
+import { FEWEST_CALLS } from '../../core/config/schema';
 import { required } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
+import type { RatchetConfig } from '../../methods/registry';
 import { connect, type ConnectOptions } from '../api';
 import type { EvaluatedTask, Evaluation } from '../runs/evaluation';
 import type { FollowOptions } from '../runs/run-handle';

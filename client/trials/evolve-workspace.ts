@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { RatchetConfig } from '../../core/config/schema';
 import { InputError, required } from '../../core/errors';
 import { printNotice } from '../../infra/host/notices';
+import type { RatchetConfig } from '../../methods/registry';
 import { connect } from '../api';
 import {
   AGENT_BLAST_RADIUS,

@@ -76,8 +76,8 @@ async function runHere(
 ): Promise<Observation[]> {
   const waiting = tasks.entries();
   const observations = new Array<Observation>(tasks.length);
-  const lane = async (): Promise<void> => {
-    // A signal for each lane, since Node warns of more than ten listeners on one.
+  const slot = async (): Promise<void> => {
+    // A signal for each slot, since Node warns of more than ten listeners on one.
     const limits: Limits = { timeoutSeconds, signal: AbortSignal.any(signal ? [signal] : []) };
     for (const [index, task] of waiting) {
       observations[index] = await solve(agent, divide(task, benchmark).shown, limits).then(
@@ -86,6 +86,6 @@ async function runHere(
       );
     }
   };
-  await Promise.all(range(Math.min(concurrency, tasks.length)).map(lane));
+  await Promise.all(range(Math.min(concurrency, tasks.length)).map(slot));
   return observations;
 }

@@ -2,7 +2,7 @@ import { own } from '../../core/collections';
 import { NotFoundError } from '../../core/errors';
 import { layerOf, type Layer } from '../../core/governance/layers';
 import type { GateView } from '../../core/merge/gate';
-import { isFinished } from '../../core/run/status';
+import { isFinished } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import { isCellName } from '../bench/cell-names';

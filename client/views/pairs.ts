@@ -1,6 +1,7 @@
 // A trial's tasks, with what each side made of them.
 import { InputError, NotFoundError, required } from '../../core/errors';
 import { asText } from '../../core/json';
+import { isOfFamily } from '../../core/run/spec';
 import type { Tally } from '../../core/statistics/tally';
 import type { Split } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
@@ -65,7 +66,7 @@ export async function readTrials(source: RunSource): Promise<TrialRow[]> {
 }
 
 export async function resultsOf({ spec, records }: RunSource, trial: string): Promise<ResultRow[]> {
-  if (spec.decision) throw new InputError("a family's hidden scenarios are not shown");
+  if (isOfFamily(spec)) throw new InputError("a family's hidden scenarios are not shown");
   if (!/^trial-[\d.]+$/.test(trial)) throw new NotFoundError(`run ${spec.id} has no such trial`);
   return records.results(trial);
 }

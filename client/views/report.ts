@@ -1,13 +1,16 @@
 // A run as one HTML file: the dashboard's own code, and the views that it will ask for.
 import { createHash } from 'node:crypto';
+import { isOfFamily } from '../../core/run/spec';
 import { viewKey } from '../../core/view-key';
+import { PAGE_RULES } from '../../methods/registry/views';
 import type { Environment } from '../environment';
-import { readAsset, pageHtml } from './page';
+import { pageHtml, readAsset } from './page';
 import { CHANGES, type Pairs } from './pairs';
+import { openRunSource } from './sources';
 import { Views, type DataOf, type QueryOf, type ViewName } from './views';
 
 /** What keeps a long run's report to a size that can be sent. */
-const MOST = { pages: 4, trials: 10, rollouts: 120, nodes: 200, debates: 25 };
+const MOST = { pages: 4, trials: 10, rollouts: 120 };
 
 export async function reportOf(environment: Environment, run: string): Promise<string> {
   const views = new Views(environment);
@@ -23,6 +26,7 @@ export async function reportOf(environment: Environment, run: string): Promise<s
     return pages;
   };
 
+  const source = await openRunSource(environment, run);
   const { method, outcomes } = (await keep('overview', { run })).run;
   const versions = await pagesOf((page) => keep('versions', { run, page }));
   for (const { number } of versions.flatMap(({ rows }) => rows))
@@ -30,8 +34,7 @@ export async function reportOf(environment: Environment, run: string): Promise<s
   for (const outcome of [undefined, ...Object.keys(outcomes)])
     await pagesOf((page) => keep('proposals', { run, outcome, page }));
 
-  if (method === 'decide') await keep('answer', { run });
-  else {
+  if (!isOfFamily(source.spec)) {
     let rollouts = 0;
     for (const [index, { name: trial }] of (await keep('trials', { run })).slice(0, MOST.trials).entries()) {
       const shown: Pairs[] = [await keep('pairs', { run, trial })];
@@ -52,23 +55,15 @@ export async function reportOf(environment: Environment, run: string): Promise<s
             await keep('rollout', { run, trial, position: pair.position, side });
     }
   }
-  if (method === 'tree') {
-    const { nodes, best } = await keep('tree', { run });
-    for (const [index, { number }] of nodes.entries())
-      if (index >= nodes.length - MOST.nodes || number === best) await keep('node', { run, node: number });
-  }
-  if (method === 'population') {
-    await keep('lineage', { run });
-    for (const { record } of (await keep('debates', { run })).rows.slice(0, MOST.debates))
-      await keep('debate', { run, record });
-  }
+  for (const { view, ...query } of (await PAGE_RULES[method]?.inReport(source)) ?? [])
+    await keep(view as ViewName, { run, ...query });
 
   const [script, style] = await Promise.all([readAsset('app.js'), readAsset('app.css')]);
-  const source = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  const digest = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   // With no "<" in it, nothing that a user wrote can end the element.
   const data = JSON.stringify({ run, at: new Date().toISOString(), views: kept }).replaceAll('<', '\\u003c');
   return pageHtml(
-    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; script-src ${source(script)}; style-src ${source(style)}"><style>${style}</style>`,
+    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; script-src ${digest(script)}; style-src ${digest(style)}"><style>${style}</style>`,
     `<script type="application/json" id="report">${data}</script><script>${script}</script>`,
   );
 }

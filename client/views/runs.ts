@@ -1,45 +1,29 @@
-import { omit } from '../../core/collections';
-import { curveOf, recordsForCurve, type Curve } from '../../core/run/curve';
-import type { Spending } from '../../core/run/spending';
-import { parsePolicy, POLICY_ARTIFACT, type Policy } from '../../core/decisions/policy';
+import { omit } from 'es-toolkit/object';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
+import { curveOfEdits, recordsForCurve } from '../../core/run/curve';
+import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
 import { isHosted } from '../../infra/temporal/embedded-server';
+import { summaryOf } from '../../methods/registry';
+import { PAGE_RULES } from '../../methods/registry/views';
 import type { Environment } from '../environment';
-import { LibraryHandle, type PendingChange } from '../library/library-handle';
+import { LibraryHandle } from '../library/library-handle';
+import { Follower } from '../runs/follower';
 import { listedRuns } from '../runs/listed-runs';
-import type { RunResult } from '../runs/result';
-import { RunHandle } from '../runs/run-handle';
+import { resultOf } from '../runs/result';
 import { isEmbedded } from '../runs/session';
+import type { RunOverview, RunRow } from './overview';
 import { pageOf, readEach, type Page, type RunSource } from './sources';
-
-export interface RunRow extends Omit<RunResult, 'artifacts' | 'tree' | 'debate'> {
-  nodes?: { all: number; buggy: number };
-  /** It is embedded, and no process is working on it. */
-  isStranded: boolean;
-}
-
-export interface RunOverview {
-  run: RunRow;
-  goal?: string;
-  curve: Curve;
-  spending: Spending;
-  pending: PendingChange[];
-  /** A tree's own account of its search. */
-  report?: string;
-  overlay?: Policy;
-}
 
 const RUNS_IN_PAGE = 30;
 
 function rowOf(environment: Environment, spec: RunSpec, result: RunResult): RunRow {
-  const { tree, status } = result;
   const isOfThisHome =
     spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE && (isEmbedded() || environment.ownsHome === true);
   return {
-    ...omit(result, ['artifacts', 'tree', 'debate']),
-    nodes: tree && { all: tree.nodes, buggy: tree.buggy },
-    isStranded: status === 'running' && isOfThisHome && !isHosted(environment.home, spec.id),
+    ...omit(result, ['artifacts']),
+    ...PAGE_RULES[spec.method]?.row?.(result),
+    isStranded: result.status === 'running' && isOfThisHome && !isHosted(environment.home, spec.id),
   };
 }
 
@@ -47,7 +31,11 @@ function rowOf(environment: Environment, spec: RunSpec, result: RunResult): RunR
 export async function readRuns(environment: Environment, page: number): Promise<Page<RunRow>> {
   const specs = pageOf((await listedRuns(environment.archive)).reverse(), page, RUNS_IN_PAGE);
   const rows = await readEach(specs.rows, async (spec) =>
-    rowOf(environment, spec, await new RunHandle(environment, spec).status()),
+    rowOf(
+      environment,
+      spec,
+      await resultOf(environment.archive, spec, await new Follower(environment.archive, spec).status()),
+    ),
   );
   return { ...specs, rows };
 }
@@ -57,23 +45,21 @@ export async function readOverview({
   environment,
   spec,
   records,
-  handle,
+  archive,
   stored,
 }: RunSource): Promise<RunOverview> {
-  const [result, last] = await Promise.all([handle.status(), records.progress.last()]);
+  const [result, last] = await Promise.all([resultOf(archive, spec, stored), records.progress.last()]);
   const sampled = await readEach(recordsForCurve(last?.number ?? 0), (number) =>
     records.progress.read(number),
   );
   const waiting =
     result.approvals.length > 0 ? await new LibraryHandle(environment, result.library).approvals() : [];
-  const policy = spec.decision && result.artifacts[POLICY_ARTIFACT];
   return {
     run: rowOf(environment, spec, result),
-    goal: spec.goal ?? spec.population?.question,
-    curve: curveOf(sampled.filter((record) => record !== undefined)),
+    goal: spec.goal,
+    curve: (summaryOf(spec).curve ?? curveOfEdits)(sampled.filter((record) => record !== undefined)),
     spending: stored.spending,
     pending: waiting.filter(({ run }) => run === spec.id),
-    report: result.tree?.report,
-    overlay: policy && parsePolicy(policy.rendered),
+    ...PAGE_RULES[spec.method]?.overview(spec, result),
   };
 }

@@ -1,25 +1,25 @@
 // What views are read from. Stored records never change, so a view that is asked for again reads only the new ones.
+import { chunk } from 'es-toolkit/array';
 import { LRUCache } from 'lru-cache';
-import { chunks, range } from '../../core/collections';
+import { range } from '../../core/collections';
 import { NotFoundError, required } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { RunEvent } from '../../core/run/events';
 import type { RunSpec } from '../../core/run/spec';
-import type { StoredStatus } from '../../core/run/status';
+import type { StoredStatus } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
 import type { Sequence } from '../../infra/store/sequence';
 import type { Environment } from '../environment';
 import { checkName } from '../runs/find-or-create';
-import { RunHandle } from '../runs/run-handle';
+import { Follower } from '../runs/follower';
 
 export interface RunSource {
   environment: Environment;
   archive: Archive;
   spec: RunSpec;
   records: RunRecords;
-  handle: RunHandle;
   stored: StoredStatus;
   ledger: Ledger;
 }
@@ -44,9 +44,8 @@ export async function openRunSource(environment: Environment, id: string): Promi
   const records = new RunRecords(archive, checkName('run id', id));
   const spec = await records.spec();
   if (spec === undefined) throw new NotFoundError(`there is no run "${id}"`);
-  const handle = new RunHandle(environment, spec);
   const ledger = new Ledger(archive, spec.settings.library);
-  return { environment, archive, spec, records, handle, stored: await handle.storedStatus(), ledger };
+  return { environment, archive, spec, records, stored: await new Follower(archive, spec).status(), ledger };
 }
 
 export async function readEach<Item, Result>(
@@ -54,7 +53,7 @@ export async function readEach<Item, Result>(
   read: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (const batch of chunks(items, READS_AT_ONCE)) results.push(...(await Promise.all(batch.map(read))));
+  for (const batch of chunk(items, READS_AT_ONCE)) results.push(...(await Promise.all(batch.map(read))));
   return results;
 }
 

@@ -3,14 +3,13 @@ import type { Head } from '../../core/artifacts/artifact';
 import { mapValues, pick } from '../../core/collections';
 import { NotFoundError } from '../../core/errors';
 import { canonicalJson } from '../../core/json';
-import { describeEntry } from '../../core/ledger/describe';
 import type { Entry, LedgerRecord } from '../../core/ledger/records';
-import { isGenesis } from '../../core/population/events';
 import type { TestResult } from '../../core/statistics/confirmation';
 import { chanceOfGain, type Tally } from '../../core/statistics/tally';
 import { clipped } from '../../core/text';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { shortTrialName } from '../../infra/runs/run-records';
+import { describeEntry, METHODS } from '../../methods/registry';
 import { diffHeads, type ArtifactDiff } from '../library/diffs';
 import { readProposal, type Proposal } from './proposals';
 import { eventsOf, pageOf, readEach, recordsOf, type Page, type RunSource } from './sources';
@@ -56,12 +55,14 @@ function rowOf({ number, at, entry }: LedgerRecord): RecordRow {
   };
 }
 
-/** Latest first. With a run, only those in which it moved a branch. A population's events have a view of their own. */
+/** Latest first. With a run, only those in which it moved a branch. */
 export async function readRecordRows(ledger: Ledger, page: number, run?: string): Promise<Page<RecordRow>> {
   const moves = (entry: Entry): boolean =>
     Object.keys({ ...('dev' in entry && entry.dev), ...('stable' in entry && entry.stable) }).length > 0;
   const records = (await recordsOf(ledger)).filter(({ entry }) =>
-    run === undefined ? !isGenesis(entry) : 'run' in entry && entry.run === run && moves(entry),
+    run === undefined
+      ? !Object.values(METHODS).some(({ summary }) => summary?.hidesEntry?.(entry))
+      : 'run' in entry && entry.run === run && moves(entry),
   );
   const shown = pageOf(records.reverse(), page, RECORDS_IN_PAGE);
   return { ...shown, rows: shown.rows.map(rowOf) };

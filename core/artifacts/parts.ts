@@ -8,7 +8,8 @@ import { WHOLE_TEXT } from '../strategies/single-slot';
 import type { Contents } from './artifact';
 import { appliedWhole, type Diff } from './diff';
 import { placeIn } from './hunks';
-import { vetResult, type ArtifactRules } from './vetting';
+import type { ArtifactRules } from './rules';
+import { vetResult } from './vetting';
 
 export interface Part {
   artifact: string;

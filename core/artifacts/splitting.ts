@@ -6,7 +6,7 @@ import type { Change } from '../strategies/strategy';
 import type { Contents } from './artifact';
 import { currentValue, type Diff, type Edit } from './diff';
 import { changesIn, isAbridged, isLong, splitRewrite } from './hunks';
-import type { ArtifactRules, Refusal } from './vetting';
+import type { ArtifactRules, Refusal } from './rules';
 
 type Rules = Record<string, ArtifactRules>;
 

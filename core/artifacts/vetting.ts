@@ -1,47 +1,13 @@
 import { own } from '../collections';
 import { required } from '../errors';
-import type { WorkspaceLayer } from '../files/workspace-manifest';
 import { strategies } from '../strategies';
 import { folded } from '../text';
-import type { Contents, StrategyName } from './artifact';
+import type { Contents } from './artifact';
 import { applyDiff, type Diff, type Edit } from './diff';
 import { brokenSection } from './frozen-sections';
 import { withoutFence, withoutReasoning } from './reply-text';
+import type { ArtifactRules, Refusal } from './rules';
 import { formatFields, templateColumns } from './template';
-
-export type RefusalKind =
-  | 'empty'
-  | 'unchanged'
-  | 'malformed'
-  | 'truncated'
-  | 'oversized'
-  | 'frozen'
-  | 'placeholders'
-  | 'memorised'
-  | 'no-adapter'
-  | 'section-violation'
-  | 'proposer-error';
-
-export interface Refusal {
-  refused: RefusalKind;
-  reason: string;
-}
-
-export interface ArtifactRules {
-  strategy: StrategyName;
-  frozen: boolean;
-  maxChars: number;
-  keys?: string[];
-  /** The name that it is exported under. */
-  fileName?: string;
-  /** For a text: quotations from the sections that no edit may change. */
-  frozenSections?: string[];
-  /** For a folder: the paths that are left out of it, and those in it that no edit may touch. */
-  exclude?: string[];
-  frozenFiles?: string[];
-  /** For an A-Evolve workspace: the only layers that an edit may touch. */
-  layers?: WorkspaceLayer[];
-}
 
 /** A proposer's raw text for each artifact that it wants to change. */
 export interface Proposal {

@@ -1,4 +1,4 @@
-import { clamp } from '../collections';
+import { clamp } from 'es-toolkit/math';
 import { most, zip, type Cost } from './usage';
 
 export const CALL_KINDS = ['rollout', 'proposal'] as const;
@@ -52,3 +52,6 @@ export function fewestCallsInBatch({ rollout }: CostModel, concurrency: number):
 export function sliceMs(concurrency: number): number {
   return 1000 + 1.25 * batchMs(concurrency);
 }
+
+/** Rough figures for estimates: what a run adds to its artifacts, and the lengths of replies and instructions. */
+export const ASSUMED_TOKENS = { growth: 300, answer: 40, proposal: 400, instruction: 250 };

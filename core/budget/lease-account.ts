@@ -1,4 +1,4 @@
-// The holder's side of the lease protocol: a child workflow shares its lease among its own steps.
+// The child's side of the lease protocol: a child workflow shares its lease among its own steps.
 import { required } from '../errors';
 import { learn, type CallKind, type CostModel } from './cost-model';
 import type { Directive, Grant, LeaseReport, Trouble } from './lease-book';
@@ -138,7 +138,7 @@ export class LeaseAccount {
     if (last === undefined || !isNothing(now.returned) || now.ask.slots > last.ask.slots) return true;
     if (trouble?.reason !== last.trouble?.reason || trouble?.resumes !== last.trouble?.resumes) return true;
     if (now.starved !== last.starved || now.stranded !== last.stranded) return true;
-    // Pausing, stopping and flushing all wait for a holder to have seen every grant and come to rest.
+    // Pausing, stopping and flushing all wait for a child to have seen every grant and come to rest.
     const atRest = now.idle && (now.stranded || now.starved || now.ask.slots === 0);
     if (atRest && (!last.idle || now.grantsSeen !== last.grantsSeen || last.ask.slots > now.ask.slots))
       return true;

@@ -11,10 +11,10 @@ export interface Grant {
   /** From 1, so that a grant which is delivered twice counts once. */
   number: number;
   add: Resources;
-  /** The most the holder should keep. It hands back the rest as its steps end. */
+  /** The most the child should keep. It hands back the rest as its steps end. */
   target: Resources;
   directive: Directive;
-  /** How often the run has been resumed. It tells a holder's old trouble from new. */
+  /** How often the run has been resumed. It tells a child's old trouble from new. */
   resumes: number;
   metered: Metered;
 }
@@ -72,7 +72,7 @@ export function recordReport(entry: LeaseEntry, report: LeaseReport): void {
 export interface Claimant {
   entry: LeaseEntry;
   directive: Directive;
-  /** Budget that this holder must leave for later work. */
+  /** Budget that this child must leave for later work. */
   holdBack: Resources;
   mostSlots?: number;
   /** A trial's whole length is set aside for it, which spares a message for each step. */
@@ -80,7 +80,7 @@ export interface Claimant {
 }
 
 /**
- * Divides `available` among holders in order of rank, and returns the grant for each whose terms changed.
+ * Divides `available` among children in order of rank, and returns the grant for each whose terms changed.
  * A target may promise what a lower rank still holds, but nothing is added until that has come back:
  * the grants never add up to more than there is.
  */
@@ -133,7 +133,7 @@ function isNews(grant: Grant, { lastGrant: last }: LeaseEntry): boolean {
   );
 }
 
-/** The holder has seen every grant and has nothing in flight. */
+/** The child has seen every grant and has nothing in flight. */
 export function isAtRest(entry: LeaseEntry): boolean {
   return entry.idle && entry.grantsSeen === entry.grantsSent;
 }

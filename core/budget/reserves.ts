@@ -1,9 +1,8 @@
 // How much of a run's budget is set aside, so that it never runs out in the middle of a comparison.
-import { clamp } from '../collections';
+import { clamp } from 'es-toolkit/math';
 import type { Budget } from '../config/schema';
 import type { RunSettings } from '../run/spec';
 import type { SplitSizes } from '../tasks/task';
-import { callsForFinale, type TreeSettings } from '../tree/tree';
 import type { CostModel } from './cost-model';
 import { UNLIMITED, type Resources } from './resources';
 import { NO_COST, times, type Cost } from './usage';
@@ -13,7 +12,7 @@ export interface Reserve extends Resources {
 }
 
 const MOST_TEST_TASKS = 5000;
-const MOST_FOR_FINALE = 0.5;
+const MOST_FOR_RECHECK = 0.5;
 /** Edits make prompts longer, so later rollouts cost more than the mean so far. */
 const COST_MARGIN = 1.3;
 const TIME_MARGIN = 1.5;
@@ -28,16 +27,15 @@ export function limitsOf(budget: Budget, concurrency: number): Resources {
   };
 }
 
-/** The two sides of a decision share their actors' moves. */
-export function callsPerPair({ decision }: RunSettings): number {
-  return 2 + (decision?.callsPerScenario ?? 0);
+export function callsPerPair({ budgeting }: RunSettings): number {
+  return 2 + (budgeting?.extraCallsInPair ?? 0);
 }
 
 /** All test rows, unless testing them would take a large part of the budget. */
 export function testTaskCount(settings: RunSettings, sizes: SplitSizes): number {
   if (!settings.confirm) return 0;
-  // A family's benchmark is on all of its hidden scenarios, and its budget was checked for that.
-  if (settings.decision) return sizes.test;
+  // Its budget was checked for that.
+  if (settings.budgeting?.isTestWhole) return sizes.test;
   const calls = settings.budget.calls ?? UNLIMITED;
   return Math.floor(Math.min(sizes.test, MOST_TEST_TASKS, calls / 4, Math.max(400, calls / 10)));
 }
@@ -80,20 +78,19 @@ export function reserveFor(
   };
 }
 
-/** A tree's second runs, their reviews and its report. */
-export function reserveForFinale(tree: TreeSettings, settings: RunSettings, costs: CostModel): Reserve {
-  const calls = callsForFinale(tree);
-  const reruns = reserveFor(2, MOST_FOR_FINALE, settings, costs);
+/** Two rollouts, and model calls for the rest. */
+export function reserveForRecheck(calls: number, settings: RunSettings, costs: CostModel): Reserve {
+  const reruns = reserveFor(2, MOST_FOR_RECHECK, settings, costs);
   const { mean, peak } = costs.proposal ?? { peak: NO_COST };
   const limits = limitsOf(settings.budget, 0);
   const cost = (key: keyof Cost): number =>
     Math.min(
-      MOST_FOR_FINALE * limits[key],
+      MOST_FOR_RECHECK * limits[key],
       reruns[key] + (calls > 2 ? (calls - 3) * (mean?.[key] ?? 0) + peak[key] : 0),
     );
   const ms = Math.min(
     reruns.ms + (calls - 2) * (mean?.ms ?? 0) * TIME_MARGIN,
-    MOST_FOR_FINALE * (settings.budget.minutes ?? UNLIMITED) * 60_000,
+    MOST_FOR_RECHECK * (settings.budget.minutes ?? UNLIMITED) * 60_000,
   );
   return { slots: 0, calls, tokens: cost('tokens'), usd: cost('usd'), ms };
 }

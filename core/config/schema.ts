@@ -1,11 +1,9 @@
 import { z } from 'zod';
+import type { MethodName } from '../method/extensions';
 import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
-import { decideSchema } from './decide';
 import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
 import { MAX_CONCURRENCY } from './limits';
-import { debateSchema, populationSchema } from './population';
 import { argv, sandboxSchema } from './sandbox';
-import { evaluatorSchema, treeSchema } from './tree';
 
 export const FEWEST_CALLS = 20;
 export const DEFAULT_BUDGET: Budget = Object.freeze({ calls: 4000 });
@@ -84,9 +82,9 @@ const scorerSchema = z.union(
   { error: `must be exact, contains, number, regex, json, judge, {judge: {...}}, ${HOOKS}` },
 );
 
-export const configSchema = section({
+/** The keys that belong to no one method. */
+export const sharedShape = {
   name: name.optional(),
-  method: choice(['descent', 'tree', 'population', 'decide']).default('descent'),
   library: name.optional(),
   goal: text.optional(),
   data: dataSchema.prefault({}),
@@ -97,13 +95,6 @@ export const configSchema = section({
     })
     .optional(),
   scorer: scorerSchema.default('exact'),
-  evaluator: evaluatorSchema.optional(),
-  direction: choice(['maximize', 'minimize']).default('maximize'),
-  tree: treeSchema,
-  population: populationSchema,
-  debate: debateSchema.prefault({}),
-  decide: decideSchema,
-  question: text.max(100_000).optional(),
   oracle: section({
     scorer: scorerSchema.optional(),
     tasks: count.max(1000).optional(),
@@ -163,13 +154,13 @@ export const configSchema = section({
     promotion: policy(['confirmed', 'manual']).default('confirmed'),
   }).prefault({}),
   retry: section({ pauseAfterSeconds: seconds.default(300) }).prefault({}),
-});
+};
 
-/** What users write, in `ratchet.yaml` or as the argument of `evolve()`. */
-export type RatchetConfig = z.input<typeof configSchema>;
+/** What users write, with defaults filled in. Each method adds its own keys. */
+export interface Config extends z.output<z.ZodObject<typeof sharedShape>> {
+  method: MethodName;
+}
 
-/** The same with defaults filled in. */
-export type Config = z.output<typeof configSchema>;
 export type DataConfig = Config['data'];
 export type ArtifactConfig = z.output<typeof artifactSchema>;
 export type Budget = z.output<typeof budgetSchema>;

@@ -1,5 +1,6 @@
 // The learned tier, between the rules that refuse for free and the oracle that costs rollouts.
-import { clamp, range, sum } from '../collections';
+import { clamp, sum } from 'es-toolkit/math';
+import { range } from '../collections';
 import { chanceOfGain, meanGain, type Tally } from '../statistics/tally';
 
 /** What was known of a pool when it won its trial, and what the oracle then said. */

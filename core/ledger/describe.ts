@@ -1,7 +1,5 @@
 import type { Head } from '../artifacts/artifact';
-import { describeFamilyEntry } from '../decisions/entries';
 import { shortHash } from '../names';
-import { describeGenesis } from '../population/events';
 import { describeSetbacks, isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { Effect } from '../statistics/effect';
 import type { Tally } from '../statistics/tally';
@@ -54,7 +52,8 @@ function signature({ by, reason }: { by: string; reason?: string }): string {
   return `(by ${by}${reason === undefined ? '' : `: ${reason}`})`;
 }
 
-export function describeEntry(entry: Entry): string {
+/** Undefined for an entry of a method's own. */
+export function describeSharedEntry(entry: Entry): string | undefined {
   switch (entry.kind) {
     case 'open':
       return Object.keys(entry.dev).length > 0
@@ -90,11 +89,10 @@ export function describeEntry(entry: Entry): string {
       return `${isConfirmed(entry.test) ? 'Confirmed' : 'Unconfirmed'}: ${describeTest(entry.test)}${moved}`;
     }
     case 'lease':
+      return `Lease the family to run ${entry.run} (by ${entry.by})`;
     case 'challenger':
-    case 'decision':
-    case 'evidence':
-      return describeFamilyEntry(entry);
+      return `Challenger ${shortHash(entry.policy)}, from ${counted(entry.experience, 'experience receipt')} (trained by ${entry.trainers.join(', ')})`;
     default:
-      return describeGenesis(entry);
+      return undefined;
   }
 }

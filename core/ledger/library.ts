@@ -1,7 +1,5 @@
-import type { Declaration, Head } from '../artifacts/artifact';
+import type { Declaration, Head, Revision } from '../artifacts/artifact';
 import { own } from '../collections';
-import { POLICY_ARTIFACT } from '../decisions/policy';
-import type { Challenger } from '../decisions/promotion';
 import { required } from '../errors';
 import { dependantsOf } from '../governance/layers';
 import { INITIAL_TRUST, trustAfter, type OracleSample } from '../governance/verifier';
@@ -9,6 +7,16 @@ import { canonicalJson } from '../json';
 import type { Hash } from '../names';
 import type { TestResult } from '../statistics/confirmation';
 import type { Draft, Entry, LedgerRecord } from './records';
+
+/** The id of a family's one artifact. */
+export const POLICY_ARTIFACT = 'policy';
+
+export interface Challenger {
+  revision: Revision;
+  trainers: string[];
+  /** Of the latest leases under which it was entered. */
+  fences: number[];
+}
 
 export interface KnownLook {
   look: number;

@@ -1,8 +1,7 @@
 import type { Declaration, Head } from '../artifacts/artifact';
-import type { FamilyEntry } from '../decisions/entries';
 import type { OracleSample } from '../governance/verifier';
+import type { MethodEntries } from '../method/extensions';
 import type { Hash } from '../names';
-import type { GenesisEvent } from '../population/events';
 import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 
@@ -117,6 +116,28 @@ export interface RollbackEntry extends Ordered {
   dev: Head;
 }
 
+/** The record's number is the lease's fencing token. */
+export interface FamilyLeaseEntry {
+  kind: 'lease';
+  run: string;
+  by: string;
+  expiresAt: number;
+}
+
+export interface ChallengerEntry {
+  kind: 'challenger';
+  run: string;
+  fence: number;
+  policy: Hash;
+  /** Whoever had a hand in it since it was last a champion. */
+  trainers: string[];
+  experience: number;
+  /** Empty if `dev` has this policy already. */
+  dev: Head;
+}
+
+export type MethodEntry = MethodEntries[keyof MethodEntries] & { run?: string };
+
 /** `dev` and `stable`, where present, hold only the artifacts that moved. */
 export type Entry =
   | OpenEntry
@@ -130,8 +151,9 @@ export type Entry =
   | ReviewEntry
   | PromoteEntry
   | RollbackEntry
-  | FamilyEntry
-  | (GenesisEvent & { run?: string });
+  | FamilyLeaseEntry
+  | ChallengerEntry
+  | MethodEntry;
 
 /** What the workflow fixes before a write, so that every attempt competes for the same place. */
 export interface Draft {

@@ -1,6 +1,7 @@
 import type { Head } from '../artifacts/artifact';
 import type { Diff } from '../artifacts/diff';
-import type { Proposal, Refusal, RefusalKind } from '../artifacts/vetting';
+import type { Refusal, RefusalKind } from '../artifacts/rules';
+import type { Proposal } from '../artifacts/vetting';
 import type { Hash } from '../names';
 import type { Effect } from '../statistics/effect';
 import type { Tally } from '../statistics/tally';

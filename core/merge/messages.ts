@@ -79,8 +79,16 @@ export interface MemberSettings {
   landsUntried: boolean;
   /** Even the cards that its experiment has proven get a trial. */
   triesAll: boolean;
-  /** It rates and culls the library's population, which only one run can do at a time. */
-  breeds?: boolean;
+  /** What it does that only one run can do at a time. */
+  exclusiveWork?: string;
+}
+
+/** A pair is tested in place of `stable` and `dev`, and a challenger in place of `dev`. */
+export interface LookRequest {
+  type: 'look';
+  tasks: number;
+  pair?: [before: Hash, after: Hash];
+  challenge?: { policy: Hash; attempts: number };
 }
 
 export type MergeRequest =
@@ -95,17 +103,12 @@ export type MergeRequest =
   | { type: 'withdraw' }
   /** For a method with no trials. It lands only over content that is among `replaces`, and so the run's own. */
   | { type: 'adopt'; snapshot: Snapshot; replaces: Hash[]; reason: string }
-  | { type: 'chronicle'; events: Hash }
+  /** A blob of the method's own entries, each of which becomes a record. */
+  | { type: 'append'; entries: Hash }
   | { type: 'lease'; by: string; ms: number }
   /** A policy that was trained from `parent` under that lease. */
   | { type: 'enter'; fence: number; by: string; policy: Hash; parent: Hash; experience: number }
-  /** A pair is tested in place of `stable` and `dev`, and a challenger in place of `dev`. */
-  | {
-      type: 'look';
-      tasks: number;
-      pair?: [before: Hash, after: Hash];
-      challenge?: { policy: Hash; attempts: number };
-    }
+  | LookRequest
   | { type: 'confirm'; test: TestResult; tested: Look; promote: boolean }
   | { type: 'leave' };
 
@@ -128,6 +131,8 @@ export type MergeEvent =
   | FamilyEvent
   | { type: 'joined'; opening: Opening }
   | { type: 'refused'; reason: string }
+  /** It may join once that run has left. */
+  | { type: 'queued'; behind: string; work: string }
   /** The merge workflow has started afresh and doesn't know the run. */
   | { type: 'unknown' }
   | { type: 'ticket'; ticket: Ticket }
@@ -154,5 +159,5 @@ export interface MergeNotice {
 
 /** Its content exists nowhere else, so it is sent again to a merge workflow that has started afresh. */
 export function mustNotBeLost({ type }: MergeRequest): boolean {
-  return type === 'adopt' || type === 'chronicle';
+  return type === 'adopt' || type === 'append';
 }

@@ -3,17 +3,27 @@ import { snapshotOf } from '../artifacts/artifact';
 import { isOutOfBudget } from '../budget/lease-book';
 import { mapValues } from '../collections';
 import type { Hash } from '../names';
-import { addHolder, explorerOf } from './holders';
+import type { Assignment } from '../trial/assignment';
+import { addChild, searcherOf } from './children';
+import { guide } from './guidance';
 import { isOutOfTime } from './leasing';
-import { stop } from './standing';
 import { openingOf, tellMerge, type RunState } from './state';
+import { stop } from './transitions';
 
 const ADOPTIONS_REMEMBERED = 16;
 
-export function steerSearcher(state: RunState): void {
-  const searcher = explorerOf(state);
+/** Keeps one search going, from `start`, until the budget ends. */
+export function superviseSearch(state: RunState, start: unknown): void {
+  const searcher = searcherOf(state);
   if (isOutOfTime(state, {}) || (searcher && isOutOfBudget(searcher.lease))) stop(state, 'budget');
-  else if (searcher === undefined) addHolder(state);
+  else if (searcher === undefined) startSearch(state, start);
+  else if (searcher.guidance?.slots !== state.settings.concurrency) guide(state, searcher, undefined);
+}
+
+export function startSearch(state: RunState, start: unknown, assignment?: Assignment): void {
+  const searcher = addChild(state, assignment);
+  searcher.start = start;
+  guide(state, searcher, undefined);
 }
 
 /** With no content, the run's one artifact goes back to where it started. */

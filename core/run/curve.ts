@@ -1,7 +1,6 @@
 // A run's score against its calls, from some or all of its progress records.
 import { wilsonInterval } from '../statistics/wilson';
-import type { RunEvent } from './events';
-import type { ProgressRecord } from './status';
+import type { ProgressRecord } from './stored-status';
 
 export interface Point {
   calls: number;
@@ -35,14 +34,9 @@ function meanAt(calls: number, value: number, tasks: number, note: string): Poin
   return { calls, value, interval: wilsonInterval(value, tasks), note: `${note}, ${tasks} tasks` };
 }
 
-export function curveOf(records: readonly ProgressRecord[]): Curve {
-  const { tree, population } = records.at(-1)?.status ?? {};
+/** For a method that commits edits. */
+export function curveOfEdits(records: readonly ProgressRecord[]): Curve {
   const events = records.flatMap((record) => record.events);
-  if (tree) return treeCurve(records, events);
-  return population ? populationCurve(events) : descentCurve(records, events);
-}
-
-function descentCurve(records: readonly ProgressRecord[], events: readonly RunEvent[]): Curve {
   const trials = events.flatMap((event) =>
     event.type === 'trial' && event.purpose === 'trial' ? [event] : [],
   );
@@ -79,45 +73,5 @@ function descentCurve(records: readonly ProgressRecord[], events: readonly RunEv
             points: [...training, ...line].sort((a, b) => a.calls - b.calls),
           },
     dots: { name: 'Candidates that did not win', points: refused },
-  };
-}
-
-function treeCurve(records: readonly ProgressRecord[], events: readonly RunEvent[]): Curve {
-  const nodes = events.flatMap((event) =>
-    event.type === 'node' && event.score !== null
-      ? [
-          {
-            isBest: event.isBest,
-            point: { calls: event.calls, value: event.score, note: `node ${event.node}` },
-          },
-        ]
-      : [],
-  );
-  const line: Point[] = nodes.filter(({ isBest }) => isBest).map(({ point }) => point);
-  // A best node whose own record was skipped shows in the next one that was read.
-  for (const { status } of records) {
-    const best = status.tree?.best;
-    if (best && !best.rerun && !line.some(({ note }) => note === `node ${best.node}`))
-      line.push({ calls: status.usage.calls, value: best.searchScore, note: `node ${best.node}` });
-  }
-  return {
-    line: { name: 'Best so far', points: line.sort((a, b) => a.calls - b.calls) },
-    dots: { name: 'Other nodes', points: nodes.filter(({ isBest }) => !isBest).map(({ point }) => point) },
-  };
-}
-
-function populationCurve(events: readonly RunEvent[]): Curve {
-  const generations = events.flatMap((event) =>
-    event.type === 'genesis:generation_complete' ? [event] : [],
-  );
-  const points = (key: 'fitness' | 'meanFitness'): Point[] =>
-    generations.map((each) => ({
-      calls: each.calls,
-      value: each[key],
-      note: `generation ${each.generation}`,
-    }));
-  return {
-    line: { name: "The champion's fitness", points: points('fitness') },
-    dots: { name: 'Mean fitness', points: points('meanFitness') },
   };
 }

@@ -1,10 +1,9 @@
 import type { Settlement } from '../merge/card';
 import type { MergeEvent, Ticket } from '../merge/messages';
-import type { GenesisNews } from '../population/events';
+import type { MethodEvents } from '../method/extensions';
 import type { TestResult } from '../statistics/confirmation';
 import type { Effect } from '../statistics/effect';
 import type { Tally } from '../statistics/tally';
-import type { Stage } from '../tree/node';
 import type { Decision } from '../trial/acceptance';
 import type { StartPoint } from './spec';
 
@@ -25,10 +24,8 @@ export type RunEventBody =
     }
   | { type: 'commit'; versions: Record<string, number>; cards: number; tally: Tally; isTidying?: boolean }
   | { type: 'awaiting-approval'; diff: string; artifacts: string[] }
-  | Extract<MergeEvent, { type: 'audited' | 'lease-held' }>
-  | { type: 'node'; node: number; parent: number | null; stage: Stage; score: number | null; isBest: boolean }
-  | { type: 'rerun'; node: number; score: number | null }
-  | GenesisNews
+  | Extract<MergeEvent, { type: 'audited' | 'lease-held' | 'queued' }>
+  | MethodEvents[keyof MethodEvents]
   | { type: 'lanes-retired'; lanes: number }
   | { type: 'paused'; reason: string }
   | { type: 'resumed' }

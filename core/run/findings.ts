@@ -1,25 +1,24 @@
 // What a search's findings change in a run: its cards, their outcomes, and what it has learned of the agent.
 import { plus } from '../budget/usage';
 import { settle, type Settlement } from '../merge/card';
-import type { Holder } from './holders';
 import type { Findings } from './messages';
-import { fail } from './standing';
-import { note, tellMerge, type RunState } from './state';
+import { note, tellMerge, type Child, type RunState } from './state';
+import { fail } from './transitions';
 
 const PROPOSER_ERRORS_TOLERATED = 20;
 
-export function receiveFindings(state: RunState, holder: Holder, findings: Findings): void {
+export function receiveFindings(state: RunState, child: Child, findings: Findings): void {
   const { search, faults } = state;
   const { cards, standing, agentErrors } = findings;
   search.durations = plus(search.durations, findings.durations);
-  if (standing && !holder.handedOver) {
+  if (standing && !child.handedOver) {
     search.standing = standing;
     search.answers = search.answers.filter(({ number }) => number > standing.heard);
   }
-  holder.handedOver ||= findings.handover;
+  child.handedOver ||= findings.handover;
   faults.agentErrors += agentErrors.length;
   faults.lastAgentError = agentErrors.at(-1) ?? faults.lastAgentError;
-  if (findings.retiredLanes > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredLanes });
+  if (findings.retiredSlots > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredSlots });
 
   for (const settlement of findings.settlements) {
     const { card, outcome, effect } = settlement;
@@ -27,7 +26,7 @@ export function receiveFindings(state: RunState, holder: Holder, findings: Findi
     if (outcome !== 'committed' && outcome !== 'tidied') recordSettlements(state, [settlement]);
     else if (effect) note(state, { type: 'measured', card, effect });
   }
-  holder.cardsReceived = (holder.cardsReceived ?? 0) + cards.length;
+  child.cardsReceived = (child.cardsReceived ?? 0) + cards.length;
   search.pending.push(...cards);
   if (state.phase !== 'searching') receiveAnswers(state, settle(cards, 'untried', 'the run ended first'));
   else if (cards.length > 0) tellMerge(state, { type: 'cards', cards });

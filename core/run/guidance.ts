@@ -2,23 +2,22 @@
 import { ageOf } from '../artifacts/artifact';
 import { canonicalJson } from '../json';
 import type { StopReason } from './events';
-import type { Holder } from './holders';
 import { callsLeftForSearch } from './leasing';
 import type { RunGuidance } from './messages';
 import { withSpendingOf } from './spending';
-import { mergeHasAnswered, type RunState } from './state';
+import { mergeHasAnswered, type Child, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
 
 /** An estimate of the calls that are left is sent again only when it has moved by this share of them. */
 const WORTH_TELLING = 1 / 16;
 
-export function guide(state: RunState, holder: Holder, ending: StopReason | undefined): void {
+export function guide(state: RunState, child: Child, ending: StopReason | undefined): void {
   const { settings, search, merge, head } = state;
-  const { guidance: known, cardsReceived = 0 } = holder;
+  const { guidance: known, cardsReceived = 0 } = child;
   const left = callsLeftForSearch(state);
-  const allowance = holder.lease.usage.calls + left;
-  const calls = (withSpendingOf(state.settledSpending, state.holders).search?.calls ?? 0) + left;
-  const isAlone = !state.holders.some(({ handedOver }) => handedOver);
+  const allowance = child.lease.usage.calls + left;
+  const calls = (withSpendingOf(state.settledSpending, state.children).search?.calls ?? 0) + left;
+  const isAlone = !state.children.some(({ handedOver }) => handedOver);
   // A successor already counts the steps that it has inherited, so what they spend is no news to it.
   const budget =
     known && (!isAlone || Math.abs(known.allowance - allowance) <= WORTH_TELLING * left)
@@ -52,10 +51,10 @@ export function guide(state: RunState, holder: Holder, ending: StopReason | unde
     canonicalJson({ ...guidance, answers: known.answers }) === canonicalJson(known)
   )
     return;
-  holder.guidance = { ...guidance, version: ++search.guided };
-  holder.guidanceChanged = true;
+  child.guidance = { ...guidance, version: ++search.guided };
+  child.guidanceChanged = true;
   // Guidance travels with a grant.
-  delete holder.lease.lastGrant;
+  delete child.lease.lastGrant;
 }
 
 export function reachedTarget({ search: { validation }, settings, head }: RunState): boolean {

@@ -1,69 +1,27 @@
 // How each message changes a run's state.
 import { ageOf, type Head } from '../artifacts/artifact';
 import { recordReport } from '../budget/lease-book';
-import { callsPerPair, testTaskCount } from '../budget/reserves';
-import { UNLIMITED } from '../budget/resources';
 import { mapValues } from '../collections';
 import { settle } from '../merge/card';
-import {
-  mustNotBeLost,
-  type Approval,
-  type MergeEvent,
-  type MergeNotice,
-  type MergeRequest,
-} from '../merge/messages';
+import { mustNotBeLost, type Approval, type MergeEvent, type MergeNotice } from '../merge/messages';
+import type { Steering } from '../method/method';
 import { effectOf, estimateOf } from '../statistics/effect';
 import type { TrialResult } from '../trial/assignment';
-import { pairsInBenchmark, receiveDecisionNews, receiveFamilyEvent } from './decision-steering';
-import { receiveAnswers, receiveFindings, recordSettlements } from './findings';
-import { closeHolder, trialsOf, type Holder } from './holders';
+import { closeChild, trialsOf } from './children';
+import { receiveAnswers, receiveFindings } from './findings';
+import { joinRequest, lookRequest, requestConfirmation } from './merge-requests';
 import type { ChildReport, Control, RunMessage } from './messages';
-import { receiveCensus } from './population-steering';
 import { whyNothingRan } from './preflight';
-import { triesEveryCommit } from './spec';
-import { fail, pause, resume, stop } from './standing';
-import { note, openingOf, tellMerge, totalUsage, type RunState } from './state';
+import { note, tellMerge, type Child, type RunState } from './state';
 import { takeAudit, takeTicket, unpark } from './tickets';
-import { receiveMarks } from './tree-steering';
+import { fail, pause, resume, stop } from './transitions';
 
 const CONTROLS_REMEMBERED = 8;
 
-export function absorb(state: RunState, message: RunMessage): void {
+export function absorb(state: RunState, steering: Steering, message: RunMessage): void {
   if ('control' in message) obey(state, message.control);
-  else if ('report' in message) receiveReport(state, message.report);
-  else receiveNotice(state, message.notice);
-}
-
-export function joinRequest({ settings, merge, search }: RunState): MergeRequest {
-  const breeds =
-    settings.population &&
-    !(settings.population.hasQuestion || settings.population.compare || settings.evaluation);
-  const landsUntried = settings.policies.staleness === 'full';
-  const waiting = merge.approvals.map((approval) => ({
-    ...approval,
-    cards: search.pending.filter(({ id }) => approval.cards?.includes(id)),
-  }));
-  return { type: 'join', settings: { landsUntried, triesAll: triesEveryCommit(settings), breeds }, waiting };
-}
-
-/** How many test rows the run has the calls for. */
-export function testPairs(state: RunState): number {
-  const { settings } = state;
-  if (settings.decision) return pairsInBenchmark(state);
-  const left = (settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls;
-  return (
-    state.testTasks ??
-    Math.min(testTaskCount(settings, openingOf(state).sizes), Math.floor(left / callsPerPair(settings)))
-  );
-}
-
-export function lookRequest(state: RunState): MergeRequest {
-  const { settings, decision } = state;
-  const { challenger: policy = decision?.training?.policy, attempts = 0 } = settings.decision ?? {};
-  const challenge = policy === undefined ? undefined : { policy, attempts };
-  // A run that had begun its test before it started again goes on with that one.
-  const tasks = state.testTasks === undefined ? testPairs(state) : 0;
-  return { type: 'look', tasks, pair: settings.population?.compare, challenge };
+  else if ('report' in message) receiveReport(state, steering, message.report);
+  else receiveNotice(state, steering, message.notice);
 }
 
 function obey(state: RunState, control: Control): void {
@@ -83,32 +41,27 @@ function obey(state: RunState, control: Control): void {
 
 function receiveReport(
   state: RunState,
-  { holder: id, lease, findings, growth, censuses = [], closing }: ChildReport,
+  steering: Steering,
+  { child: id, lease, findings, news = [], closing }: ChildReport,
 ): void {
-  const holder = state.holders.find((each) => each.id === id);
-  if (holder === undefined) return;
-  recordReport(holder.lease, lease);
+  const child = state.children.find((each) => each.id === id);
+  if (child === undefined) return;
+  recordReport(child.lease, lease);
   state.costs = { ...state.costs, ...lease.costs };
 
   if (lease.trouble?.kind === 'fail') fail(state, lease.trouble.reason);
   else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
-  if (findings) receiveFindings(state, holder, findings);
-  for (const census of censuses) receiveCensus(state, census);
-  if (growth) {
-    recordSettlements(state, growth.settlements);
-    receiveMarks(state, growth.marks);
-  }
+  if (findings) receiveFindings(state, child, findings);
+  for (const each of news) steering.receive?.(state, each);
   if (closing === undefined) return;
 
-  closeHolder(state, holder);
+  closeChild(state, child);
   if (closing.stopReason) stop(state, closing.stopReason);
-  if (closing.finale && state.growth) state.growth.finale = closing.finale;
-  if (state.settings.decision && !holder.assignment) receiveDecisionNews(state, closing.decision);
-  if (closing.result) receiveResult(state, holder, closing.result);
+  if (closing.result) receiveResult(state, child, closing.result);
 }
 
-function receiveResult(state: RunState, holder: Holder, { tally, verdict, parts }: TrialResult): void {
-  const { id, assignment } = holder;
+function receiveResult(state: RunState, child: Child, { tally, verdict, parts }: TrialResult): void {
+  const { id, assignment } = child;
   state.explanation ??= parts;
   if (verdict) tellMerge(state, { type: 'verdict', verdict });
   if (assignment?.purpose === 'pool' && verdict) {
@@ -142,7 +95,7 @@ function receiveResult(state: RunState, holder: Holder, { tally, verdict, parts 
   }
 }
 
-function receiveNotice(state: RunState, notice: MergeNotice): void {
+function receiveNotice(state: RunState, steering: Steering, notice: MergeNotice): void {
   state.merge.acknowledged = Math.max(state.merge.acknowledged, notice.sequence);
   // A merge workflow that doesn't know the run says nothing of its approvals, which stand.
   const { working, auditing = false, approvals = state.merge.approvals, gate = state.merge.gate } = notice;
@@ -156,7 +109,7 @@ function receiveNotice(state: RunState, notice: MergeNotice): void {
   if (notice.head && !isOwnMove && ageOf(notice.head) > ageOf(state.head)) state.search.isOvertaken = true;
   // From the look on, the run reports the snapshot that it tests, whatever others commit.
   if (notice.head && state.look === undefined && state.phase !== 'leaving') state.head = notice.head;
-  for (const event of notice.events) receiveEvent(state, event);
+  for (const event of notice.events) receiveEvent(state, steering, event);
   state.merge.owed = state.merge.owed.filter(({ sequence }) => sequence > notice.sequence);
 }
 
@@ -164,9 +117,10 @@ function versionsOf(head: Head): Record<string, number> {
   return mapValues(head, (revision) => revision.version);
 }
 
-function receiveEvent(state: RunState, event: MergeEvent): void {
+function receiveEvent(state: RunState, steering: Steering, event: MergeEvent): void {
   switch (event.type) {
     case 'joined':
+      delete state.merge.behind;
       if (state.opening) return;
       state.opening = event.opening;
       return note(state, {
@@ -180,9 +134,13 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
     case 'lease-held':
     case 'entered':
     case 'fenced-off':
-      return receiveFamilyEvent(state, event);
+      return steering.hearFromLibrary?.(state, event);
+    case 'queued':
+      if (state.merge.behind !== event.behind) note(state, event);
+      state.merge.behind = event.behind;
+      return;
     case 'unknown':
-      return rejoin(state);
+      return rejoin(state, steering);
     case 'ticket':
       return takeTicket(state, event.ticket);
     case 'proceed':
@@ -209,23 +167,17 @@ function receiveEvent(state: RunState, event: MergeEvent): void {
 }
 
 /** The merge workflow was terminated and has started again from the ledger, without this run's cards. */
-function rejoin(state: RunState): void {
+function rejoin(state: RunState, steering: Steering): void {
   const { merge, search, phase } = state;
   if (state.opening === undefined || phase === 'leaving' || merge.outbox.some(({ type }) => type === 'join'))
     return;
   for (const trial of trialsOf(state))
     trial.stopped ||= ['pool', 'audit'].includes(trial.assignment?.purpose ?? '');
   const owed = [...merge.owed.splice(0).map(({ request }) => request), ...merge.outbox.filter(mustNotBeLost)];
-  merge.outbox = [joinRequest(state), { type: 'pace', pace: merge.pace }, ...owed];
+  merge.outbox = [joinRequest(state, steering), { type: 'pace', pace: merge.pace }, ...owed];
   const loose = search.pending.filter(({ id }) => !merge.approvals.some(({ cards }) => cards?.includes(id)));
   if (phase === 'searching') tellMerge(state, { type: 'cards', cards: loose });
   else receiveAnswers(state, settle(loose, 'untried', 'the run ended first'));
-  if (phase === 'looking') tellMerge(state, lookRequest(state));
+  if (phase === 'looking') tellMerge(state, lookRequest(state, steering));
   if (phase === 'recording') requestConfirmation(state);
-}
-
-export function requestConfirmation(state: RunState): void {
-  const { test } = state;
-  const tested = state.look?.tested;
-  if (test && tested) tellMerge(state, { type: 'confirm', test, tested, promote: state.promoted });
 }

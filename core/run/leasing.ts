@@ -4,7 +4,7 @@ import {
   limitsOf,
   msPerCall,
   reserveFor,
-  reserveForFinale,
+  reserveForRecheck,
   testTaskCount,
   trialPairCount,
   type Reserve,
@@ -14,10 +14,10 @@ import { minus, plus } from '../budget/usage';
 import { MAX_CONCURRENCY } from '../config/limits';
 import { required } from '../errors';
 import { SHARED_ROLLOUT_QUEUE } from '../names';
-import { asksOracle, trialsOf, type Holder } from './holders';
+import { asksOracle, trialsOf } from './children';
 import { triesEveryCommit } from './spec';
-import { isAborted } from './standing';
-import { openingOf, totalUsage, type RunState } from './state';
+import { openingOf, totalUsage, type Child, type RunState } from './state';
+import { isAborted } from './transitions';
 
 const MOST_FOR_TEST = 0.5;
 const MOST_FOR_LAST_TRIAL = 0.2;
@@ -28,20 +28,21 @@ const NOMINAL_CALLS = 4000;
 /** A step that is stopped still finishes its call and reports. */
 const WIND_DOWN_MS = 500;
 
-/** What a holder must leave untouched: the cost of the sealed test, of landing an L1 winner, and for a search of its last trial. */
-function reserveAgainst(state: RunState, holder: Pick<Holder, 'assignment'>): Reserve {
+/** What a child must leave untouched: the cost of the sealed test, of landing an L1 winner, and for a search of its last trial. */
+function reserveAgainst(state: RunState, child: Pick<Child, 'assignment'>): Reserve {
   const { settings, costs } = state;
-  const purpose = holder.assignment?.purpose;
-  if (purpose === 'confirm' || purpose === 'evaluate' || purpose === 'explain' || purpose === 'rerun')
+  const purpose = child.assignment?.purpose;
+  if (purpose === 'confirm' || purpose === 'evaluate' || purpose === 'explain' || purpose === 'recheck')
     return { ...NOTHING, ms: 0 };
-  if (settings.tree) return reserveForFinale(settings.tree, settings, costs);
+  const { finalCalls, isTestWhole } = settings.budgeting ?? {};
+  if (finalCalls !== undefined) return reserveForRecheck(finalCalls, settings, costs);
 
   const { sizes } = openingOf(state);
   const calls = callsPerPair(settings) * testTaskCount(settings, sizes);
   const test = reserveFor(calls, MOST_FOR_TEST, settings, costs);
-  if (settings.decision) return { ...test, calls };
-  const ticket = holder.assignment?.purpose === 'pool' ? holder.assignment.ticket.purpose : undefined;
-  if (ticket === 'rebase' || settings.population) return test;
+  if (isTestWhole) return { ...test, calls };
+  const ticket = child.assignment?.purpose === 'pool' ? child.assignment.ticket.purpose : undefined;
+  if (ticket === 'rebase') return test;
   // An L1 winner waits for the oracle and perhaps for a person, and the head may well move meanwhile.
   const isGated = settings.gated.length > 0;
   const forPairs = (pairs: number, isNeeded = isGated): Reserve =>
@@ -76,26 +77,25 @@ export function callsLeftForSearch(state: RunState): number {
   return Math.max(0, Math.floor(Math.min(counted, timed, ...priced)));
 }
 
-export function isOutOfTime(state: RunState, holder: Pick<Holder, 'assignment'>): boolean {
+export function isOutOfTime(state: RunState, child: Pick<Child, 'assignment'>): boolean {
   const limit = (state.settings.budget.minutes ?? UNLIMITED) * 60_000;
   const lastCall = Math.min(limit / 10, (state.costs.rollout?.mean?.ms ?? 0) + WIND_DOWN_MS);
-  return msLeftFor(state, holder) <= lastCall;
+  return msLeftFor(state, child) <= lastCall;
 }
 
-/** A tree's calls are ended when this runs out, since one of them may take an hour. */
-function msLeftFor(state: RunState, holder: Pick<Holder, 'assignment'>): number {
+function msLeftFor(state: RunState, child: Pick<Child, 'assignment'>): number {
   return (
-    (state.settings.budget.minutes ?? UNLIMITED) * 60_000 - state.activeMs - reserveAgainst(state, holder).ms
+    (state.settings.budget.minutes ?? UNLIMITED) * 60_000 - state.activeMs - reserveAgainst(state, child).ms
   );
 }
 
-function isParked({ parking }: Holder): boolean {
+function isParked({ parking }: Child): boolean {
   return parking === 'parked' || parking === 'reclaiming';
 }
 
 /** Trials outrank exploration, and earlier trials later ones. */
-function byRank(state: RunState): Holder[] {
-  return [...trialsOf(state), ...state.holders.filter(({ assignment }) => assignment === undefined)];
+function byRank(state: RunState): Child[] {
+  return [...trialsOf(state), ...state.children.filter(({ assignment }) => assignment === undefined)];
 }
 
 /** A trial that can't go on decides on the pairs that it has, so that they aren't wasted. */
@@ -107,10 +107,11 @@ export function stopSpentTrials(state: RunState): void {
   }
 }
 
-function directiveFor(state: RunState, holder: Holder): Directive {
+function directiveFor(state: RunState, child: Child): Directive {
   if (isAborted(state)) return 'cancel';
-  if (holder.stopped) return state.settings.tree && msLeftFor(state, holder) <= 0 ? 'cancel' : 'stop';
-  return state.pauseReason === undefined && holder.parking === undefined ? 'run' : 'pause';
+  if (child.stopped)
+    return state.settings.budgeting?.hasLongCalls && msLeftFor(state, child) <= 0 ? 'cancel' : 'stop';
+  return state.pauseReason === undefined && child.parking === undefined ? 'run' : 'pause';
 }
 
 export function followFleet(state: RunState, slots: number): void {
@@ -119,24 +120,24 @@ export function followFleet(state: RunState, slots: number): void {
   if (state.settings.followsFleet) state.settings.concurrency = Math.min(slots, MAX_CONCURRENCY);
 }
 
-/** Divides the budget and slots again, and returns the holders that must be told. */
-export function grantLeases(state: RunState): { holder: Holder; grant: Grant }[] {
+/** Divides the budget and slots again, and returns the children that must be told. */
+export function grantLeases(state: RunState): { child: Child; grant: Grant }[] {
   const { budget } = state.settings;
   // No run queues more steps than there are slots, so the queue gives each run that wants them all an equal share.
   const concurrency = Math.min(state.settings.concurrency, state.fleetSlots ?? Infinity);
   const metered = meteredBy(budget);
-  const holders = byRank(state);
-  // The oracle has its own limit, and serves one holder at a time.
-  const atOracle = holders.find((holder) => asksOracle(holder) && !isParked(holder));
-  const claimants = holders.map((holder): Claimant => ({
-    entry: holder.lease,
-    directive: directiveFor(state, holder),
-    holdBack: reserveAgainst(state, holder),
-    fewestCalls: holder.assignment?.purpose === 'pool' && !holder.parking ? 2 * holder.assignment.pairs : 0,
-    mostSlots: !asksOracle(holder) ? undefined : holder === atOracle ? state.settings.oracle.concurrency : 0,
+  const children = byRank(state);
+  // The oracle has its own limit, and serves one child at a time.
+  const atOracle = children.find((child) => asksOracle(child) && !isParked(child));
+  const claimants = children.map((child): Claimant => ({
+    entry: child.lease,
+    directive: directiveFor(state, child),
+    holdBack: reserveAgainst(state, child),
+    fewestCalls: child.assignment?.purpose === 'pool' && !child.parking ? 2 * child.assignment.pairs : 0,
+    mostSlots: !asksOracle(child) ? undefined : child === atOracle ? state.settings.oracle.concurrency : 0,
   }));
   const available = minus(limitsOf(budget, concurrency), resourcesOf(state.settledUsage, metered));
   return divide(claimants, available, { resumes: state.resumes, metered }).flatMap((grant, index) =>
-    grant ? [{ holder: required(holders[index], 'holder'), grant }] : [],
+    grant ? [{ child: required(children[index], 'child'), grant }] : [],
   );
 }

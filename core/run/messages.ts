@@ -2,14 +2,11 @@
 import type { Head } from '../artifacts/artifact';
 import type { Grant, LeaseReport } from '../budget/lease-book';
 import type { Budget } from '../config/schema';
-import type { DecisionNews } from '../decisions/jobs';
 import type { Card, Settlement } from '../merge/card';
 import type { MergeNotice } from '../merge/messages';
 import type { Hash } from '../names';
-import type { Census } from '../population/messages';
 import { NO_DURATIONS, type Durations } from '../search/durations';
 import type { Guidance, Progress } from '../search/search';
-import type { Finale, Growth } from '../tree/messages';
 import type { TrialResult } from '../trial/assignment';
 import type { StopReason } from './events';
 
@@ -47,28 +44,23 @@ export interface Findings {
   /** Rollouts in which the agent itself failed. */
   agentErrors: Hash[];
   durations: Durations;
-  retiredLanes: number;
+  retiredSlots: number;
   /** It has left a checkpoint for a successor, and only ends its steps. */
   handover?: boolean;
 }
 
 export function noFindings(): Findings {
-  return { cards: [], settlements: [], agentErrors: [], durations: NO_DURATIONS, retiredLanes: 0 };
+  return { cards: [], settlements: [], agentErrors: [], durations: NO_DURATIONS, retiredSlots: 0 };
 }
 
 export interface ChildReport {
-  holder: string;
+  child: string;
   lease: LeaseReport;
   findings?: Findings;
-  growth?: Growth;
-  censuses?: Census[];
+  /** For the method's own steering. */
+  news?: unknown[];
   /** Present in a child's last report. */
-  closing?: {
-    result?: TrialResult;
-    stopReason?: StopReason;
-    finale?: Finale;
-    decision?: DecisionNews;
-  };
+  closing?: { result?: TrialResult; stopReason?: StopReason };
 }
 
 export interface Instruction {

@@ -1,6 +1,6 @@
 import type { CostModel } from '../budget/cost-model';
 import { counted } from '../text';
-import { callees, type Roles } from './roles';
+import type { Callee, Roles } from './spec';
 
 /** A sound set-up needs one of each. One that works half the time is stopped once in 256 runs. */
 export const PREFLIGHT_TRIES = 8;
@@ -9,8 +9,8 @@ export const PREFLIGHT_TRIES = 8;
 export const CANNOT_WORK = 'this run cannot work: ';
 
 /** Undefined for a run of hooks alone. Programs often start with no task passed, and their calls are seldom paid for. */
-export function preflightFor(roles: Roles): { proposer: boolean } | undefined {
-  const callsModel = callees(roles).some(
+export function preflightFor(roles: Roles, called: Callee[]): { proposer: boolean } | undefined {
+  const callsModel = called.some(
     ([, callee]) => callee.kind === 'model' || (callee.kind === 'command' && callee.preset !== undefined),
   );
   return callsModel ? { proposer: roles.proposer?.kind === 'model' } : undefined;

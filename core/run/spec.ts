@@ -1,20 +1,14 @@
 import type { Declaration, Head } from '../artifacts/artifact';
-import type { ArtifactRules } from '../artifacts/vetting';
-import type { DecideConfig } from '../config/decide';
+import type { ArtifactRules } from '../artifacts/rules';
 import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
 import type { ModelName } from '../config/model-names';
-import type { BreedingRules, DebateRules } from '../config/population';
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
 import type { Budget, Config, Policies } from '../config/schema';
-import type { DecisionSettings } from '../decisions/jobs';
-import type { Check } from '../decisions/scenario';
+import type { MethodName } from '../method/extensions';
 import type { Hash } from '../names';
-import type { PopulationSettings } from '../population/messages';
 import type { BuiltInScorerName } from '../scorers/built-in';
-import type { SplitRatios } from '../tasks/splits';
-import type { Brief } from '../tree/prompts';
-import type { TreeSettings } from '../tree/tree';
+import type { SplitRatios } from '../tasks/task';
 
 export type ModelSpec = ModelName & Omit<ModelConfig, 'model'> & { kind: 'model'; maxTokens: number };
 
@@ -63,50 +57,6 @@ export interface ArtifactSpec extends Declaration, ArtifactRules {
   tests?: string[];
 }
 
-export interface TreeSpec {
-  /** The id of the program. */
-  artifact: string;
-  brief: Brief;
-  /** How the program is run, unless the evaluator does that. */
-  program?: CommandSpec;
-  evaluator?: HookSpec;
-  reviewer?: ModelSpec;
-  reporter?: ModelSpec;
-  /** The manifest of the data folder. */
-  data?: Hash;
-}
-
-export interface PopulationSpec {
-  /** The id of the champion's prompt. */
-  artifact: string;
-  settings: PopulationSettings;
-  breeding: BreedingRules;
-  debate: DebateRules;
-  question?: string;
-  promptMutationRate: number;
-  /** The agent's own, and the others that a genome may have, by name. */
-  baseModel: string;
-  models: Record<string, ModelSpec>;
-}
-
-export type EvidenceCommand = CommandSpec & { workspace?: Hash; arguments?: string };
-
-export interface DecisionSpec extends Pick<
-  DecideConfig,
-  'simulations' | 'trainingSimulations' | 'receiptSeconds'
-> {
-  actors: Record<string, AgentSpec>;
-  assessor?: AgentSpec;
-  commands: Record<string, EvidenceCommand>;
-  /** Where its policy comes from. */
-  start: StartPoint;
-  /** For one decision: a blob with its scenario as a task, and the seed of its noise. */
-  task?: Hash;
-  noise?: string;
-  /** For one run of an evidence command. */
-  check?: Check & { artifacts: string[] };
-}
-
 export type StartPoint = 'file' | 'dev' | 'stable';
 
 export interface ProposalKinds {
@@ -117,7 +67,18 @@ export interface ProposalKinds {
   folds: string[];
 }
 
-/** What workflows know of a run: numbers and names, and nothing of its content. */
+export interface Budgeting {
+  /** What a pair of test rollouts takes beyond its two calls. */
+  extraCallsInPair?: number;
+  /** The sealed test is on every test task, or is void. */
+  isTestWhole?: boolean;
+  /** Kept for what the search does after it has ended: two rollouts, and model calls for the rest. */
+  finalCalls?: number;
+  /** One call may take an hour, so it is ended when the time is up. */
+  hasLongCalls?: boolean;
+}
+
+/** What workflows know of a run: numbers and names, and nothing of its content. Each method adds its own. */
 export interface RunSettings {
   library: string;
   /** The artifacts that proposals may change. */
@@ -156,9 +117,8 @@ export interface RunSettings {
   /** Built-in policies by name; `module` where the user's own decides. */
   policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
   pauseAfterMs: number;
-  tree?: TreeSettings;
-  population?: PopulationSettings;
-  decision?: DecisionSettings;
+  /** The run adds it from its method when it starts. */
+  budgeting?: Budgeting;
   /** Set for `ratchet eval` and `explain`, which score one snapshot and change nothing. */
   evaluation?: { split: 'train' | 'validation'; limit?: number; explains?: boolean };
 }
@@ -168,11 +128,28 @@ export function triesEveryCommit({ policies }: RunSettings): boolean {
   return policies.acceptance !== 'sequential';
 }
 
+/** Whom a run calls. Each method adds its own parts, which may take the place of the agent and the scorer. */
+export interface Roles {
+  agent?: AgentSpec;
+  scorer?: ScorerSpec;
+  /** The oracle's own scorer, if it has one. */
+  oracle?: ScorerSpec;
+  proposer?: ProposerSpec;
+  policies: PolicySpecs;
+}
+
+export type Callee = [role: string, callee: ModelSpec | HookSpec];
+
+/** A family is a library whose `stable` moves only on proof. Its test tasks are hidden from everyone. */
+export function isOfFamily({ artifacts }: Pick<RunSpec, 'artifacts'>): boolean {
+  return Object.values(artifacts).some(({ needsProof }) => needsProof);
+}
+
 /** Everything a run needs, resolved once and stored, so that any worker can carry it out. */
-export interface RunSpec {
+export interface RunSpec extends Roles {
   id: string;
   name: string;
-  method: Config['method'];
+  method: MethodName;
   createdAt: string;
   /** A hash for each top-level setting and for the data, to name what changed. */
   fingerprint: Record<string, Hash>;
@@ -190,16 +167,6 @@ export interface RunSpec {
   identityColumns: string[];
   ratios: SplitRatios;
   artifacts: Record<string, ArtifactSpec>;
-  /** Absent with `tree` and `decide`, which have their own parts in their place. */
-  agent?: AgentSpec;
-  scorer?: ScorerSpec;
-  tree?: TreeSpec;
-  population?: PopulationSpec;
-  decision?: DecisionSpec;
-  /** The oracle's own scorer, if it has one. */
-  oracle?: ScorerSpec;
-  proposer?: ProposerSpec;
-  policies: PolicySpecs;
   /** Present if the run has commands. `programs` must be in the image. */
   sandbox?: { config: SandboxConfig; programs: string[] };
   notify?: Config['notify'];

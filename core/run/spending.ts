@@ -1,10 +1,8 @@
 // Where a run's budget has gone.
-import { NO_USAGE, plus, type Usage } from '../budget/usage';
+import { NO_USAGE, plus } from '../budget/usage';
 import type { Assignment } from '../trial/assignment';
-import type { Holder } from './holders';
-
-/** `search` is all that the method's own child does; `test` is the sealed test, a tree's second run or an evaluation. */
-export type Spending = Partial<Record<'search' | 'trials' | 'oracle' | 'test', Usage>>;
+import type { Child } from './state';
+import type { Spending } from './stored-status';
 
 function purposeOf(assignment: Assignment | undefined): keyof Spending {
   switch (assignment?.purpose) {
@@ -22,9 +20,9 @@ function purposeOf(assignment: Assignment | undefined): keyof Spending {
   }
 }
 
-export function withSpendingOf(spending: Spending = {}, holders: readonly Holder[]): Spending {
+export function withSpendingOf(spending: Spending = {}, children: readonly Child[]): Spending {
   const total = { ...spending };
-  for (const { assignment, lease } of holders) {
+  for (const { assignment, lease } of children) {
     const purpose = purposeOf(assignment);
     total[purpose] = plus(total[purpose] ?? NO_USAGE, lease.usage);
   }

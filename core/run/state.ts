@@ -1,45 +1,49 @@
 import type { Head } from '../artifacts/artifact';
 import type { CostModel } from '../budget/cost-model';
-import { NO_USAGE, plus, type Usage } from '../budget/usage';
+import type { LeaseEntry } from '../budget/lease-book';
+import { plus, type Usage } from '../budget/usage';
 import { required } from '../errors';
 import type { Look } from '../ledger/records';
-import { type Card, type Outcome } from '../merge/card';
+import type { Card, Outcome } from '../merge/card';
 import type { GateView } from '../merge/gate';
 import type { Approval, MergeRequest, Opening } from '../merge/messages';
-import { FIRST_PACE, type Pace } from '../merge/pace';
-import { type Hash, type RunRef } from '../names';
-import { NO_DURATIONS, type Durations } from '../search/durations';
+import type { Pace } from '../merge/pace';
+import type { MethodName } from '../method/extensions';
+import type { Hash, RunRef } from '../names';
+import type { Durations } from '../search/durations';
 import type { TestResult } from '../statistics/confirmation';
 import type { Effect } from '../statistics/effect';
-import type { DecisionProgress } from './decision-steering';
+import type { Assignment } from '../trial/assignment';
 import type { RunEvent, RunEventBody, StopReason } from './events';
-import type { Holder } from './holders';
 import type { Findings, RunGuidance } from './messages';
-import type { PopulationProgress } from './population-steering';
 import type { RunSettings } from './spec';
-import type { Spending } from './spending';
-import type { TreeProgress } from './tree-steering';
+import type { Faults, Spending, StoredStatus } from './stored-status';
 
 export interface RunStart {
   run: RunRef;
+  method: MethodName;
   settings: RunSettings;
   rolloutQueue: string;
-  /** What the store already holds of this run. Not empty only if its workflow was lost, or was an earlier release's. */
-  prior?: {
-    progress: number;
-    usage: Usage;
-    activeMs: number;
-    oracleCalls: number;
-    spending?: Spending;
-    population?: PopulationProgress;
-    training?: DecisionProgress['training'];
-    outcomes: RunState['outcomes'];
-    faults: RunState['faults'];
-    pauseReason?: string;
-    approvals: Approval[];
-    stopReason?: StopReason;
-    error?: string;
-  };
+  /** The number of its last progress record, and that record's status. Set only if it starts again from the store. */
+  prior?: { progress: number; status: StoredStatus };
+}
+
+/** A child workflow that holds part of the run's budget and slots. */
+export interface Child {
+  id: string;
+  /** Absent for the searcher. */
+  assignment?: Assignment;
+  lease: LeaseEntry;
+  stopped: boolean;
+  /** See `parkIdleTickets`. */
+  parking?: 'stopping' | 'parked' | 'reclaiming';
+  /** A searcher that has a successor, and only ends its steps. */
+  handedOver?: boolean;
+  /** What its search starts from, if not a checkpoint. */
+  start?: unknown;
+  guidance?: RunGuidance;
+  cardsReceived?: number;
+  guidanceChanged?: boolean;
 }
 
 export interface MergeLink {
@@ -55,6 +59,8 @@ export interface MergeLink {
   pace: Pace;
   /** `activeMs` when it last sent anything. */
   sentAt: number;
+  /** The run that has to leave before this one can join. */
+  behind?: string;
 }
 
 export interface SearchProgress {
@@ -77,30 +83,37 @@ export interface SearchProgress {
 }
 
 export type Phase =
-  'new' | 'joining' | 'checking' | 'searching' | 'stopping' | 'looking' | 'testing' | 'recording' | 'leaving';
+  | 'new'
+  | 'joining'
+  | 'checking'
+  | 'searching'
+  | 'stopping'
+  | 'looking'
+  | 'testing'
+  | 'recording'
+  | 'rechecking'
+  | 'concluding'
+  | 'leaving';
 
-/** All that `evolution` knows. It is carried whole across continue-as-new. */
-export interface RunState extends RunStart {
+/** All that `evolution` knows. It is carried whole across continue-as-new. Each method adds its own progress. */
+export interface RunState extends Omit<RunStart, 'prior'> {
+  prior?: { progress: number; calls: number };
   phase: Phase;
   opening?: Opening;
   head: Head;
-  holders: Holder[];
-  children: number;
-  /** Of holders that have closed. */
+  children: Child[];
+  childrenStarted: number;
+  /** Of children that have closed. */
   settledUsage: Usage;
   settledSpending?: Spending;
   oracleCalls: number;
   costs: CostModel;
   merge: MergeLink;
   search: SearchProgress;
-  /** With `method: tree`. */
-  growth?: TreeProgress;
-  population?: PopulationProgress;
-  decision?: DecisionProgress;
   /** The latest contents that it has put on `dev` without a trial. */
   adopted?: Hash[];
   outcomes: Partial<Record<Outcome, number>>;
-  faults: { agentErrors: number; lastAgentError?: Hash; lastProposerError?: Hash };
+  faults: Faults;
   pauseReason?: string;
   /** The pause has taken effect. Later messages, such as a new budget, don't undo that. */
   rested?: boolean;
@@ -132,60 +145,12 @@ export interface RunState extends RunStart {
   announced?: string;
 }
 
-export function initialState(start: RunStart): RunState {
-  return {
-    ...start,
-    phase: 'new',
-    head: {},
-    holders: [],
-    children: 0,
-    settledUsage: start.prior?.usage ?? NO_USAGE,
-    settledSpending: start.prior?.spending,
-    oracleCalls: start.prior?.oracleCalls ?? 0,
-    costs: {},
-    population: start.prior?.population,
-    decision: start.prior?.training && { training: start.prior.training },
-    merge: {
-      outbox: [],
-      owed: [],
-      sent: 0,
-      acknowledged: 0,
-      working: false,
-      auditing: false,
-      approvals: start.prior?.approvals ?? [],
-      gate: { holder: null, queue: [] },
-      pace: FIRST_PACE,
-      sentAt: 0,
-    },
-    search: {
-      pending: [],
-      answers: [],
-      answered: 0,
-      guided: 0,
-      settledSinceCommit: 0,
-      durations: NO_DURATIONS,
-    },
-    outcomes: start.prior?.outcomes ?? {},
-    faults: start.prior?.faults ?? { agentErrors: 0 },
-    pauseReason: start.prior?.pauseReason,
-    // A search that had ended must not move the head again, or its sealed test would be lost. A family's is free to redo.
-    ...(!start.settings.decision && { stopReason: start.prior?.stopReason, error: start.prior?.error }),
-    awaitsApproval: start.prior?.pauseReason !== undefined && start.prior.approvals.length > 0,
-    resumes: 0,
-    controls: [],
-    promoted: false,
-    activeMs: start.prior?.activeMs ?? 0,
-    events: [],
-    progressRecords: start.prior?.progress ?? 0,
-  };
-}
-
 export function openingOf(state: RunState): Opening {
   return required(state.opening, 'opening');
 }
 
 export function totalUsage(state: RunState): Usage {
-  return plus(state.settledUsage, ...state.holders.map((holder) => holder.lease.usage));
+  return plus(state.settledUsage, ...state.children.map((child) => child.lease.usage));
 }
 
 export function note(state: RunState, event: RunEventBody): void {

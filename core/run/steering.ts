@@ -4,13 +4,13 @@ import { isOutOfBudget } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
 import { canonicalJson } from '../json';
 import { shortHash } from '../names';
+import { addChild, searcherOf, trialsOf } from './children';
 import type { StopReason } from './events';
 import { guide, reachedTarget } from './guidance';
-import { addHolder, explorerOf, trialsOf } from './holders';
 import { isOutOfTime } from './leasing';
-import { pause, stop } from './standing';
 import { mergeHasAnswered, openingOf, tellMerge, type RunState } from './state';
 import { oracleIsSpent } from './tickets';
+import { pause, stop } from './transitions';
 
 const FEWEST_PROPOSALS_IN_ROUND = 8;
 
@@ -18,8 +18,8 @@ export function steerSearch(state: RunState): void {
   const { merge, settings, search } = state;
   measureIfPromising(state);
   // Its successor waits for it to close, and reads what it has bought from the journal.
-  for (const holder of state.holders)
-    holder.stopped ||= holder.handedOver === true && isOutOfBudget(holder.lease);
+  for (const child of state.children)
+    child.stopped ||= child.handedOver === true && isOutOfBudget(child.lease);
   // Another run's turn at the gate must not use up the time that is kept for the sealed test.
   const isQueued =
     merge.gate.holder?.run !== state.run.id && merge.gate.queue.some(({ run }) => run === state.run.id);
@@ -30,14 +30,14 @@ export function steerSearch(state: RunState): void {
     !merge.working &&
     trialsOf(state).every(({ assignment }) => assignment?.purpose === 'audit');
   // In rounds, that is the barrier.
-  const explorer =
-    explorerOf(state) ?? (isSettled || settings.mode === 'async' ? addHolder(state) : undefined);
-  if (explorer === undefined) return;
-  guide(state, explorer, reasonToEnd(state));
+  const searcher =
+    searcherOf(state) ?? (isSettled || settings.mode === 'async' ? addChild(state) : undefined);
+  if (searcher === undefined) return;
+  guide(state, searcher, reasonToEnd(state));
 
   // A conclusion counts only if the search has heard all there is, since a commit or a refusal may give it new life.
   const { concluded, version } = search.standing ?? {};
-  if (concluded === undefined || version !== explorer.guidance?.version || !isSettled || merge.auditing)
+  if (concluded === undefined || version !== searcher.guidance?.version || !isSettled || merge.auditing)
     return;
   if (merge.approvals.length > 0 && !reachedTarget(state)) awaitApproval(state);
   else if (concluded !== 'target' || reachedTarget(state))
@@ -46,8 +46,8 @@ export function steerSearch(state: RunState): void {
 
 /** A run that stops between two rounds has one more, which only settles the edits that were still being measured. */
 export function closeSearch(state: RunState): void {
-  if (state.search.guided > 0 && explorerOf(state) === undefined)
-    guide(state, addHolder(state), state.stopReason);
+  if (state.search.guided > 0 && searcherOf(state) === undefined)
+    guide(state, addChild(state), state.stopReason);
 }
 
 function awaitApproval(state: RunState): void {
@@ -59,13 +59,13 @@ function awaitApproval(state: RunState): void {
 
 function reasonToEnd(state: RunState): StopReason | undefined {
   const { settings, search } = state;
-  const explorer = explorerOf(state);
+  const searcher = searcherOf(state);
   if (reachedTarget(state)) return 'target';
   if (settings.gated.length === settings.editable.length && oracleIsSpent(state)) return 'budget';
   if (isOutOfTime(state, {})) return 'budget';
   // New guidance is a grant that has yet to be seen, so the search would seem to have budget again until it answers.
-  const wasSpent = explorer?.guidance?.ending === 'budget' && explorer.lease.starved;
-  if (explorer && (wasSpent || isOutOfBudget(explorer.lease))) return 'budget';
+  const wasSpent = searcher?.guidance?.ending === 'budget' && searcher.lease.starved;
+  if (searcher && (wasSpent || isOutOfBudget(searcher.lease))) return 'budget';
   const round = Math.max(FEWEST_PROPOSALS_IN_ROUND, settings.concurrency);
   return search.settledSinceCommit >= (settings.patience ?? Infinity) * round ? 'patience' : undefined;
 }
@@ -86,5 +86,5 @@ function measureIfPromising(state: RunState): void {
   const isPromising = search.standing?.isPromising && ageOf(search.standing.head) === ageOf(head);
   const isMeasuring = trialsOf(state).some(({ assignment }) => assignment?.purpose === 'measure');
   if (isPromising && !isMeasuring && search.validation?.headAge !== ageOf(head))
-    addHolder(state, { purpose: 'measure', head, pairs: trialPairCount(settings, openingOf(state).sizes) });
+    addChild(state, { purpose: 'measure', head, pairs: trialPairCount(settings, openingOf(state).sizes) });
 }

@@ -1,19 +1,19 @@
 // A run's side of its tickets: taking them up, the oracle's budget, and handing the gate back while it can't work.
+import { sum } from 'es-toolkit/math';
 import { isAtRest } from '../budget/lease-book';
 import { trialPairCount } from '../budget/reserves';
-import { sum } from '../collections';
 import { settle, touchesAny } from '../merge/card';
 import type { AuditTicket, Ticket } from '../merge/messages';
 import { EMPTY_TALLY } from '../statistics/tally';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../trial/acceptance';
-import { addHolder, asksOracle } from './holders';
+import { addChild, asksOracle } from './children';
 import { openingOf, tellMerge, type RunState } from './state';
 
 /** How many pairs the oracle can take next; 0 once its budget is spent. */
 function oraclePairs(state: RunState, forAudit = false): number {
   const { tasks, budget } = state.settings.oracle;
   const promised = sum(
-    state.holders.filter(asksOracle).map(({ assignment }) => 2 * (assignment?.pairs ?? 0)),
+    state.children.filter(asksOracle).map(({ assignment }) => 2 * (assignment?.pairs ?? 0)),
   );
   const wanted = Math.min(tasks, 3 * openingOf(state).sizes.validation);
   // An audit leaves enough for the L1 trial that may be under way.
@@ -24,7 +24,7 @@ function oraclePairs(state: RunState, forAudit = false): number {
 
 /** An L1 candidate can't land without the oracle, so nothing is spent on one that it could never see. */
 export function oracleIsSpent(state: RunState): boolean {
-  return oraclePairs(state) === 0 && !state.holders.some(asksOracle);
+  return oraclePairs(state) === 0 && !state.children.some(asksOracle);
 }
 
 /** Every ticket gets a verdict, since that is what frees the gate. */
@@ -46,12 +46,12 @@ export function takeTicket(state: RunState, ticket: Ticket): void {
   if (state.phase !== 'searching' || cannotLand) return decline(state, ticket);
   const pairs =
     ticket.purpose === 'oracle' ? oraclePairs(state) : trialPairCount(state.settings, openingOf(state).sizes);
-  addHolder(state, { purpose: 'pool', ticket, pairs });
+  addChild(state, { purpose: 'pool', ticket, pairs });
 }
 
 export function takeAudit(state: RunState, audit: AuditTicket): void {
   if (state.phase !== 'searching' || oraclePairs(state, true) === 0) return decline(state, audit);
-  addHolder(state, { purpose: 'audit', audit, pairs: oraclePairs(state, true) });
+  addChild(state, { purpose: 'audit', audit, pairs: oraclePairs(state, true) });
 }
 
 /**
@@ -59,28 +59,28 @@ export function takeAudit(state: RunState, audit: AuditTicket): void {
  * ticket once nothing is in flight, and goes on only when the merge workflow says so.
  */
 export function parkIdleTickets(state: RunState): void {
-  for (const holder of state.holders) {
-    const { assignment, lease, parking } = holder;
-    if (assignment?.purpose !== 'pool' || holder.stopped) continue;
+  for (const child of state.children) {
+    const { assignment, lease, parking } = child;
+    if (assignment?.purpose !== 'pool' || child.stopped) continue;
     const { epoch } = assignment.ticket;
     const isIdle = state.pauseReason !== undefined || lease.stranded === true;
-    if (parking === undefined || parking === 'stopping') holder.parking = isIdle ? 'stopping' : undefined;
-    if (holder.parking === 'stopping' && isAtRest(lease) && lease.lastGrant?.directive === 'pause') {
-      holder.parking = 'parked';
+    if (parking === undefined || parking === 'stopping') child.parking = isIdle ? 'stopping' : undefined;
+    if (child.parking === 'stopping' && isAtRest(lease) && lease.lastGrant?.directive === 'pause') {
+      child.parking = 'parked';
       tellMerge(state, { type: 'yield', epoch });
     } else if (parking === 'parked' && !isIdle) {
-      holder.parking = 'reclaiming';
+      child.parking = 'reclaiming';
       tellMerge(state, { type: 'reclaim', epoch });
     }
   }
 }
 
 export function unpark(state: RunState, epoch: number): void {
-  const holder = state.holders.find(
+  const child = state.children.find(
     ({ assignment }) => assignment?.purpose === 'pool' && assignment.ticket.epoch === epoch,
   );
-  if (holder === undefined) return;
-  delete holder.parking;
+  if (child === undefined) return;
+  delete child.parking;
   // It ranks behind whatever began meanwhile, which may be using the oracle's slots.
-  state.holders = [...state.holders.filter((other) => other !== holder), holder];
+  state.children = [...state.children.filter((other) => other !== child), child];
 }

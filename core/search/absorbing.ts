@@ -1,5 +1,6 @@
 import { onlyAdds, type Diff } from '../artifacts/diff';
-import type { ArtifactRules, Proposal } from '../artifacts/vetting';
+import type { ArtifactRules } from '../artifacts/rules';
+import type { Proposal } from '../artifacts/vetting';
 import { own } from '../collections';
 import { placesOf } from '../strategies/passages';
 

@@ -1,4 +1,5 @@
-import { groupBy, range, sum } from '../collections';
+import { sum } from 'es-toolkit/math';
+import { groupBy, range } from '../collections';
 
 const MOST_CLUSTERS = 64;
 

@@ -2,14 +2,9 @@
 import type { Contents } from '../artifacts/artifact';
 import { appliedWhole, applyDiff, inverseOf, onlyAdds, touchedBy, type Diff } from '../artifacts/diff';
 import { addition, withoutElisions } from '../artifacts/hunks';
+import type { ArtifactRules, Refusal } from '../artifacts/rules';
 import { splitDiff } from '../artifacts/splitting';
-import {
-  parseProposal,
-  vetDiff,
-  type ArtifactRules,
-  type Proposal,
-  type Refusal,
-} from '../artifacts/vetting';
+import { parseProposal, vetDiff, type Proposal } from '../artifacts/vetting';
 import { groupBy, own } from '../collections';
 import type { Card, CardRecord } from '../merge/card';
 import { shortHash, type Hash } from '../names';

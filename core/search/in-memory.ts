@@ -1,12 +1,15 @@
 // A whole run in memory, on a clock of its own: for tests, benchmarks and the development of a search. Its merge
 // commits whatever still applies, so it has no gate, no trials and no other runs.
+import { sum } from 'es-toolkit/math';
 import { ageOf, type Contents, type Head } from '../artifacts/artifact';
 import { appliedWhole, type Diff } from '../artifacts/diff';
-import type { ArtifactRules, Proposal, Refusal } from '../artifacts/vetting';
-import { mapValues, range, sum } from '../collections';
+import type { ArtifactRules, Refusal } from '../artifacts/rules';
+import type { Proposal } from '../artifacts/vetting';
+import { mapValues, range } from '../collections';
 import { required } from '../errors';
 import { canonicalJson } from '../json';
 import type { Card, CardRecord, Settlement } from '../merge/card';
+import type { Ask, FreeSteps, PaidSteps } from '../method/extensions';
 import { seededRandom } from '../random';
 import type { StopReason } from '../run/events';
 import type { SplitSizes } from '../tasks/task';
@@ -25,6 +28,7 @@ import {
   type RolloutStep,
   type Search,
   type SearchSettings,
+  type StepTerms,
 } from './search';
 import { buildVariant, withAdditions } from './variants';
 
@@ -42,9 +46,12 @@ export interface Simulation {
   propose(shown: Contents, step: ProposalStep): Proposal | Refusal;
   /** How long the next call takes. By default all take as long. */
   duration?(): number;
+  /** The method's own steps. */
+  steps?: Partial<PaidSteps & FreeSteps>;
 }
 
 export class InMemorySearch<State> implements Search<State> {
+  readonly runId = 'in-memory';
   readonly settings: SearchSettings;
   readonly sizes: SplitSizes;
   readonly guidance: Guidance;
@@ -58,6 +65,7 @@ export class InMemorySearch<State> implements Search<State> {
   calls = 0;
   readonly settled = new Map<string, Settlement>();
   readonly records: CardRecord[] = [];
+  readonly news: unknown[] = [];
 
   private readonly versions = new Map<number, Contents>();
   private readonly running: { endsAt: number; calls: number; finish: () => Promise<Ended> }[] = [];
@@ -66,6 +74,7 @@ export class InMemorySearch<State> implements Search<State> {
   private measuredAt = -1;
   private now = 0;
   private asked = 0;
+  private busySlots = 0;
 
   constructor(private readonly world: Simulation) {
     ({ settings: this.settings, sizes: this.sizes, contents: this.contents } = world);
@@ -193,6 +202,43 @@ export class InMemorySearch<State> implements Search<State> {
     this.stopReason = required(concluded, 'reason for a search to wait with nothing in flight');
     this.isOver = 'ended';
     return { ended: [], settlements: [] };
+  }
+
+  /** These steps keep no clock: they end in the order in which they began. */
+  async spend<Name extends keyof PaidSteps>(
+    name: Name,
+    input: () => Parameters<PaidSteps[Name]>[0],
+    { calls, isWanted }: StepTerms,
+  ): Promise<ReturnType<PaidSteps[Name]> | undefined> {
+    while (this.busySlots >= this.world.slots) await Promise.resolve();
+    if (this.calls + calls > this.world.calls) [this.isOver, this.stopReason] = ['ended', 'budget'];
+    if (this.isOver || isWanted?.() === false) return undefined;
+    this.busySlots++;
+    this.calls += calls;
+    return this.perform<ReturnType<PaidSteps[Name]>>(name, input()).finally(() => this.busySlots--);
+  }
+
+  readonly ask: Ask = (name, input) => this.perform(name, input);
+
+  async until(condition: () => boolean): Promise<void> {
+    while (!condition()) await Promise.resolve();
+  }
+
+  tell(news: unknown): void {
+    this.news.push(news);
+  }
+
+  stop(reason: StopReason | undefined): void {
+    this.stopReason ??= reason;
+  }
+
+  continueFrom(): Promise<never> {
+    throw new Error('A run in memory has no history to roll over');
+  }
+
+  private perform<Output>(name: keyof (PaidSteps & FreeSteps), input: unknown): Promise<Output> {
+    const step = required(this.world.steps?.[name], `step ${name}`) as (input: unknown) => Output;
+    return Promise.resolve(input).then(step);
   }
 
   private begin(calls: number, finish: () => Promise<Ended>): void {

@@ -1,4 +1,5 @@
-import { groupBy, range, sum } from '../collections';
+import { sum } from 'es-toolkit/math';
+import { groupBy, range } from '../collections';
 import { seededRandom } from '../random';
 
 export interface SamplingRequest {

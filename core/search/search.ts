@@ -1,6 +1,8 @@
 // What a method's search may do. `InMemorySearch` and the workflows' `DurableSearch` both provide it.
 import type { Head } from '../artifacts/artifact';
+import type { CallKind } from '../budget/cost-model';
 import type { Card, EditKind, Settlement } from '../merge/card';
+import type { Ask, PaidSteps } from '../method/extensions';
 import type { Hash } from '../names';
 import type { StopReason } from '../run/events';
 import type { RunSettings } from '../run/spec';
@@ -20,6 +22,7 @@ export type SearchSettings = Pick<
   | 'backlog'
   | 'proposals'
   | 'policies'
+  | 'patience'
 >;
 
 /** The head with some edits applied in order, and the tasks to run it on. Training tasks are numbered before validation's. */
@@ -123,6 +126,8 @@ export interface Checkpoint<State = unknown> {
   lastStep: number;
   open: number[];
   state: State;
+  /** The cards that the state knows of. A run that starts again is told what became of them. */
+  cards?: Hash[];
 }
 
 /** What the store shows of the time after a checkpoint, for a run whose workflows were lost. */
@@ -132,7 +137,23 @@ export interface Aftermath extends News {
   waiting: Card[];
 }
 
+/** How a step of the method's own is paid for. */
+export interface StepTerms {
+  kind: CallKind;
+  /** The most calls that it can make. */
+  calls: number;
+  /** It begins only with this many, since fewer would buy nothing of use. */
+  fewestCalls?: number;
+  /** It pays for nothing, so it goes on when the budget is spent. */
+  isFree?: boolean;
+  /** Asked when it has its slot. False gives the slot back, and ends the step. */
+  isWanted?: () => boolean;
+  /** Lower goes first. */
+  rank?: number;
+}
+
 export interface Search<State> {
+  readonly runId: string;
   readonly settings: SearchSettings;
   readonly sizes: SplitSizes;
   /** With `parallel: cluster`: how many training tasks each cluster has. */
@@ -154,6 +175,24 @@ export interface Search<State> {
   checkpoint(checkpoint: Checkpoint<State>): Promise<void>;
   /** Waits until a step has ended, or something else has changed. The first call doesn't wait. */
   next(): Promise<News>;
+
+  /**
+   * Runs a step of the method's own, whose input is made once it has a slot. If the run ends first, the output is
+   * partial, or undefined. One that `isAwaited` by a person goes ahead of other runs' exploration.
+   */
+  spend<Name extends keyof PaidSteps>(
+    name: Name,
+    input: () => Parameters<PaidSteps[Name]>[0],
+    terms: StepTerms & { isAwaited?: boolean },
+  ): Promise<ReturnType<PaidSteps[Name]> | undefined>;
+  readonly ask: Ask;
+  until(condition: () => boolean): Promise<void>;
+  /** For the method's own steering. */
+  tell(news: unknown): void;
+  /** Has the run stop once the search has returned. */
+  stop(reason: StopReason | undefined): void;
+  /** For a handover with no step in flight. The state is small, and is not stored. */
+  continueFrom(state: State): Promise<never>;
 }
 
 export function isRolloutStep(step: Step): step is RolloutStep {

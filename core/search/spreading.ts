@@ -1,5 +1,5 @@
-// How lanes divide the work: by section of an artifact, or by stage of a pipeline.
-import type { ArtifactRules } from '../artifacts/vetting';
+// How slots divide the work: by section of an artifact, or by stage of a pipeline.
+import type { ArtifactRules } from '../artifacts/rules';
 import { byText, own } from '../collections';
 import { folderIn, textOf } from '../files/folder';
 import { globMatcher } from '../files/paths';

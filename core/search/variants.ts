@@ -1,6 +1,7 @@
 import type { Contents } from '../artifacts/artifact';
 import { appliedWhole, onlyAdds, type Diff } from '../artifacts/diff';
-import { vetChange, type ArtifactRules } from '../artifacts/vetting';
+import type { ArtifactRules } from '../artifacts/rules';
+import { vetChange } from '../artifacts/vetting';
 
 /**
  * The head with as many of the edits as fit together, so that one which didn't apply is never scored as if it had.

@@ -1,5 +1,5 @@
+import { clamp, sum } from 'es-toolkit/math';
 import { jStat } from 'jstat';
-import { clamp, sum } from '../collections';
 import type { Random } from '../random';
 import { signFlipP } from './sign-flip';
 

@@ -1,5 +1,5 @@
+import { clamp } from 'es-toolkit/math';
 import { jStat } from 'jstat';
-import { clamp } from '../collections';
 import { meanGain, type Tally } from './tally';
 
 /** What a change does to the mean score, on tasks that its proposer never saw. */

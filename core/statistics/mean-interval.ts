@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit/math';
 import { jStat } from 'jstat';
-import { sum } from '../collections';
 
 export interface MeanInterval {
   mean: number;

@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit/math';
 import { jStat } from 'jstat';
-import { sum } from '../collections';
 import type { Random } from '../random';
 
 const TOLERANCE = 1e-9;

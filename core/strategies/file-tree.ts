@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ArtifactRules, Refusal } from '../artifacts/vetting';
+import type { ArtifactRules, Refusal } from '../artifacts/rules';
 import { own } from '../collections';
 import { contentOf, folderIn, MOST_EDITABLE_CHARS, MOST_FILES, textOf, type Folder } from '../files/folder';
 import { foldersAbove, globMatcher, safePath } from '../files/paths';

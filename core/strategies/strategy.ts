@@ -1,4 +1,4 @@
-import type { ArtifactRules, Refusal } from '../artifacts/vetting';
+import type { ArtifactRules, Refusal } from '../artifacts/rules';
 
 /** Where a new passage goes: after the one quoted, at the start if that is empty, and at the end if there is none. */
 export interface Place {

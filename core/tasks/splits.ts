@@ -1,12 +1,11 @@
-import { byText, groupBy, sum } from '../collections';
+import { sum } from 'es-toolkit/math';
+import { byText, groupBy } from '../collections';
 import { InputError, required } from '../errors';
 import { asText } from '../json';
 import { seededRandom, shuffled } from '../random';
 import type { RunSettings } from '../run/spec';
 import { counted, folded } from '../text';
-import { SPLITS, type Split, type SplitSizes, type StoredTask } from './task';
-
-export type SplitRatios = Record<Split, number>;
+import { SPLITS, type Split, type SplitRatios, type SplitSizes, type StoredTask } from './task';
 
 export interface Placement {
   /** The split of each task's identity. */
@@ -80,14 +79,10 @@ export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {
   return { train: lists.train.length, validation: lists.validation.length, test: lists.test.length };
 }
 
-export function neededSplits({ evaluation, confirm, tree, population, decision }: RunSettings): Split[] {
-  if (tree ?? population?.hasQuestion) return [];
+/** `own` are those that the run's method has named. */
+export function neededSplits({ evaluation, confirm }: RunSettings, own: Split[] | undefined): Split[] {
   if (evaluation) return [evaluation.explains ? 'train' : evaluation.split];
-  if (decision)
-    return SPLITS.filter((split) =>
-      split === 'train' ? decision.job === 'train' : split === 'test' && confirm,
-    );
-  if (population) return confirm ? ['train', 'test'] : ['train'];
+  if (own) return own;
   return confirm ? ['train', 'validation', 'test'] : ['train', 'validation'];
 }
 

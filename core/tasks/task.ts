@@ -45,3 +45,5 @@ export function substanceOf({
 }: StoredTask): Omit<StoredTask, 'id' | 'identity'> {
   return { input, expected, meta, columns, files, scorerFiles };
 }
+
+export type SplitRatios = Record<Split, number>;

@@ -5,9 +5,9 @@ import type { Hash } from '../names';
 import type { Effect } from '../statistics/effect';
 import type { Tally } from '../statistics/tally';
 import type { Split } from '../tasks/task';
-import type { FinalePlan } from '../tree/messages';
 
-export type Assignment = TrialAssignment | ({ purpose: 'rerun'; pairs: number } & FinalePlan);
+/** A `recheck` is the method's search, started once more after the run has stopped. */
+export type Assignment = TrialAssignment | { purpose: 'recheck'; pairs: number };
 
 /** What a trial workflow is asked to do. `pairs` is the most that it may roll out. */
 export type TrialAssignment = { pairs: number } & (

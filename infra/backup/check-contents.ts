@@ -1,4 +1,4 @@
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import { Ledger } from '../ledger/ledger';
 import { verifyLedger } from '../ledger/verify';
 import { Archive } from '../store/archive';

@@ -1,6 +1,6 @@
 // Reads a store that is being written to. A value never changes, and is written after what it refers to. So whatever
 // is listed after a record has been read holds all that the record needs: referrers go first, and blobs last.
-import { chunks } from '../../core/collections';
+import { chunk } from 'es-toolkit/array';
 import { Archive } from '../store/archive';
 import { awaitNoCollection } from '../store/collections';
 import type { Store } from '../store/store';
@@ -71,7 +71,7 @@ class TenantWalk {
 
   /** A name with no value is a folder, or has been deleted since it was listed. */
   private async *read(keys: string[]): AsyncGenerator<StoredObject> {
-    for (const batch of chunks(
+    for (const batch of chunk(
       keys.filter((key) => !this.taken.has(key)),
       OBJECTS_AT_ONCE,
     )) {

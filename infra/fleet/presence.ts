@@ -1,6 +1,6 @@
 // Workers announce themselves in the store. Temporal lists only pollers, and a worker whose slots are full doesn't poll.
 import { randomUUID } from 'node:crypto';
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import { Archive } from '../store/archive';
 import { numbered } from '../store/sequence';
 import type { Store } from '../store/store';

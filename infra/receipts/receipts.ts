@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { AccessError, InputError } from '../../core/errors';
 import {
   checkReceipt,
   NONCE_PATTERN,
@@ -8,8 +9,7 @@ import {
   type Purpose,
   type Receipt,
   type ReceiptFault,
-} from '../../core/decisions/receipts';
-import { AccessError, InputError } from '../../core/errors';
+} from '../../core/ledger/receipts';
 import { clipped } from '../../core/text';
 import { openKeyring, type Keyring } from '../keys/keyring';
 import { CorruptionError, type Archive } from '../store/archive';

@@ -1,5 +1,6 @@
+import { chunk } from 'es-toolkit/array';
 import { NO_USAGE, plus, type Usage } from '../../core/budget/usage';
-import { chunks, groupBy } from '../../core/collections';
+import { groupBy } from '../../core/collections';
 import type { Archive } from '../store/archive';
 import { usageOf, type Bill, type CallName, type JournalEntry, type StoredSummary } from './journal';
 
@@ -21,7 +22,7 @@ export async function usageInJournal(archive: Archive, payer: string): Promise<U
   let usage = NO_USAGE;
   for (const shard of await archive.list('journal')) {
     const calls = groupBy(await archive.list(`journal/${shard}`), (name) => name.slice(0, name.indexOf('.')));
-    for (const some of chunks([...calls], READS_AT_ONCE)) {
+    for (const some of chunk([...calls], READS_AT_ONCE)) {
       const bills = await Promise.all(
         some.map(([id, names]) =>
           billsOf(

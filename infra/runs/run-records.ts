@@ -1,10 +1,9 @@
 import type { Opening } from '../../core/merge/messages';
 import type { Hash } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
-import type { Checkpoint, Step } from '../../core/search/search';
 import type { RunSpec } from '../../core/run/spec';
-import type { ProgressRecord, StoredStatus } from '../../core/run/status';
-import type { NodeRecord } from '../../core/tree/node';
+import type { ProgressRecord, StoredStatus } from '../../core/run/stored-status';
+import type { Checkpoint, Step } from '../../core/search/search';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
 import { CorruptionError, type Archive } from '../store/archive';
@@ -14,27 +13,20 @@ export function shortTrialName(workflowId: string): string {
   return workflowId.slice(workflowId.lastIndexOf('/') + 1);
 }
 
-interface ProgramClaim {
-  card: string;
-  episode: number;
-}
-
 /** What the store holds of one run. It outlasts Temporal's retention. */
 export class RunRecords {
   readonly progress: Sequence<ProgressRecord>;
-  /** A tree's journal. A proposal that was refused leaves a gap. */
-  readonly nodes: Pick<Sequence<NodeRecord>, 'read' | 'createOrAdopt' | 'numbers'>;
   /** What a search knew, and each step that it has begun. One that no worker took leaves a gap. */
   readonly checkpoints: Sequence<Checkpoint>;
   readonly steps: Pick<Sequence<Step>, 'read' | 'createOrAdopt' | 'numbers'>;
-  private readonly folder: string;
+  /** A method may keep folders of records in it. */
+  readonly folder: string;
 
   constructor(
     private readonly archive: Archive,
     readonly id: string,
   ) {
     this.folder = `runs/${id}`;
-    this.nodes = new Sequence(archive, `${this.folder}/nodes`);
     this.checkpoints = new Sequence(archive, `${this.folder}/checkpoints`, { skipsDamaged: true });
     this.steps = new Sequence(archive, `${this.folder}/steps`);
     this.progress = new Sequence(archive, `${this.folder}/progress`, { skipsDamaged: true });
@@ -89,33 +81,13 @@ export class RunRecords {
     return this.archive.createOrAdopt(`${this.folder}/environment`, environment);
   }
 
-  /** With its analysis, which may have come later. */
-  async node(number: number): Promise<NodeRecord | undefined> {
-    const record = await this.nodes.read(number);
-    return (
-      record && {
-        ...record,
-        analysis: (await this.archive.read<string>(`${this.folder}/analyses/${number}`)) ?? record.analysis,
-      }
-    );
-  }
-
-  async recordAnalysis(node: number, analysis: string): Promise<void> {
-    await this.archive.create(`${this.folder}/analyses/${node}`, analysis);
-  }
-
   async events(): Promise<RunEvent[]> {
     const events: RunEvent[] = [];
     for await (const record of this.progress.after(0)) events.push(...record.events);
     return events;
   }
 
-  /** The node that first wrote a program: `node`, if none had. */
-  async claimProgram(program: Hash, node: ProgramClaim): Promise<ProgramClaim> {
-    return this.archive.createOrAdopt(`${this.folder}/screens/${program}.1`, node);
-  }
-
-  /** The vetted proposals of a descent that was stored before steps were logged. */
+  /** The vetted proposals of a run that was stored before steps were logged. */
   async screenedCards(): Promise<Hash[]> {
     const cards = new Set<Hash>();
     for (const name of await this.archive.list(`${this.folder}/screens`)) {
@@ -147,9 +119,8 @@ export class RunRecords {
     const under = async (folder: string): Promise<string[]> =>
       (await this.archive.list(folder)).map((name) => `${folder}/${name}`);
     const keys = [`${this.folder}/opening`, `${this.folder}/environment`];
-    const folders = ['progress', 'checkpoints', 'steps', 'nodes', 'analyses', 'screens'].map(
-      (name) => `${this.folder}/${name}`,
-    );
+    const others = [...keys, `${this.folder}/spec`, `${this.folder}/results`];
+    const folders = (await under(this.folder)).filter((folder) => !others.includes(folder));
     for (const folder of [...folders, ...(await under(`${this.folder}/results`))])
       keys.push(...(await under(folder)));
 

@@ -1,5 +1,6 @@
+import { chunk } from 'es-toolkit/array';
 import { LRUCache } from 'lru-cache';
-import { chunks, mapValuesAsync } from '../../core/collections';
+import { mapValuesAsync } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { substanceOf, type Split, type StoredTask } from '../../core/tasks/task';
@@ -14,7 +15,7 @@ type Index = Record<string, { size: number; pages: Hash[] }>;
 export async function storeTaskPages(archive: Archive, lists: Record<string, StoredTask[]>): Promise<Hash> {
   const index: Index = await mapValuesAsync(lists, async (tasks) => {
     const pages: Hash[] = [];
-    for (const page of chunks(tasks, TASKS_PER_PAGE)) pages.push(await archive.putValue(page));
+    for (const page of chunk(tasks, TASKS_PER_PAGE)) pages.push(await archive.putValue(page));
     return { size: tasks.length, pages };
   });
   return archive.putValue(index);

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import type { SandboxLimits } from '../../core/config/sandbox';
 import { jobScript } from './job-script';
 import { spawnCell, withRelay } from './local-cell';

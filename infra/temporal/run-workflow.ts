@@ -3,7 +3,7 @@ import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/c
 import { CONTROL_QUEUE, runWorkflowId, type RunRef } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
 import type { RunStart } from '../../core/run/state';
-import { isFinished, type ProgressRecord } from '../../core/run/status';
+import { isFinished } from '../../core/run/stored-status';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../../core/timing';
 import type { RunRecords } from '../runs/run-records';
 import { endIfOutdated, endOutdatedChildren } from './outdated';
@@ -12,7 +12,7 @@ import { endIfOutdated, endOutdatedChildren } from './outdated';
 export async function ensureWorkflow(
   client: Client,
   run: RunRef,
-  spec: RunSpec,
+  { method, rolloutQueue, settings }: RunSpec,
   records: RunRecords,
 ): Promise<void> {
   if (await endIfOutdated(client, runWorkflowId(run))) await endOutdatedChildren(client, runWorkflowId(run));
@@ -20,6 +20,8 @@ export async function ensureWorkflow(
     // A workflow stores its final status before it completes, so the second look can't miss it.
     const last = await records.progress.last();
     if (last && isFinished(last.value.status.status)) return;
+    const prior = last && { progress: last.number, status: last.value.status };
+    const start: RunStart = { run, method, rolloutQueue, settings, prior };
     try {
       await client.workflow.start('evolution', {
         workflowId: runWorkflowId(run),
@@ -27,52 +29,11 @@ export async function ensureWorkflow(
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
         workflowIdConflictPolicy: 'USE_EXISTING',
         workflowIdReusePolicy,
-        args: [{ start: startOf(run, spec, last) }],
+        args: [{ start }],
       });
       return;
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
   }
-}
-
-function startOf(
-  run: RunRef,
-  { rolloutQueue, settings }: RunSpec,
-  last?: { number: number; value: ProgressRecord },
-): RunStart {
-  if (last === undefined) return { run, rolloutQueue, settings };
-  const {
-    budget,
-    concurrency,
-    followsFleet,
-    usage,
-    activeMs,
-    oracle,
-    spending,
-    population,
-    decision,
-    ...status
-  } = last.value.status;
-  const { outcomes, faults, pauseReason, approvals, stopReason, error } = status;
-  return {
-    run,
-    rolloutQueue,
-    settings: { ...settings, budget, concurrency, followsFleet },
-    prior: {
-      progress: last.number,
-      usage,
-      activeMs,
-      oracleCalls: oracle.calls,
-      spending,
-      population,
-      training: decision?.training,
-      outcomes,
-      faults,
-      pauseReason,
-      approvals,
-      stopReason,
-      error,
-    },
-  };
 }

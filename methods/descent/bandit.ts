@@ -1,5 +1,6 @@
 // UCB over clusters of tasks: rollouts go where they have lately turned up failures.
-import { range, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 
 export interface Arm {
   pulls: number;

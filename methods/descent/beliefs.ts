@@ -1,6 +1,7 @@
 // From an edit's measurement to the chance that it is good. Proposals are a mixture of good, idle and harmful ones,
 // whose shares and sizes are learned from all of the run's edits together (empirical Bayes).
-import { mapValues, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { mapValues } from '../../core/collections';
 import type { Estimate } from '../../core/statistics/effect';
 import type { TaskEffect } from './regression';
 import type { Tuning } from './tuning';

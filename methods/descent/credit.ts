@@ -1,6 +1,6 @@
 // Credits each edit with what the rollouts show of it.
+import { sum } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
-import { sum } from '../../core/collections';
 import type { Estimate } from '../../core/statistics/effect';
 import { beliefsAbout, type Observed } from './beliefs';
 import { isInHead, type Experiment, type Factor } from './experiment';

@@ -1,11 +1,12 @@
 // Which variants to roll out next.
-import { clamp, range, sum } from '../../core/collections';
+import { clamp, sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 import { areRivals } from '../../core/merge/card';
 import { shuffled, type Random } from '../../core/random';
 import type { Variant } from '../../core/search/search';
 import { factorsThatAre, type Factor } from './experiment';
 import type { Study } from './study';
-import { chooseTasks, isSurveying, takeInTurn, worthOfProbes } from './tasks';
+import { chooseTasks, takeInTurn, worthOfProbes } from './tasks';
 
 /** The chance that a variant differs from the head in a factor. */
 export type Chances = Map<Factor, number>;
@@ -167,7 +168,7 @@ export async function beginScouting(study: Study, most: number): Promise<void> {
   const again =
     trusted.length === 0 ? [] : earlier === undefined ? experiment.unsolved.splice(-1) : [earlier];
   // In a safe run each failure soon brings a fix, so it shouldn't wait long for its step to end.
-  const calls = isSurveying(study) ? Math.min(most, study.tuning.stepCalls / 2) : most;
+  const calls = study.isSurveying ? Math.min(most, study.tuning.stepCalls / 2) : most;
   const { tasks, cluster } = await takeInTurn(study, calls - again.length);
   study.rollOut([variantOf(withoutRivals(trusted), [...again, ...tasks])], cluster);
 }

@@ -1,6 +1,7 @@
 // All that descent knows. It is plain data, and holds only hashes and numbers, so that it can be checkpointed.
+import { chunk } from 'es-toolkit/array';
+import { sum } from 'es-toolkit/math';
 import { ageOf, type Head } from '../../core/artifacts/artifact';
-import { chunks, sum } from '../../core/collections';
 import type { Card, EditKind, Settlement } from '../../core/merge/card';
 import type { RolloutLog, RolloutStep, TaskResult } from '../../core/search/search';
 import type { Estimate } from '../../core/statistics/effect';
@@ -185,7 +186,7 @@ export function recordRollouts(
 /** A probe step begins with pairs of variants on one task each, with the edit and then without. */
 export function recordProbes({ factors, flips }: Experiment, step: number, { variants }: RolloutLog): void {
   const probed = factors.filter(({ probing }) => probing === step);
-  for (const [having, lacking] of chunks(variants, 2)) {
+  for (const [having, lacking] of chunk(variants, 2)) {
     const [after, before] = [having?.results[0], lacking?.results[0]];
     const factor = probed.find(
       ({ id, card }) =>

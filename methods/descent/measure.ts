@@ -1,8 +1,10 @@
 // The experiment for a fixed set of edits, with no proposals and no commits. Each wave depends on nothing but the scores
 // before it, so one that starts again finds its rollouts in the journal.
+import { chunk } from 'es-toolkit/array';
+import { clamp } from 'es-toolkit/math';
 import type { Head } from '../../core/artifacts/artifact';
-import { chunks, clamp } from '../../core/collections';
-import type { Card, Settlement } from '../../core/merge/card';
+import type { Card } from '../../core/merge/card';
+import type { Sifted } from '../../core/method/method';
 import type { Hash } from '../../core/names';
 import type { Ended, Search } from '../../core/search/search';
 import { effectOf, type Effect } from '../../core/statistics/effect';
@@ -45,11 +47,11 @@ export async function weighParts(
     );
     const random = study.random();
     const size = clamp(Math.floor(tasks.length / factors.length), 1, TUNING.stepCalls / 2);
-    const variants = chunks(tasks, size).flatMap((some) =>
+    const variants = chunk(tasks, size).flatMap((some) =>
       drawPair(chances, random).map((out) => variantOf(out, some)),
     );
     await ended(
-      chunks(variants, 2 * Math.ceil(variants.length / 2 / MOST_PAIRS)).map((some) => study.rollOut(some)),
+      chunk(variants, 2 * Math.ceil(variants.length / 2 / MOST_PAIRS)).map((some) => study.rollOut(some)),
     );
     study.refit(true);
   }
@@ -66,11 +68,7 @@ export async function weighParts(
  * Drops the cards of an L1 pool that are unlikely to help, ahead of its trial. The gate allows one candidate at a time,
  * so the variants take turns: each card by itself on its own task, and then random subsets.
  */
-export async function sift(
-  search: Search<Experiment>,
-  head: Head,
-  cards: readonly Card[],
-): Promise<{ dropped: Settlement[]; effects: Record<Hash, Effect | undefined> }> {
+export async function sift(search: Search<Experiment>, head: Head, cards: readonly Card[]): Promise<Sifted> {
   const [study, ended] = open(search, head, cards);
   const { experiment } = study;
   const live = (): Factor[] => factorsThatAre(experiment, 'live');

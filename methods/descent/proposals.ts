@@ -1,6 +1,7 @@
 // When to ask for an edit, of which kind and on what evidence; and what becomes of the answer.
+import { sum } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
-import { groupBy, sum } from '../../core/collections';
+import { groupBy } from '../../core/collections';
 import { areRivals, touchesAny, type Card, type EditKind, type Outcome } from '../../core/merge/card';
 import { REFUSALS_REMEMBERED } from '../../core/search/briefing';
 import type { ProposalLog, TaskResult } from '../../core/search/search';

@@ -1,5 +1,6 @@
 // The last word on a quiet agent's edits: a direct comparison shows which of them the head can do without.
-import { range, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 import { shuffled } from '../../core/random';
 import { effectOf } from '../../core/statistics/effect';
 import { variantOf, withoutRivals } from './design';

@@ -2,7 +2,7 @@
 //   score = level + its head's drift + the task's own effect + Σ over edits (the edit's effect + its quirk on this task) + noise.
 // Tasks' effects and quirks are random effects, so repeating a task can tell only so much about an edit.
 // Effects don't really add up. Without a drift for each earlier head, later edits would be blamed for diminishing returns.
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import type { Estimate } from '../../core/statistics/effect';
 import { addAt, dot, invert, product } from '../../core/statistics/matrix';
 

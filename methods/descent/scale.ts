@@ -1,5 +1,5 @@
 // How large an experiment the budget, the data and the slots allow.
-import { clamp } from '../../core/collections';
+import { clamp } from 'es-toolkit/math';
 import type { Budget } from '../../core/search/search';
 import type { SplitSizes } from '../../core/tasks/task';
 import type { Tuning } from './tuning';
@@ -12,7 +12,7 @@ export interface Scale {
   /** Edits that are measured at once. */
   width: number;
   /** Steps in flight, and the calls in each. */
-  lanes: number;
+  steps: number;
   stepCalls: number;
 }
 
@@ -48,7 +48,7 @@ export function scaleOf(budget: Budget, sizes: SplitSizes, rollouts: number, tun
     window,
     horizon,
     width: Math.max(2, Math.round(clamp(budget.slots / 2, tuning.width * root, 2 * tuning.width * root))),
-    lanes: clamp(Math.floor(Math.max(wave, budget.calls / FEWEST_WAVES) / stepCalls), 1, budget.slots),
+    steps: clamp(Math.floor(Math.max(wave, budget.calls / FEWEST_WAVES) / stepCalls), 1, budget.slots),
     stepCalls,
   };
 }

@@ -1,5 +1,6 @@
 // Rolls out some variants and waits for their scores, where a decision can't be made without them.
-import { chunks, sum } from '../../core/collections';
+import { chunk } from 'es-toolkit/array';
+import { sum } from 'es-toolkit/math';
 import { hasRollouts, type Ended, type TaskResult, type Variant } from '../../core/search/search';
 import { resultsIn, type Study } from './study';
 
@@ -15,7 +16,7 @@ export async function scoresOf(
   const calls = sum(variants.map(({ tasks }) => tasks.length));
   const size = Math.max(1, Math.min(study.tuning.stepCalls, Math.ceil(calls / study.search.budget().slots)));
   const steps = variants.map(({ edits, tasks }) =>
-    chunks(tasks, size).map((some) => study.rollOut([{ edits, tasks: some }])),
+    chunk(tasks, size).map((some) => study.rollOut([{ edits, tasks: some }])),
   );
   const logs = new Map(
     (await ended(steps.flat())).filter(hasRollouts).map(({ step, log }) => [step.number, resultsIn(log)]),

@@ -1,6 +1,6 @@
 // Descent: all proposed edits are measured at once, as one experiment, and those that it proves are committed.
+import { clamp, sum } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
-import { clamp, sum } from '../../core/collections';
 import type { StopReason } from '../../core/run/events';
 import { hasRollouts, type Aftermath, type Ended, type Search } from '../../core/search/search';
 import { beginComparisons, beginProbes, beginScouting, chancesOfSwitching, isTrusted } from './design';
@@ -12,7 +12,6 @@ import { catchUp } from './restart';
 import { commitProven, dropLosers, hear, isLanding, sendToGate, settleAll } from './selection';
 import { resultsIn, Study } from './study';
 import { nearsTarget, seemsAtTarget } from './target';
-import { isSurveying } from './tasks';
 import { TUNING, type Tuning } from './tuning';
 
 /** With this many passes over the tasks and no new edit, there is nothing left to propose. */
@@ -81,6 +80,10 @@ export async function descend(
       state: experiment,
       lastStep: experiment.counts.steps,
       open: Object.keys(experiment.open).map(Number),
+      cards: [
+        ...experiment.factors.map(({ card }) => card.id),
+        ...experiment.settled.map(({ card }) => card),
+      ],
     });
     return true;
   }
@@ -95,7 +98,7 @@ export async function descend(
 async function fillSlots(study: Study): Promise<void> {
   const { experiment } = study;
   while (
-    study.open.filter(({ isInherited }) => !isInherited).length < study.scale.lanes &&
+    study.open.filter(({ isInherited }) => !isInherited).length < study.scale.steps &&
     !study.search.isOver
   ) {
     const calls = Math.min(study.scale.stepCalls, study.callsLeft - callsForTidying(study));
@@ -117,7 +120,7 @@ async function fillSlots(study: Study): Promise<void> {
 
 function isInDoubt(study: Study, factor: Factor): boolean {
   if (factor.standing !== 'live') return factor.good < 1 / 2;
-  return !(isSurveying(study) && (factor.probing !== undefined || isTrusted(study, factor)));
+  return !(study.isSurveying && (factor.probing !== undefined || isTrusted(study, factor)));
 }
 
 /** Too little is left for new edits, so the rest goes to measuring those that were kept. */

@@ -1,6 +1,7 @@
 // Which edits leave, which are committed, and what the merge workflow made of those.
+import { sum } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
-import { groupBy, sum } from '../../core/collections';
+import { groupBy } from '../../core/collections';
 import { areRivals, touchesAny, type Card, type Settlement } from '../../core/merge/card';
 import { MOST_CARDS_AT_ONCE } from '../../core/merge/pool';
 import { asTally, chanceAboveZero, effectOf, type Estimate } from '../../core/statistics/effect';

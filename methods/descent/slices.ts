@@ -1,6 +1,6 @@
 // Evidence that an edit fixes a slice of the tasks outright. Its mean effect is small, so the regression is slow to see it.
 // But on a task of the slice it stands out: the variants that have it pass, and the others fail.
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import type { Factor } from './experiment';
 import type { Rows, Term } from './regression';
 

@@ -1,5 +1,5 @@
 // An experiment under way: it begins steps on a `Search`, takes their logs in, and keeps the credit up to date.
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import type { Outcome, Settlement } from '../../core/merge/card';
 import { seededRandom, type Random } from '../../core/random';
 import {
@@ -17,7 +17,6 @@ import { rewardCluster } from './bandit';
 import { creditEdits, type Credit } from './credit';
 import { forgetOld, recordProbes, recordRollouts, type Experiment, type Factor } from './experiment';
 import { scaleOf, type Scale } from './scale';
-import { isSurveying } from './tasks';
 import type { Tuning } from './tuning';
 
 /** A fit costs as much as all the rollouts in it, so there are about this many in a window. */
@@ -54,6 +53,12 @@ export class Study {
 
   get open(): Experiment['open'][number][] {
     return Object.values(this.experiment.open);
+  }
+
+  /** In a safe run, it is worth more to find a failure than to measure a trusted edit: each task gets a turn before its fix, and one after. */
+  get isSurveying(): boolean {
+    const { train, validation } = this.experiment.counts;
+    return this.credit.isSafe && train + validation < 2 * this.scale.tasks;
   }
 
   /** What is neither spent nor planned. */
@@ -125,7 +130,7 @@ export class Study {
     const { horizon, window } = this.scale;
     const { rollouts } = experiment.counts;
     // While a safe run surveys, each new probe calls for a decision, and fits are still cheap.
-    const fits = isSurveying(this) ? 4 * FITS_IN_WINDOW : FITS_IN_WINDOW;
+    const fits = this.isSurveying ? 4 * FITS_IN_WINDOW : FITS_IN_WINDOW;
     if (!urgent && rollouts - this.creditedAt < Math.max(1, Math.min(rollouts / 6, horizon / fits)))
       return false;
     forgetOld(experiment, window);

@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
-import { sum } from '../../core/collections';
 import { isTrusted } from './design';
 import { factorsThatAre, isInHead, type Factor } from './experiment';
 import type { Study } from './study';

@@ -1,5 +1,6 @@
 // Which tasks to roll out next.
-import { clamp, range, sum } from '../../core/collections';
+import { clamp, sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 import type { Random } from '../../core/random';
 import { positionsIn } from '../../core/search/clusters';
 import { pullCluster } from './bandit';
@@ -10,11 +11,6 @@ import type { Tuning } from './tuning';
 
 function isFirstPass({ experiment: { counts }, scale }: Study): boolean {
   return counts.train + counts.validation < scale.tasks;
-}
-
-/** In a safe run, it is worth more to find a failure than to measure a trusted edit: each task gets a turn before its fix, and one after. */
-export function isSurveying({ experiment: { counts }, scale, credit }: Study): boolean {
-  return credit.isSafe && counts.train + counts.validation < 2 * scale.tasks;
 }
 
 /** From 0 to 1. Where edits seldom fix even their own task, neither a probe nor any other single task says much of one. */

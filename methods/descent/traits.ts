@@ -1,5 +1,5 @@
 // What a run has shown of its agent and its proposer. Where they allow it, the search takes short cuts.
-import { sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
 import type { Experiment } from './experiment';
 import type { Rows, Term } from './regression';
 import type { Tuning } from './tuning';

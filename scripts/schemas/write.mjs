@@ -12,8 +12,8 @@ if (process.env.npm_lifecycle_event === 'schemas') prepareCheckout();
 const require = createRequire(import.meta.url);
 const { z } = require('zod');
 const hooks = require('../../dist/core/config/hooks.js');
-const { configSchema } = require('../../dist/core/config/schema.js');
-const { metricsSchema, scenarioSchema } = require('../../dist/core/decisions/scenario.js');
+const { configSchema } = require('../../dist/methods/registry/index.js');
+const { metricsSchema, scenarioSchema } = require('../../dist/methods/decide/scenario.js');
 
 function simplify({ jsonSchema: node }) {
   if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;

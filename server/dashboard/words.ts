@@ -1,6 +1,6 @@
 import type { Outcome } from '../../core/merge/card';
 
-const OUTCOMES: Record<Outcome, string> = {
+export const OUTCOME_MEANINGS: Record<Outcome, string> = {
   committed: 'was proven, and is in dev',
   tidied: 'was committed, earned nothing, and was taken out again',
   'screened-out': 'was unlikely to help',
@@ -26,16 +26,6 @@ const OUTCOMES: Record<Outcome, string> = {
   'section-violation': 'it strayed from its section',
   'proposer-error': 'the proposer failed',
 };
-
-const TREE_OUTCOMES: typeof OUTCOMES = {
-  ...OUTCOMES,
-  committed: 'became the best node',
-  rejected: 'did not beat the best node',
-};
-
-export function meaningOf(outcome: Outcome, method: string): string {
-  return (method === 'tree' ? TREE_OUTCOMES : OUTCOMES)[outcome];
-}
 
 export function score(value: number): string {
   return Math.abs(value) >= 1e5 || (value !== 0 && Math.abs(value) < 1e-3)

@@ -1,9 +1,8 @@
 // What the dashboard reads. These routes belong to its page, and change with it.
 import { z } from 'zod';
 import { ROLES } from '../../client/tenancy/tokens';
-import { NO_INPUT, route, type Route } from '../route';
+import { NO_INPUT, route, RUN_READERS, type Route } from '../route';
 import { LIBRARY_READERS } from './libraries';
-import { RUN_READERS } from './runs';
 
 const own = { method: 'GET', root: '/dashboard', isPrivate: true } as const;
 

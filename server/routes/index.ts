@@ -1,18 +1,11 @@
 import type { RunResult } from '../../client';
+import { METHOD_ROUTES } from '../../methods/registry/server';
 import { NO_INPUT, route, type Route } from '../route';
 import { dashboardRoutes } from './dashboard';
-import { decisionRoutes } from './decisions';
-import { genesisRoutes } from './genesis';
 import { libraryRoutes } from './libraries';
 import { runRoutes } from './runs';
 
-export const allRoutes: Route[] = [
-  ...runRoutes,
-  ...libraryRoutes,
-  ...decisionRoutes,
-  ...genesisRoutes,
-  ...dashboardRoutes,
-];
+export const allRoutes: Route[] = [...runRoutes, ...libraryRoutes, ...METHOD_ROUTES, ...dashboardRoutes];
 
 /** For `ratchet view`: what the dashboard uses, and nothing that would start a run of someone else's making. */
 export function viewerRoutes(resume: (id: string) => Promise<RunResult>): Route[] {

@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { z } from 'zod';
 import type { OpenOptions, RunHandle } from '../../client';
-import { withUpload } from '../../client/tenancy/uploads';
 import type { Role } from '../../client/tenancy/tokens';
+import { withUpload } from '../../client/tenancy/uploads';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
-import { NO_INPUT, route, type Call, type Route } from '../route';
+import { NO_INPUT, route, RUN_READERS, type Call, type Route } from '../route';
 
 const SUBMITTERS: Role[] = ['agent', 'operator'];
-export const RUN_READERS: Role[] = ['agent', 'operator', 'auditor'];
 const KEEPALIVE_MS = 15_000;
 
 const upload = z.strictObject({
@@ -218,14 +217,6 @@ export const runRoutes: Route[] = [
     roles: RUN_READERS,
     input: NO_INPUT,
     handle: async ({ ratchet, id }) => (await ratchet.run(id)).bundle(),
-  }),
-  route({
-    method: 'GET',
-    path: '/runs/:id/nodes',
-    summary: "A tree's nodes, each with its plan, code, output and analysis",
-    roles: RUN_READERS,
-    input: z.strictObject({ node: z.coerce.number().int().min(0).optional() }),
-    handle: async ({ ratchet, id, input }) => (await ratchet.run(id)).nodes(input.node),
   }),
   route({
     method: 'GET',

@@ -2,12 +2,12 @@ import { readdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ratchet } from '../../client';
 import { reserveBudget } from '../../client/tenancy/tenant-budget';
-import { outcomeOf } from '../../core/decisions/decision';
-import { parsePolicy } from '../../core/decisions/policy';
-import { search } from '../../core/decisions/search';
 import { experienceNames } from '../../infra/receipts/receipts';
 import { Archive } from '../../infra/store/archive';
 import { openStore } from '../../infra/store/open-store';
+import { outcomeOf } from '../../methods/decide/decision';
+import { parsePolicy } from '../../methods/decide/policy';
+import { search } from '../../methods/decide/puct';
 import { mockProvider } from '../support/provider';
 import { openHome, storedHomes, WAITING_RUN } from '../support/stored-home';
 

@@ -1,14 +1,15 @@
+import { sum } from 'es-toolkit/math';
 import fc from 'fast-check';
 import { LeaseAccount, openAccount } from '../../core/budget/lease-account';
 import { divide, openLease, recordReport } from '../../core/budget/lease-book';
 import { NOTHING } from '../../core/budget/resources';
 import { NO_USAGE } from '../../core/budget/usage';
-import { range, sum } from '../../core/collections';
+import { range } from '../../core/collections';
 
 const LIMITS = { slots: 4, calls: 40, tokens: 0, usd: 0 };
 const COMMON = { resumes: 0, metered: { tokens: false, usd: false } };
 
-test('however messages are delayed or repeated, holders together never pass the slots or the budget', () => {
+test('however messages are delayed or repeated, children together never pass the slots or the budget', () => {
   const actions = fc.array(
     fc.tuple(
       fc.constantFrom('ask', 'finish', 'report', 'hear', 'divide', 'deliver', 'keep'),
@@ -20,7 +21,7 @@ test('however messages are delayed or repeated, holders together never pass the 
   let mostSpent = 0;
   fc.assert(
     fc.property(actions, (steps) => {
-      const holders = range(3).map(() => ({
+      const children = range(3).map(() => ({
         entry: openLease({ ...NOTHING, slots: 2, calls: 8 }),
         directive: 'run',
         holdBack: NOTHING,
@@ -28,10 +29,10 @@ test('however messages are delayed or repeated, holders together never pass the 
         reports: [],
         running: [],
       }));
-      for (const [index, grant] of divide(holders, LIMITS, COMMON).entries())
-        holders[index].account = new LeaseAccount(openAccount({}, grant));
+      for (const [index, grant] of divide(children, LIMITS, COMMON).entries())
+        children[index].account = new LeaseAccount(openAccount({}, grant));
       for (const [action, index, number] of steps) {
-        const { account, entry, grants, reports, running } = holders[index];
+        const { account, entry, grants, reports, running } = children[index];
         const claim = {
           kind: 'rollout',
           calls: number + 1,
@@ -48,14 +49,14 @@ test('however messages are delayed or repeated, holders together never pass the 
         if (action === 'report') reports.push(account.takeReport());
         if (action === 'hear' && reports[0]) recordReport(entry, reports.shift());
         if (action === 'divide')
-          divide(holders, LIMITS, COMMON).forEach(
-            (grant, other) => grant && holders[other].grants.push(grant),
+          divide(children, LIMITS, COMMON).forEach(
+            (grant, other) => grant && children[other].grants.push(grant),
           );
         if (action === 'deliver' && grants[0]) account.receive(number === 0 ? grants[0] : grants.shift());
         account.admit();
 
-        const inFlight = holders.flatMap((holder) => holder.running);
-        const spent = sum(holders.map((holder) => holder.account.state.usage.calls));
+        const inFlight = children.flatMap((child) => child.running);
+        const spent = sum(children.map((child) => child.account.state.usage.calls));
         mostSpent = Math.max(mostSpent, spent);
         if (
           inFlight.length > LIMITS.slots ||

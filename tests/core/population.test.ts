@@ -1,10 +1,11 @@
+import { sum } from 'es-toolkit/math';
 import fc from 'fast-check';
 import { FractalOrchestrator, GenesisLedger, GenomeBreeder, PopulationManager } from '../../client';
-import { range, sum } from '../../core/collections';
-import { fitnessOf, meritsOf } from '../../core/population/fitness';
-import { seating } from '../../core/population/generation';
-import { byRank } from '../../core/population/genome';
+import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
+import { fitnessOf, meritsOf } from '../../methods/population/fitness';
+import { seating } from '../../methods/population/generation';
+import { byRank } from '../../methods/population/genome';
 import { scratchFolder } from '../support/cleanup';
 
 const founders = (count, options) => {

@@ -1,7 +1,7 @@
 import { applyDiff } from '../../core/artifacts/diff';
 import { fillTemplate } from '../../core/artifacts/template';
 import { parseProposal, vetDiff } from '../../core/artifacts/vetting';
-import { reflectionPrompt } from '../../methods/descent/prompts';
+import { reflectionPrompt } from '../../core/proposer/prompts';
 
 const TASK = 'What is the airspeed velocity of an unladen swallow?';
 

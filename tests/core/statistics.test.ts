@@ -1,5 +1,6 @@
+import { sum } from 'es-toolkit/math';
 import fc from 'fast-check';
-import { range, sum } from '../../core/collections';
+import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
 import {
   alphaOfLook,

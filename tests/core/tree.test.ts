@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
-import { draftFrom } from '../../core/tree/edits';
-import { chooseMove } from '../../core/tree/policy';
-import { scoreByReview } from '../../core/tree/review';
-import { addMark, emptyTree, ranked, remembered } from '../../core/tree/tree';
+import { draftFrom } from '../../methods/tree/edits';
+import { chooseMove } from '../../methods/tree/policy';
+import { scoreByReview } from '../../methods/tree/review';
+import { addMark, emptyTree, ranked, remembered } from '../../methods/tree/tree';
 
 const SETTINGS = { direction: 'maximize', drafts: 5, debugChance: 0.5, debugDepth: 3 };
 const AS_MODEL = { prose: true, maxChars: 1000 };
@@ -16,7 +16,7 @@ test('the policy drafts five, repairs each bug once and at most three deep, and 
     maxLength: 200,
   });
   fc.assert(
-    fc.property(scores, fc.constantFrom('maximize', 'minimize'), fc.nat(7), (results, direction, lanes) => {
+    fc.property(scores, fc.constantFrom('maximize', 'minimize'), fc.nat(7), (results, direction, slots) => {
       const [tree, growing, all] = [emptyTree(), [], []];
       for (const [number, score] of results.entries()) {
         const move = chooseMove(tree, growing, { ...SETTINGS, direction }, seededRandom(number));
@@ -33,7 +33,7 @@ test('the policy drafts five, repairs each bug once and at most three deep, and 
         }[move.stage];
         expect([move, isAllowed && (number >= 5 || move.stage === 'draft')]).toEqual([move, true]);
         growing.push({ ...move, number, score });
-        if (growing.length <= lanes) continue;
+        if (growing.length <= slots) continue;
         all.push(growing.shift());
         addMark(tree, all.at(-1), direction);
       }

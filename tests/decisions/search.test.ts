@@ -1,13 +1,13 @@
 import fc from 'fast-check';
-import { inTurn } from '../../activities/decisions/turns';
-import { outcomeOf } from '../../core/decisions/decision';
-import { assess } from '../../core/decisions/gates';
-import { learn, lessonOf, passesOver } from '../../core/decisions/learning';
-import { parsePolicy, policyText, priorsOf, UNTRAINED } from '../../core/decisions/policy';
-import { objectionTo } from '../../core/decisions/promotion';
-import { contentOf, essenceOf, METRICS } from '../../core/decisions/scenario';
-import { search } from '../../core/decisions/search';
-import { withActorsMoves } from '../../core/decisions/speakers';
+import { objectionTo } from '../../core/ledger/challengers';
+import { inTurn } from '../../methods/decide/activities/turns';
+import { outcomeOf } from '../../methods/decide/decision';
+import { assess } from '../../methods/decide/gates';
+import { learn, lessonOf, passesOver } from '../../methods/decide/learning';
+import { parsePolicy, policyText, priorsOf, UNTRAINED } from '../../methods/decide/policy';
+import { search } from '../../methods/decide/puct';
+import { contentOf, essenceOf, METRICS } from '../../methods/decide/scenario';
+import { withActorsMoves } from '../../methods/decide/speakers';
 import { all, asFile, incidents, onePath } from '../support/scenarios';
 
 const decide = (scenario, simulations = 8, policy = UNTRAINED) =>

@@ -1,12 +1,22 @@
-import { pairsInBenchmark, receiveFamilyEvent, steerDecision } from '../../core/run/decision-steering';
-import { initialState } from '../../core/run/state';
 import { NO_USAGE } from '../../core/budget/usage';
+import { initialState } from '../../core/run/initial-state';
+import { statusOf } from '../../core/run/status';
+import { decideSteering } from '../../methods/decide/steering';
+
+const {
+  steer: steerDecision,
+  hearFromLibrary: receiveFamilyEvent,
+  testPairs: pairsInBenchmark,
+} = decideSteering;
 
 function trainer(prior) {
   const decision = { job: 'train', by: 'ada', callsPerScenario: 0, leaseMs: 1000 };
   const settings = { decision, confirm: true, concurrency: 8, budget: { calls: 48, minutes: 1 } };
   const opening = { head: { policy: { blob: 'champion' } }, sizes: { train: 16, test: 16 } };
-  return { ...initialState({ run: { tenant: 'default', id: 'r1' }, settings, prior }), opening };
+  return {
+    ...initialState({ run: { tenant: 'default', id: 'r1' }, settings, prior }, decideSteering),
+    opening,
+  };
 }
 
 test('a trainer waits for the lease only while it has time, and then tests no challenger of another', () => {
@@ -20,10 +30,14 @@ test('a trainer waits for the lease only while it has time, and then tests no ch
 });
 
 test('a trainer whose workflow was lost in the benchmark enters the same policy, and tests it on every scenario', () => {
+  const status = statusOf(trainer(), decideSteering, false);
   const training = { policy: 'trained', experience: 16 };
-  const state = trainer({ progress: 3, usage: { ...NO_USAGE, calls: 40 }, activeMs: 0, training });
+  const state = trainer({
+    progress: 3,
+    status: { ...status, usage: { ...NO_USAGE, calls: 40 }, decision: { training } },
+  });
   steerDecision(state);
-  expect([state.holders, state.merge.outbox.pop().type]).toEqual([[], 'lease']);
+  expect([state.children, state.merge.outbox.pop().type]).toEqual([[], 'lease']);
   receiveFamilyEvent(state, { type: 'leased', fence: 5 });
   steerDecision(state);
   expect(state.merge.outbox).toMatchObject([{ type: 'enter', fence: 5, policy: 'trained' }]);

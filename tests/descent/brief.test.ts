@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { appliedWhole, inverseOf } from '../../core/artifacts/diff';
 import { range } from '../../core/collections';
+import { chooseExamples, labelsOf, writeExamples } from '../../core/proposer/examples';
+import { CHARS_PER_TOKEN, reflectionPrompt } from '../../core/proposer/prompts';
 import { seededRandom } from '../../core/random';
 import { additionOf } from '../../core/search/filing';
-import { chooseExamples, labelsOf, writeExamples } from '../../methods/descent/examples';
-import { CHARS_PER_TOKEN, reflectionPrompt } from '../../methods/descent/prompts';
 
 const taskOf = (input, expected) => ({ id: input, input, expected });
 const caseOf = (input, expected, output, score = 0) => ({

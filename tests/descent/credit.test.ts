@@ -1,4 +1,5 @@
-import { range, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
 import { asTally, effectOf } from '../../core/statistics/effect';
 import { chanceOfGain, meanGain } from '../../core/statistics/tally';

@@ -6,9 +6,9 @@ import { templateColumns } from '../../core/artifacts/template';
 import { vetDiff } from '../../core/artifacts/vetting';
 import { range } from '../../core/collections';
 import { contentOf, folderIn } from '../../core/files/folder';
+import { answerIn, patched } from '../../core/proposer/replies';
 import { editsIn, fileEdits, foldOf } from '../../core/search/filing';
 import { buildVariant, withAdditions } from '../../core/search/variants';
-import { answerIn, patched } from '../../methods/descent/replies';
 
 const rulesOf = (strategy, more = {}) => ({ a: { strategy, frozen: false, maxChars: 1e7, ...more } });
 const [SLOT, LIST, TREE] = ['single-slot', 'append-rules', 'file-tree'].map((name) => rulesOf(name));

@@ -1,5 +1,6 @@
 // Descent on the in-memory `Search`, in simulated worlds.
-import { range, sum } from '../../core/collections';
+import { sum } from 'es-toolkit/math';
+import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
 import { InMemorySearch } from '../../core/search/in-memory';
 import { newExperiment } from '../../methods/descent/experiment';

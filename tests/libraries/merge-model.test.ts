@@ -2,7 +2,7 @@
 import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
 import { verifyLedger } from '../../infra/ledger/verify';
-import { callRoll, handle } from '../../workflows/merge/desk';
+import { callRoll, handle } from '../../workflows/merge/process';
 import { cardFor, copyOf, JOIN, ledgerIn, openDesk, storeRuns, TALLY, verdictOn } from '../support/library';
 
 const ARTIFACTS = {
@@ -120,17 +120,17 @@ class Simulation {
     },
     crash: (run) => {
       run.gone = this.random() < 0.15;
-      callRoll(this.desk.state);
+      callRoll(this.context.state);
     },
-    continueAsNew: () => (this.desk.state = JSON.parse(JSON.stringify(this.desk.state))),
+    continueAsNew: () => (this.context.state = JSON.parse(JSON.stringify(this.context.state))),
   };
 
   async deliver(count) {
-    await handle(this.desk, JSON.parse(JSON.stringify(this.mail.splice(0, count))));
+    await handle(this.context, JSON.parse(JSON.stringify(this.mail.splice(0, count))));
   }
 
   async play() {
-    this.desk = await openDesk(this.store, this.notify, { around: this.around });
+    this.context = await openDesk(this.store, this.notify, { around: this.around });
     for (const run of this.runs) this.send(run, JOIN);
     for (const run of this.runs) this.pace(run, false);
     await this.deliver(Infinity);
@@ -161,7 +161,7 @@ class Simulation {
         this.actions.audit(run);
       }
     } while (this.mail.length > 0);
-    this.gateAtRest = JSON.stringify(this.desk.state.gate);
+    this.gateAtRest = JSON.stringify(this.context.state.gate);
     // Unsure cards wait for company that no longer comes.
     for (const run of alive) this.send(run, { type: 'withdraw' });
     await this.deliver(Infinity);

@@ -5,7 +5,7 @@ import { hookWorld, rowsOf, ruleFor } from '../support/world';
 const sliceOf = ({ input }) => Number(/slice (\d+)/.exec(input)[1]);
 const NOTHING = { json: { proposal: null } };
 
-test('section-parallel: each lane owns some keys, and an edit to another is refused', async () => {
+test('section-parallel: each slot owns some keys, and an edit to another is refused', async () => {
   const world = await hookWorld({
     proposer: ({ section, evidence: [{ task }] }, { of }) => {
       const key =

@@ -1,6 +1,6 @@
 import { mapValuesAsync, range } from '../../core/collections';
 import { verifyLedger } from '../../infra/ledger/verify';
-import { handle } from '../../workflows/merge/desk';
+import { handle } from '../../workflows/merge/process';
 import { cardFor, copyOf, JOIN, ledgerIn, openDesk, storeRuns, verdictOn } from '../support/library';
 import { latch } from '../support/waiting';
 
@@ -49,24 +49,24 @@ async function aboutToCommit({
     putIfAbsent: watched(store.putIfAbsent),
     delete: watched(store.delete),
   };
-  const desk = await openDesk(faulty, async (_, notice) => Boolean(events.push(...notice.events) + 1), {
+  const context = await openDesk(faulty, async (_, notice) => Boolean(events.push(...notice.events) + 1), {
     around,
     epoch: moment === undefined ? 100 : 0,
   });
   let sequence = 0;
-  const send = (request) => handle(desk, [{ run: 'run', sequence: ++sequence, requests: [request] }]);
+  const send = (request) => handle(context, [{ run: 'run', sequence: ++sequence, requests: [request] }]);
   await send(JOIN);
   const edits = touched.map((id) => [id, 'text', 'new', 'old']);
   await send({
     type: 'cards',
-    cards: [await cardFor(ledgerIn(store).archive, desk.state.library.dev, edits, { breaking: true })],
+    cards: [await cardFor(ledgerIn(store).archive, context.state.library.dev, edits, { breaking: true })],
   });
   const commit = () => {
     countdown = moment ?? Infinity;
     const ticket = events.find((event) => event.ticket)?.ticket;
     return ticket && send(verdictOn(ticket, 'accept'));
   };
-  return { store, desk, events, views, commit };
+  return { store, context, events, views, commit };
 }
 
 async function expectWhole(store, views) {
@@ -122,7 +122,7 @@ describe.each(range(MOMENTS))('at moment %d of a commit', (moment) => {
     woken.open();
     await committing;
     await expectWhole(zombie.store, zombie.views);
-    expect(zombie.desk.state.library.dev).toEqual((await ledgerIn(zombie.store).state()).dev);
+    expect(zombie.context.state.library.dev).toEqual((await ledgerIn(zombie.store).state()).dev);
   });
 });
 

@@ -1,5 +1,5 @@
 // What has been released must keep working. Names may be added to public-names.json, and never removed.
-import { buildProgram } from '../../dist/cli/program';
+import { buildProgram } from '../../cli/program';
 import * as library from '../../client';
 import released from './public-names.json';
 

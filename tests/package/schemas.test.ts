@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { decide, Ratchet } from '../../client';
-import { configSchema } from '../../core/config/schema';
+import { configSchema } from '../../methods/registry';
 import { scratchFolder } from '../support/cleanup';
 import { Project, ROOT } from '../support/project';
 

@@ -72,7 +72,7 @@ test('pause, update, resume and cancel work from another terminal', async () => 
   });
 });
 
-test('a lane that keeps failing while others succeed is retired, and its outage is no score', async () => {
+test('a slot that keeps failing while others succeed is retired, and its outage is no score', async () => {
   let cursed;
   const world = await hookWorld({
     agent: ({ rolloutId }) => ((cursed ??= rolloutId) === rolloutId ? { status: 503, json: {} } : sleep(60)),
@@ -81,6 +81,6 @@ test('a lane that keeps failing while others succeed is retired, and its outage 
     world.files({ retry: { pauseAfterSeconds: 1 }, budget: { calls: 600 } }, rowsOf(200, { slices: 25 })),
   );
   const { code, stdout, stderr } = await project.ratchet('run --json');
-  expect(stderr).toContain('retired 1 lane');
+  expect(stderr).toContain('retired 1 slot');
   expect([code, JSON.parse(stdout).warnings]).toEqual([0, []]);
 });

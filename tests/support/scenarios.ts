@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { admitScenario, METRICS, scenarioSchema } from '../../core/decisions/scenario';
+import { admitScenario, METRICS, scenarioSchema } from '../../methods/decide/scenario';
 import { Project, ROOT } from './project';
 
 const EXAMPLE = join(ROOT, 'examples/incident-routing');

@@ -1,6 +1,6 @@
-import { zipSync } from 'fflate';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { zipSync } from 'fflate';
 import { httpServer } from '../support/http-server';
 import { Project, ROOT } from '../support/project';
 import { chatCompletion, mockProvider } from '../support/provider';
@@ -194,7 +194,7 @@ test('a winner that fails or falls back when it is run again gives way, in the r
     reason: 'node 9 scored 9 when it was run again',
   });
   const executions = await historiesOf(client);
-  expect(executions.filter(({ type }) => type === 'treeSearch').length).toBeGreaterThan(1);
+  expect(executions.filter(({ type }) => type === 'asyncLoop').length).toBeGreaterThan(1);
 });
 
 test('if every node fails the run says so, and its budget bought only whole nodes', async () => {
@@ -223,7 +223,7 @@ test('a search whose workflows are lost goes on from its journal, and stops at i
   const first = project.start('run --id t1');
   await until(() => calls.some(({ node }) => node === 4));
   await first.kill();
-  for (const id of ['default/runs/t1', 'default/runs/t1/tree-1'])
+  for (const id of ['default/runs/t1', 'default/runs/t1/loop-1'])
     await client.workflow.getHandle(id).terminate();
   stall.open();
   expect(await project.json('resume')).toMatchObject({

@@ -1,21 +1,28 @@
 import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '@temporalio/workflow';
+import { clamp } from 'es-toolkit/math';
 import type { Mail } from '../../activities/runs/deliver';
-import { clamp } from '../../core/collections';
 import { mustNotBeLost } from '../../core/merge/messages';
-import { closeHolder, type Holder } from '../../core/run/holders';
+import type { Steering } from '../../core/method/method';
+import { closeChild } from '../../core/run/children';
 import { absorb } from '../../core/run/inbox';
 import { followFleet, grantLeases, stopSpentTrials } from '../../core/run/leasing';
 import type { RunMessage } from '../../core/run/messages';
-import { fail } from '../../core/run/standing';
-import { tellMerge, type Phase, type RunState } from '../../core/run/state';
+import { tellMerge, type Child, type Phase, type RunState } from '../../core/run/state';
 import { isResting, statusOf } from '../../core/run/status';
 import { setPace } from '../../core/run/steering';
 import { parkIdleTickets } from '../../core/run/tickets';
+import { fail } from '../../core/run/transitions';
+import { steeringOf } from '../../methods/registry';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
 import { runSignal } from '../signals';
-import { startHolder } from './children';
-import type { evolution } from './evolution';
+import { startChildOf } from './start-child';
+
+/** What a run takes across continue-as-new. */
+export interface Carried {
+  state: RunState;
+  inbox: RunMessage[];
+}
 
 interface PhasePlan {
   /** Runs once, on entering the phase. */
@@ -34,6 +41,8 @@ const PHASES: Phase[] = [
   'looking',
   'testing',
   'recording',
+  'rechecking',
+  'concluding',
   'leaving',
 ];
 /** A merge workflow that was terminated is started again by the next message, so one is sent now and then. */
@@ -43,6 +52,7 @@ const QUIET_RECORD_MS = 10_000;
 
 /** Carries a run's messages, clock and progress records, so that `evolution` only has to name its phases. */
 export class Coordinator {
+  readonly steering: Steering;
   private timerRunning = false;
   private ticked = false;
   private clockedAt = Date.now();
@@ -55,6 +65,7 @@ export class Coordinator {
     readonly state: RunState,
     private readonly inbox: RunMessage[],
   ) {
+    this.steering = steeringOf(state);
     setHandler(runSignal, (message) => void inbox.push(message));
     CancellationScope.current().cancelRequested.catch(() =>
       inbox.push({ control: { type: 'cancel', id: 'temporal' } }),
@@ -81,7 +92,7 @@ export class Coordinator {
 
       await this.publish(false);
       if (historyIsLong() && this.unreachable.length === 0) {
-        await continueAsNew<typeof evolution>({ state, inbox: this.inbox });
+        await continueAsNew<(carried: Carried) => Promise<void>>({ state, inbox: this.inbox });
       }
       this.startTimer();
       await condition(() => this.inbox.length > 0 || this.ticked || this.unreachable.length > 0);
@@ -92,7 +103,7 @@ export class Coordinator {
   async publish(finished: boolean): Promise<void> {
     const { state, ticked } = this;
     this.ticked = false;
-    const status = statusOf(state, finished);
+    const status = statusOf(state, this.steering, finished);
     const headline = JSON.stringify([status.status, status.phase, status.controls, status.approvals]);
     // A run that rests has no ticks, yet the gate moves on.
     if (!ticked && status.status !== 'paused' && headline === this.publishedHeadline) return;
@@ -129,20 +140,21 @@ export class Coordinator {
 
   private readClock(): void {
     const now = Date.now();
-    // A gap much longer than a tick is time in which no worker ran, and that isn't charged to the budget.
+    // A gap much longer than a tick is time in which no worker ran. Neither that nor a wait to join is charged to the budget.
     if (isResting(this.state)) this.state.rested = true;
-    else this.state.activeMs += Math.min(now - this.clockedAt, 2 * this.tickMs() + 1000);
+    else if (this.state.merge.behind === undefined)
+      this.state.activeMs += Math.min(now - this.clockedAt, 2 * this.tickMs() + 1000);
     this.clockedAt = now;
   }
 
   private readInbox(): void {
     const { state } = this;
-    for (const message of this.inbox.splice(0)) absorb(state, message);
+    for (const message of this.inbox.splice(0)) absorb(state, this.steering, message);
     // A child's last report arrives before it closes, so one that is gone without it was terminated.
     const gone = this.unreachable.splice(0);
-    for (const holder of state.holders.filter(({ id }) => gone.includes(id))) {
-      closeHolder(state, holder);
-      fail(state, `the workflow ${holder.id} was terminated`);
+    for (const child of state.children.filter(({ id }) => gone.includes(id))) {
+      closeChild(state, child);
+      fail(state, `the workflow ${child.id} was terminated`);
     }
     if (state.phase === 'searching') setPace(state);
     if (state.activeMs - state.merge.sentAt > MERGE_KEEPALIVE_MS)
@@ -155,12 +167,12 @@ export class Coordinator {
     const grants = grantLeases(state);
     const starts = grants
       .filter(({ grant }) => grant.number === 1)
-      .map(({ holder, grant }) => startHolder(state, holder, grant));
+      .map(({ child, grant }) => startChildOf(state, child, grant));
     const instructions = grants
       .filter(({ grant }) => grant.number > 1)
-      .map(({ holder, grant }) => ({
-        holder: holder.id,
-        instruction: { grant, guidance: takeGuidance(holder) },
+      .map(({ child, grant }) => ({
+        child: child.id,
+        instruction: { grant, guidance: takeGuidance(child) },
       }));
     const merge = this.takeEnvelope();
     const [gone] = await Promise.all([
@@ -187,8 +199,8 @@ export class Coordinator {
 }
 
 /** Guidance is long, so it is sent only when it has changed. */
-function takeGuidance(holder: Holder): Holder['guidance'] {
-  const changed = holder.guidanceChanged;
-  holder.guidanceChanged = false;
-  return changed ? holder.guidance : undefined;
+function takeGuidance(child: Child): Child['guidance'] {
+  const changed = child.guidanceChanged;
+  child.guidanceChanged = false;
+  return changed ? child.guidance : undefined;
 }

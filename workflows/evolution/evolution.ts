@@ -2,17 +2,13 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { Recovery } from '../../activities/runs/recover-run';
 import { snapshotOf } from '../../core/artifacts/artifact';
 import { most } from '../../core/budget/usage';
-import { steerSearcher } from '../../core/run/adoption';
-import { steerDecision } from '../../core/run/decision-steering';
+import { addChild, trialsOf } from '../../core/run/children';
 import { recordSettlements } from '../../core/run/findings';
-import { addHolder, trialsOf } from '../../core/run/holders';
-import { joinRequest, lookRequest, requestConfirmation, testPairs } from '../../core/run/inbox';
+import { initialState } from '../../core/run/initial-state';
 import { callsLeftForSearch } from '../../core/run/leasing';
-import type { RunMessage } from '../../core/run/messages';
+import { joinRequest, lookRequest, requestConfirmation, testPairs } from '../../core/run/merge-requests';
 import type { RunSettings } from '../../core/run/spec';
-import { fail, isAborted } from '../../core/run/standing';
 import {
-  initialState,
   mergeHasAnswered,
   note,
   openingOf,
@@ -21,52 +17,68 @@ import {
   type RunStart,
   type RunState,
 } from '../../core/run/state';
-import { statusOf, type StoredStatus } from '../../core/run/status';
+import { statusOf } from '../../core/run/status';
 import { closeSearch, steerSearch } from '../../core/run/steering';
-import { control } from '../activity-proxies';
-import { Coordinator } from './coordinator';
-import { growTree } from './grow-tree';
+import type { StoredStatus } from '../../core/run/stored-status';
+import { fail, isAborted } from '../../core/run/transitions';
+import { commitsEdits, steeringOf } from '../../methods/registry';
+import { askFor, control } from '../activity-proxies';
+import { Coordinator, type Carried } from './coordinator';
 
-export type EvolutionInput = { start: RunStart } | { state: RunState; inbox: RunMessage[] };
+export type EvolutionInput = { start: RunStart } | Carried;
+
+/** How often a run that waits for its library asks again. */
+const JOIN_EVERY_MS = 1000;
 
 /** One run: it owns the budget and the slots, decides when to stop, and has the result tested. */
 export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
   const run =
     'start' in input
-      ? new Coordinator(initialState(input.start), [])
+      ? new Coordinator(initialState(input.start, steeringOf(input.start)), [])
       : new Coordinator(input.state, input.inbox);
-  const { state } = run;
+  const { state, steering } = run;
 
   // Cancelling the workflow is taken as `ratchet cancel`, which winds the run down in order.
   return CancellationScope.nonCancellable(async () => {
-    await run.phase('joining', {
-      async begin() {
-        if (state.prior) recover(state, await control.recoverRun(state.run));
-        tellMerge(state, joinRequest(state));
-      },
-      until: () => mergeHasAnswered(state),
-    });
-
+    await join(run);
     if (state.opening && state.settings.evaluation) await evaluate(run, state.settings.evaluation);
-    else if (state.opening && state.settings.tree) await growTree(run);
     else if (state.opening) {
-      if (state.settings.preflight && !state.prior?.usage.calls) await check(run);
-      if (!state.settings.population?.compare) await search(run);
+      if (state.settings.preflight && !state.prior?.calls) await check(run);
+      if (!steering.skipsSearch?.(state.settings)) await search(run);
       await confirm(run);
-      if (state.settings.decision) await certify(state);
+      await conclude(run);
     }
 
     await run.phase('leaving', {
       begin: () => tellMerge(state, { type: 'leave' }),
-      until: () => state.merge.outbox.length === 0 && state.holders.length === 0,
+      until: () => state.merge.outbox.length === 0 && state.children.length === 0,
     });
-    if (Object.keys(state.outcomes).length > 0 && !state.settings.tree)
+    if (Object.keys(state.outcomes).length > 0 && commitsEdits(state))
       state.edits = await control.reportEdits({
         run: state.run,
         recent: state.events.filter(({ type }) => type === 'card' || type === 'measured'),
       });
     await run.publish(true);
-    return statusOf(state, true);
+    return statusOf(state, steering, true);
+  });
+}
+
+async function join(run: Coordinator): Promise<void> {
+  const { state, steering } = run;
+  const isQueued = (): boolean => state.merge.behind !== undefined && !isAborted(state);
+  let askedAt = Date.now();
+  await run.phase('joining', {
+    async begin() {
+      if (state.prior) recover(state, await control.recoverRun(state.run));
+      tellMerge(state, joinRequest(state, steering));
+    },
+    steer() {
+      if (isQueued() && mergeHasAnswered(state) && Date.now() - askedAt > JOIN_EVERY_MS) {
+        askedAt = Date.now();
+        tellMerge(state, joinRequest(state, steering));
+      }
+    },
+    until: () => mergeHasAnswered(state) && !isQueued(),
   });
 }
 
@@ -83,40 +95,39 @@ async function check(run: Coordinator): Promise<void> {
   await run.phase('checking', {
     begin() {
       if (state.stopReason === undefined)
-        addHolder(state, { purpose: 'preflight', snapshot: snapshotOf(openingOf(state).head), pairs: 1 });
+        addChild(state, { purpose: 'preflight', snapshot: snapshotOf(openingOf(state).head), pairs: 1 });
     },
-    until: () => state.holders.length === 0,
+    until: () => state.children.length === 0,
   });
 }
 
 async function search(run: Coordinator): Promise<void> {
-  const { state } = run;
-  const { population, decision } = state.settings;
-  const steer = population ? steerSearcher : decision ? steerDecision : steerSearch;
+  const { state, steering } = run;
   await run.phase('searching', {
-    steer: () => steer(state),
+    begin: () => steering.prepare?.(state, askFor(state.run)),
+    steer: () => (steering.steer ? steering.steer(state) : steerSearch(state)),
     until: () => state.stopReason !== undefined,
   });
   await run.phase('stopping', {
     begin() {
       tellMerge(state, { type: 'withdraw' });
-      closeSearch(state);
-      for (const holder of state.holders) holder.stopped = true;
+      if (commitsEdits(state)) closeSearch(state);
+      for (const child of state.children) child.stopped = true;
     },
     // The last steps of a search that has spent its budget can change nothing, so they may end beside the sealed test.
     until: () =>
-      (state.search.standing?.concluded === 'budget' ? trialsOf(state) : state.holders).length === 0 &&
+      (state.search.standing?.concluded === 'budget' ? trialsOf(state) : state.children).length === 0 &&
       mergeHasAnswered(state),
   });
 }
 
 /** The one look at the sealed test split: a pinned `dev` against a pinned `stable`. */
 async function confirm(run: Coordinator): Promise<void> {
-  const { state } = run;
+  const { state, steering } = run;
 
   await run.phase('looking', {
     begin() {
-      if (!isAborted(state) && testPairs(state) > 0) tellMerge(state, lookRequest(state));
+      if (!isAborted(state) && testPairs(state, steering) > 0) tellMerge(state, lookRequest(state, steering));
     },
     until: () => mergeHasAnswered(state),
   });
@@ -126,11 +137,11 @@ async function confirm(run: Coordinator): Promise<void> {
   await run.phase('testing', {
     begin() {
       if (state.look?.recorded) return;
-      const pairs = (state.testTasks = testPairs(state));
+      const pairs = (state.testTasks = testPairs(state, steering));
       note(state, { type: 'testing', look: tested.look, tasks: pairs });
-      state.finalTrial = addHolder(state, { purpose: 'confirm', tested, pairs }).id;
+      state.finalTrial = addChild(state, { purpose: 'confirm', tested, pairs }).id;
     },
-    until: () => state.holders.length === 0,
+    until: () => state.children.length === 0,
   });
 
   await run.phase('recording', {
@@ -139,7 +150,8 @@ async function confirm(run: Coordinator): Promise<void> {
       const { finalTrial: trial, look } = state;
       const answer = await control.concludeTest({ run: state.run, trial, tested, recorded: look?.recorded });
       state.test = answer.test;
-      state.promoted = answer.promote && !state.settings.population?.compare;
+      // A pair is not `stable` and `dev`, so its result moves neither.
+      state.promoted = answer.promote && !steering.look?.(state).pair;
       if (answer.failure !== undefined) fail(state, answer.failure);
       requestConfirmation(state);
     },
@@ -147,15 +159,17 @@ async function confirm(run: Coordinator): Promise<void> {
   });
 }
 
-/** A family's benchmark promotes nothing. It leaves a receipt, for someone other than the trainer to present. */
-async function certify(state: RunState): Promise<void> {
-  const tested = state.look?.tested;
-  const progress = (state.decision ??= {});
-  if (tested === undefined || state.test === undefined || progress.receipt !== undefined || isAborted(state))
-    return;
-  const receipt = await control.certifyBenchmark({ run: state.run, tested });
-  if ('failure' in receipt) fail(state, receipt.failure);
-  else progress.receipt = receipt.value;
+/** What the method does last. */
+async function conclude(run: Coordinator): Promise<void> {
+  const { state, steering } = run;
+  await run.phase('rechecking', {
+    begin: () => (isAborted(state) ? undefined : steering.recheck?.(state)),
+    until: () => trialsOf(state).length === 0,
+  });
+  await run.phase('concluding', {
+    begin: () => steering.conclude?.(state, askFor(state.run)),
+    until: () => mergeHasAnswered(state),
+  });
 }
 
 async function evaluate(
@@ -167,19 +181,19 @@ async function evaluate(
     begin() {
       const { head, sizes } = openingOf(state);
       if (explains)
-        return void addHolder(state, {
+        return void addChild(state, {
           purpose: 'explain',
           head,
           pairs: Math.floor((callsLeftForSearch(state) + totalUsage(state).calls) / 2),
         });
       const pairs = Math.min(sizes[split], limit ?? Infinity);
-      state.finalTrial = addHolder(state, {
+      state.finalTrial = addChild(state, {
         purpose: 'evaluate',
         snapshot: snapshotOf(head),
         split,
         pairs,
       }).id;
     },
-    until: () => state.holders.length === 0,
+    until: () => state.children.length === 0,
   });
 }

@@ -7,18 +7,19 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
+import { clamp } from 'es-toolkit/math';
 import type { Ruling } from '../../activities/policies/ruling';
 import type { CallKind, CostModel } from '../../core/budget/cost-model';
 import { LeaseAccount, type AccountState, type Claim, type Waiting } from '../../core/budget/lease-account';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import type { Resources, Spend } from '../../core/budget/resources';
 import { minus, most, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
-import { clamp } from '../../core/collections';
 import { messageOf } from '../../core/errors';
-import { type RunRef } from '../../core/names';
+import type { RunRef } from '../../core/names';
 import type { ChildReport } from '../../core/run/messages';
+import type { StepTerms } from '../../core/search/search';
 import { instructionSignal } from '../signals';
-import { Reporter, type Correspondent } from './reporter';
+import { Reporter, type NewsSource } from './reporter';
 
 export interface LeaseState {
   run: RunRef;
@@ -28,18 +29,7 @@ export interface LeaseState {
   sliceMs: number;
 }
 
-export interface Step<T> {
-  kind: CallKind;
-  /** The most calls that it can make. */
-  calls: number;
-  /** It begins only with this many, since fewer would buy nothing of use. */
-  fewestCalls?: number;
-  /** It pays for nothing, so it goes on when the budget is spent. */
-  isFree?: boolean;
-  /** Asked when it has its slot. False gives the slot back, and ends the step. */
-  isWanted?: () => boolean;
-  /** Lower goes first. */
-  rank?: number;
+export interface Step<T> extends StepTerms {
   run: (terms: Terms) => Promise<Paid<T>>;
   /** Asked when the step has failed for too long while others succeed. True abandons it; false pauses the run. */
   mayGiveUp?: () => boolean;
@@ -62,15 +52,15 @@ export class Lease {
 
   constructor(
     readonly state: LeaseState,
-    correspondent: Correspondent = { takeNews: () => ({}) },
+    source: NewsSource = { takeNews: () => ({}) },
   ) {
     this.account = new LeaseAccount(state.account);
     setHandler(instructionSignal, ({ grant, guidance }) => {
       if (!this.account.receive(grant)) return;
-      if (guidance) correspondent.onGuidance?.(guidance);
+      if (guidance) source.onGuidance?.(guidance);
       if (grant.directive === 'cancel') this.cancelSteps();
     });
-    this.reporter = new Reporter(state.run, this.account, correspondent, () => {
+    this.reporter = new Reporter(state.run, this.account, source, () => {
       // Nobody is left to pay.
       state.account.directive = 'cancel';
       this.cancelSteps();
@@ -163,7 +153,7 @@ export class Lease {
     }
   }
 
-  /** A holder that waits for a slot has no step to time out, so it has to look for a worker by itself. */
+  /** A child that waits for a slot has no step to time out, so it has to look for a worker by itself. */
   async watchForWorkers(probe: () => Promise<unknown>, awaitWorker: () => Promise<unknown>): Promise<void> {
     while (!(await condition(() => this.reporter.isClosing || this.ended, PROBE_EVERY_MS))) {
       if (this.state.account.directive !== 'run' || !this.account.isIdle || this.account.stranded > 0)

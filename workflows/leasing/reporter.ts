@@ -5,11 +5,11 @@ import type { ChildReport, RunGuidance } from '../../core/run/messages';
 import { runSignal, send } from '../signals';
 
 /** What a child adds to its reports. */
-export interface Correspondent {
+export interface NewsSource {
   /** News may wait a moment for more. */
   hasNews?(): boolean;
   hasUrgentNews?(): boolean;
-  takeNews(): Pick<ChildReport, 'findings' | 'growth' | 'censuses'>;
+  takeNews(): Pick<ChildReport, 'findings' | 'news'>;
   onGuidance?(guidance: RunGuidance): void;
 }
 
@@ -25,7 +25,7 @@ export class Reporter {
   constructor(
     private readonly run: RunRef,
     private readonly account: LeaseAccount,
-    private readonly correspondent: Correspondent,
+    private readonly source: NewsSource,
     /** The run's workflow was terminated. */
     private readonly onRunGone: () => void,
   ) {
@@ -49,16 +49,16 @@ export class Reporter {
   async report(closing?: ChildReport['closing']): Promise<void> {
     this.unreported = false;
     this.reportedAt = Date.now();
-    const report = { holder: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
-    const message = { report: { ...report, ...this.correspondent.takeNews() } };
+    const report = { child: workflowInfo().workflowId, lease: this.account.takeReport(), closing };
+    const message = { report: { ...report, ...this.source.takeNews() } };
     if (!(await send(runWorkflowId(this.run), runSignal, message))) this.onRunGone();
   }
 
   private async keepReporting(): Promise<void> {
     const isDue = (): boolean =>
       this.account.hasUrgentNews() ||
-      this.correspondent.hasUrgentNews?.() === true ||
-      (this.correspondent.hasNews?.() === true && !this.willSoonHaveMore()) ||
+      this.source.hasUrgentNews?.() === true ||
+      (this.source.hasNews?.() === true && !this.willSoonHaveMore()) ||
       (this.unreported && Date.now() - this.reportedAt >= REPORT_EVERY_MS);
     while (true) {
       await condition(() => this.closing || (!this.account.canAdmit() && isDue()));

@@ -1,7 +1,7 @@
 import { byUrgency } from '../../core/merge/audits';
 import type { Verdict } from '../../core/merge/messages';
 import { headFor, type Member, type MergeState } from '../../core/merge/state';
-import { refOf, type Desk } from './effects';
+import { refOf, type MergeContext } from './context';
 import { append } from './records';
 
 /** One at a time for each run, which pays for auditing its own commits. */
@@ -18,7 +18,11 @@ export function grantAudit(state: MergeState, member: Member): void {
 }
 
 /** A failed audit's record is also its revert, so that both happen or neither. */
-export async function concludeAudit(desk: Desk, member: Member, { decision, tally }: Verdict): Promise<void> {
+export async function concludeAudit(
+  context: MergeContext,
+  member: Member,
+  { decision, tally }: Verdict,
+): Promise<void> {
   const { auditing: audit, run } = member;
   delete member.auditing;
   if (audit === undefined || decision === 'unsure') return;
@@ -27,13 +31,13 @@ export async function concludeAudit(desk: Desk, member: Member, { decision, tall
   while (true) {
     const dev = passed
       ? {}
-      : await desk.activities.prepareRevert({
-          run: refOf(desk, member),
-          head: headFor(desk.state, member),
+      : await context.activities.prepareRevert({
+          run: refOf(context, member),
+          head: headFor(context.state, member),
           audit,
         });
     if (
-      await append(desk, `audit/${commit}`, {
+      await append(context, `audit/${commit}`, {
         kind: 'audit',
         run,
         commit,

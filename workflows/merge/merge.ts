@@ -5,8 +5,8 @@ import { runWorkflowId, type LibraryRef } from '../../core/names';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
 import { mergeSignal, runSignal, send } from '../signals';
-import { callRoll, handle } from './desk';
-import type { Desk } from './effects';
+import type { MergeContext } from './context';
+import { callRoll, handle } from './process';
 
 export interface MergeInput {
   library: LibraryRef;
@@ -23,7 +23,7 @@ export async function merge({ library, carried }: MergeInput): Promise<void> {
   setHandler(mergeSignal, (message) => void inbox.push(message));
   // Epochs begin above any that an earlier execution can have reached, so that its late verdicts are refused.
   const state = carried?.state ?? freshMergeState(await control.recoverLibrary(library), Date.now());
-  const desk: Desk = {
+  const context: MergeContext = {
     library,
     state,
     activities: control,
@@ -38,7 +38,7 @@ export async function merge({ library, carried }: MergeInput): Promise<void> {
       rollCallAt = Date.now() + ROLL_CALL_MS;
     }
     // A bounded helping, so that a flood of messages can't keep the history from rolling over.
-    await handle(desk, inbox.splice(0, 32));
+    await handle(context, inbox.splice(0, 32));
     if (historyIsLong()) await continueAsNew<typeof merge>({ library, carried: { state, inbox } });
   }
 }

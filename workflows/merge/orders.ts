@@ -1,8 +1,8 @@
 // What people ask of a library. Each order is one ledger record, which says who gave it and why.
 import { filterValues, mapValues, own, pick } from '../../core/collections';
-import { isFamily } from '../../core/decisions/promotion';
 import { required } from '../../core/errors';
 import { boundTogether } from '../../core/governance/layers';
+import { isFamily } from '../../core/ledger/challengers';
 import { splitsContract, type LibraryState } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import { settle } from '../../core/merge/card';
@@ -18,22 +18,22 @@ import {
   type MergeState,
   type Winner,
 } from '../../core/merge/state';
-import type { Desk } from './effects';
-import { promoteOnProof } from './family';
+import { promoteOnProof } from './challengers';
+import type { MergeContext } from './context';
 import { append, record } from './records';
 
-export async function obey(desk: Desk, order: Order): Promise<void> {
-  const { library, activities } = desk;
+export async function obey(context: MergeContext, order: Order): Promise<void> {
+  const { library, activities } = context;
   if (await activities.isAnswered({ library, order: order.id })) return;
-  const answer = await ('diff' in order ? review(desk, order) : moveStable(desk, order));
+  const answer = await ('diff' in order ? review(context, order) : moveStable(context, order));
   await activities.answerOrder({ library, order: order.id, answer });
 }
 
 async function review(
-  desk: Desk,
+  context: MergeContext,
   { id, action, diff, run, artifacts, by, reason }: Extract<Order, { diff: string }>,
 ): Promise<Answer> {
-  const { state, library, activities } = desk;
+  const { state, library, activities } = context;
   const member = memberOf(state, run);
   const winner =
     member &&
@@ -46,10 +46,10 @@ async function review(
     : (await activities.reviewOf({ library, run, diff })) === undefined;
   if (!isWaiting) return { refusal: 'that change no longer waits for approval' };
   const approved = action === 'approve';
-  await record(desk, `order/${id}`, { kind: 'review', run, artifacts, diff, approved, by, reason });
+  await record(context, `order/${id}`, { kind: 'review', run, artifacts, diff, approved, by, reason });
   if (member && winner) applyReview(state, member, winner, approved);
   // One that is paused would not notice by itself that its merge workflow has started afresh.
-  else await desk.notify(run, { sequence: 0, working: false, events: [{ type: 'unknown' }] });
+  else await context.notify(run, { sequence: 0, working: false, events: [{ type: 'unknown' }] });
   return { record: state.library.records };
 }
 
@@ -62,11 +62,11 @@ function applyReview(state: MergeState, member: Member, winner: Winner, approved
 
 /** A change that had passed its trial and the oracle waits again, unless someone has decided meanwhile. */
 export async function reinstate(
-  desk: Desk,
+  context: MergeContext,
   member: Member,
   { artifacts, ...change }: Extract<MergeRequest, { type: 'join' }>['waiting'][number],
 ): Promise<void> {
-  const { state, library, activities } = desk;
+  const { state, library, activities } = context;
   const winner = {
     ...change,
     run: member.run,
@@ -79,18 +79,18 @@ export async function reinstate(
   if (approved !== undefined) applyReview(state, member, winner, approved);
 }
 
-async function moveStable(desk: Desk, order: Exclude<Order, { diff: string }>): Promise<Answer> {
-  if (order.action === 'promote' && isFamily(desk.state.library)) return promoteOnProof(desk, order);
+async function moveStable(context: MergeContext, order: Exclude<Order, { diff: string }>): Promise<Answer> {
+  if (order.action === 'promote' && isFamily(context.state.library)) return promoteOnProof(context, order);
   if (order.action === 'promote' && order.receipt !== undefined)
     return { refusal: 'a receipt is only for a decision policy' };
   while (true) {
-    const { library } = desk.state;
+    const { library } = context.state;
     const entry =
       order.action === 'promote'
         ? promotion(library, order)
-        : rollback(library, await desk.activities.previousStable(desk.library), order);
+        : rollback(library, await context.activities.previousStable(context.library), order);
     if (typeof entry === 'string') return { refusal: entry };
-    if (await append(desk, `order/${order.id}`, entry)) return { record: desk.state.library.records };
+    if (await append(context, `order/${order.id}`, entry)) return { record: context.state.library.records };
   }
 }
 

@@ -1,16 +1,16 @@
 import { sameContent } from '../../core/artifacts/artifact';
 import { refile, takeCards } from '../../core/merge/pool';
 import { announce, headFor, issueTicket, poolOf, withdraw, type Member } from '../../core/merge/state';
-import { refOf, type Desk } from './effects';
+import { refOf, type MergeContext } from './context';
 
 /** staleness → conflict → fusion, and whatever is left has won, or gets a ticket for its trial. */
-export async function grantTicket(desk: Desk, member: Member, key: string): Promise<void> {
-  const { state } = desk;
+export async function grantTicket(context: MergeContext, member: Member, key: string): Promise<void> {
+  const { state } = context;
   const pool = poolOf(member, key);
   const head = headFor(state, member);
   const cards = takeCards(pool);
-  const assembly = await desk.activities.assemblePool({
-    run: refOf(desk, member),
+  const assembly = await context.activities.assemblePool({
+    run: refOf(context, member),
     head,
     cards,
     declarations: state.library.declarations,

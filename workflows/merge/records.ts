@@ -2,7 +2,7 @@
 // earlier execution, turns out to have taken the record's number.
 import { sameContent, snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { filterValues, mapValues, pick } from '../../core/collections';
-import { challengerIn, isFamily } from '../../core/decisions/promotion';
+import { challengerIn, isFamily } from '../../core/ledger/challengers';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
 import type { MergeEvent, MergeRequest, Opening } from '../../core/merge/messages';
@@ -10,11 +10,11 @@ import { headFor, type Member } from '../../core/merge/state';
 import type { Hash } from '../../core/names';
 import { isConfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
-import { refOf, type Desk } from './effects';
+import { refOf, type MergeContext } from './context';
 
 /** False if the place went to another operation. Either way, the state now includes what is stored there. */
 export async function append(
-  { library, state, activities }: Desk,
+  { library, state, activities }: MergeContext,
   operation: string,
   entry: Entry,
 ): Promise<boolean> {
@@ -24,31 +24,34 @@ export async function append(
 }
 
 /** For an entry that holds whatever comes before it. */
-export async function record(desk: Desk, operation: string, entry: Entry): Promise<void> {
-  while (!(await append(desk, operation, entry)));
+export async function record(context: MergeContext, operation: string, entry: Entry): Promise<void> {
+  while (!(await append(context, operation, entry)));
 }
 
 /** Registers a run's artifacts, takes in its edited files, and places its new rows. */
-export async function recordOpening(desk: Desk, id: string): Promise<Opening | { failure: string }> {
-  const run = refOf(desk, { run: id });
+export async function recordOpening(
+  context: MergeContext,
+  id: string,
+): Promise<Opening | { failure: string }> {
+  const run = refOf(context, { run: id });
   while (true) {
-    const plan = await desk.activities.planOpening({ run, library: desk.state.library });
+    const plan = await context.activities.planOpening({ run, library: context.state.library });
     if ('failure' in plan) return plan;
     const { entry, opening } = plan.value;
-    if (entry && !(await append(desk, `open/${id}`, entry))) continue;
-    await desk.activities.recordOpening({ run, opening });
+    if (entry && !(await append(context, `open/${id}`, entry))) continue;
+    await context.activities.recordOpening({ run, opening });
     return opening;
   }
 }
 
 export async function recordAdoption(
-  desk: Desk,
+  context: MergeContext,
   member: Member,
   { snapshot, replaces, reason }: Extract<MergeRequest, { type: 'adopt' }>,
 ): Promise<void> {
   while (true) {
     const moved = filterValues(
-      headFor(desk.state, member),
+      headFor(context.state, member),
       ({ blob }, id) => blob !== (snapshot[id] ?? blob),
     );
     const revisions = Object.values(moved);
@@ -58,20 +61,20 @@ export async function recordAdoption(
       version: old.version + 1,
       blob: snapshot[id] ?? old.blob,
     }));
-    const operation = `adopt/${member.run}/${desk.state.library.records + 1}`;
-    if (await append(desk, operation, { kind: 'adopt', run: member.run, dev, reason })) return;
+    const operation = `adopt/${member.run}/${context.state.library.records + 1}`;
+    if (await append(context, operation, { kind: 'adopt', run: member.run, dev, reason })) return;
   }
 }
 
 /** Pins `dev` and `stable` and records the look, unless the same question has been asked before. */
 export async function recordLook(
-  desk: Desk,
+  context: MergeContext,
   member: Member,
   { pair, challenge, tasks }: Extract<MergeRequest, { type: 'look' }>,
 ): Promise<MergeEvent> {
   while (true) {
-    const { library } = desk.state;
-    const dev = headFor(desk.state, member);
+    const { library } = context.state;
+    const dev = headFor(context.state, member);
     const holding = (blob: Hash): Head => mapValues(dev, (revision) => ({ ...revision, blob }));
     const stable = pick(library.stable, Object.keys(dev));
     const challenger =
@@ -80,7 +83,11 @@ export async function recordLook(
     const [before, after] = pair ? [holding(pair[0]), holding(pair[1])] : [stable, challenger ?? dev];
     // A family's `dev` may be another run's challenger, and no attempt would be counted.
     if (sameContent(before, after) || (isFamily(library) && !challenge)) return { type: 'look' };
-    const question = await desk.activities.questionOf({ before, after, testRows: member.opening.testRows });
+    const question = await context.activities.questionOf({
+      before,
+      after,
+      testRows: member.opening.testRows,
+    });
     const asked = library.recentLooks.findLast((each) => each.question === question);
     // A test that a budget cut short, and that showed nothing, is not the last word. More rows cost a new look.
     const wasShort = asked?.test && asked.test.tasks < tasks && !isConfirmed(asked.test);
@@ -98,19 +105,19 @@ export async function recordLook(
         reason: `this champion has been challenged ${counted(challenge.attempts, 'time')} on these hidden scenarios (decide.attempts). Add new ones to try again.`,
       };
     const entry = { kind: 'look' as const, run: member.run, ...tested, contest };
-    if (await append(desk, `look/${member.run}/${tested.look}`, entry)) return { type: 'look', tested };
+    if (await append(context, `look/${member.run}/${tested.look}`, entry)) return { type: 'look', tested };
   }
 }
 
 /** A look has one answer: the first that is recorded. */
 export async function recordConfirmation(
-  desk: Desk,
+  context: MergeContext,
   member: Member,
   request: Extract<MergeRequest, { type: 'confirm' }>,
 ): Promise<MergeEvent> {
   const { tested, promote } = request;
   while (true) {
-    const { library } = desk.state;
+    const { library } = context.state;
     const recorded = library.recentLooks.find((each) => each.look === tested.look)?.test;
     const test = recorded ?? request.test;
     const stable = pick(library.stable, Object.keys(tested.after));
@@ -122,7 +129,7 @@ export async function recordConfirmation(
       !splitsContract(library, tested.after);
     if (recorded && !moves) return { type: 'confirmed', test, promoted: sameContent(stable, tested.after) };
     const entry = { kind: 'confirmation' as const, run: member.run, test, stable: moves ? tested.after : {} };
-    if (await append(desk, `confirm/${member.run}/${tested.look}`, entry))
+    if (await append(context, `confirm/${member.run}/${tested.look}`, entry))
       return { type: 'confirmed', test, promoted: moves };
   }
 }

@@ -19,18 +19,18 @@ import {
   type MergeState,
   type Winner,
 } from '../../core/merge/state';
-import { refOf, type Desk } from './effects';
+import { refOf, type MergeContext } from './context';
 import { append, record } from './records';
 
 /** Takes a winner one step on. False if it has to wait. */
-export async function advance(desk: Desk, member: Member, winner: Winner): Promise<boolean> {
-  const { state } = desk;
+export async function advance(context: MergeContext, member: Member, winner: Winner): Promise<boolean> {
+  const { state } = context;
   const stage = stageOf(state, member, winner);
   const mayTry = !member.paused && mayEvaluate(state, member, winner.pool);
   if (stage === 'oracle' && mayTry) consultOracle(state, member, winner);
   else if (isHeldBack(state, winner)) return false;
-  else if (stage === 'rebase' && mayTry) await rebase(desk, member, winner);
-  else if (stage === 'commit') await commit(desk, member, winner);
+  else if (stage === 'rebase' && mayTry) await rebase(context, member, winner);
+  else if (stage === 'commit') await commit(context, member, winner);
   else return false;
   return true;
 }
@@ -73,10 +73,14 @@ function consultOracle(state: MergeState, member: Member, winner: Winner): void 
   }
 }
 
-export function recordOracle(desk: Desk, winner: Winner, { epoch, decision, tally }: Verdict): Promise<void> {
+export function recordOracle(
+  context: MergeContext,
+  winner: Winner,
+  { epoch, decision, tally }: Verdict,
+): Promise<void> {
   const { run, pool, diff } = winner;
-  const features = featuresOfWinner(desk.state, winner);
-  return record(desk, `oracle/${run}/${epoch}`, {
+  const features = featuresOfWinner(context.state, winner);
+  return record(context, `oracle/${run}/${epoch}`, {
     kind: 'oracle',
     run,
     artifacts: artifactsOf(pool),
@@ -87,10 +91,10 @@ export function recordOracle(desk: Desk, winner: Winner, { epoch, decision, tall
   });
 }
 
-function landing(desk: Desk, member: Member, winner: Winner): Rebase {
+function landing(context: MergeContext, member: Member, winner: Winner): Rebase {
   return {
-    run: refOf(desk, member),
-    head: headFor(desk.state, member),
+    run: refOf(context, member),
+    head: headFor(context.state, member),
     triedOn: winner.head,
     diff: winner.diff,
     overwrite: member.landsUntried,
@@ -113,12 +117,12 @@ function turnDown(
   );
 }
 
-async function rebase(desk: Desk, member: Member, winner: Winner): Promise<void> {
-  const input = landing(desk, member, winner);
-  const result = await desk.activities.rebase(input);
-  if ('objection' in result) return turnDown(desk.state, member, winner, result);
+async function rebase(context: MergeContext, member: Member, winner: Winner): Promise<void> {
+  const input = landing(context, member, winner);
+  const result = await context.activities.rebase(input);
+  if ('objection' in result) return turnDown(context.state, member, winner, result);
   issueTicket(
-    desk.state,
+    context.state,
     member,
     winner.pool,
     ticketFor(winner, { purpose: 'rebase', head: input.head }, result.snapshot),
@@ -126,10 +130,10 @@ async function rebase(desk: Desk, member: Member, winner: Winner): Promise<void>
 }
 
 /** If the record's number goes to another writer, the winner stays and is looked at again. */
-async function commit(desk: Desk, member: Member, winner: Winner): Promise<void> {
-  const { state, library, activities } = desk;
+async function commit(context: MergeContext, member: Member, winner: Winner): Promise<void> {
+  const { state, library, activities } = context;
   const { run, cards, diff, epoch, tally, passedOracle, approved } = winner;
-  const input = landing(desk, member, winner);
+  const input = landing(context, member, winner);
   const isTidying = cards.every(({ undoes }) => undoes);
   const number = state.library.records + 1;
   const operation = `commit/${run}/${epoch}`;
@@ -142,12 +146,12 @@ async function commit(desk: Desk, member: Member, winner: Winner): Promise<void>
   });
   const decided =
     'objection' in prepared
-      ? await append(desk, `abort/${operation}`, {
+      ? await append(context, `abort/${operation}`, {
           kind: 'abort',
           aborted: operation,
           reason: prepared.objection,
         })
-      : await append(desk, operation, {
+      : await append(context, operation, {
           kind: 'commit',
           run,
           dev: prepared.dev,

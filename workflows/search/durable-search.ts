@@ -1,8 +1,13 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
 import type { RolloutActivities } from '../../activities';
 import { callsPerBatch } from '../../core/budget/cost-model';
+import type { Paid } from '../../core/budget/metering';
 import { plus } from '../../core/budget/usage';
+import { own } from '../../core/collections';
+import { required } from '../../core/errors';
 import type { Card } from '../../core/merge/card';
+import type { Ask, PaidSteps } from '../../core/method/extensions';
+import type { StopReason } from '../../core/run/events';
 import { noFindings, type Findings, type RunGuidance } from '../../core/run/messages';
 import { sampleTasks, type SamplingRequest } from '../../core/search/sampling';
 import {
@@ -17,8 +22,16 @@ import {
   type RolloutStep,
   type Search,
   type Step,
+  type StepTerms,
 } from '../../core/search/search';
-import { control } from '../activity-proxies';
+import { workflowSteps } from '../../methods/registry/workflow-steps';
+import {
+  askFor,
+  control,
+  EXPLORATION_PRIORITY,
+  rolloutActivities,
+  TRIAL_PRIORITY,
+} from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { historyIsLong } from '../history';
 import type { Lease, Step as LeasedStep } from '../leasing/lease';
@@ -31,6 +44,7 @@ export interface SearchTerms {
   /** Set for an experiment within a trial, which neither hands over nor logs its steps. */
   series?: string;
   awaitWorker?: () => Promise<unknown>;
+  continueFrom?: (state: unknown) => Promise<never>;
 }
 
 const STEPS_READ_AT_ONCE = 64;
@@ -38,17 +52,20 @@ const MOST_EVENTS = 5000;
 
 /** `Search` on Temporal: each step is an activity that spends from the workflow's lease. */
 export class DurableSearch<State> implements Search<State> {
+  readonly runId: string;
   readonly settings: ChildInput['settings'];
   readonly sizes: ChildInput['sizes'];
   readonly clusters?: number[];
   /** The latest from the run. The search sees it from its next call of `next`. */
   latest: RunGuidance;
   findings: Findings = noFindings();
-  /** The number of the last checkpoint. */
-  checkpoints = 0;
+  readonly news: unknown[] = [];
+  stopReason?: StopReason;
+  lastCheckpoint?: { number: number; value: Checkpoint<State> };
   running = 0;
   private seen: RunGuidance;
-  private readonly ended: Ended[] = [];
+  /** Steps that have ended since the last call of `next`. */
+  readonly unheard: Ended[] = [];
   private heard = 0;
   private cardsSent = 0;
   private calls = { asked: 0, ended: 0 };
@@ -60,6 +77,7 @@ export class DurableSearch<State> implements Search<State> {
     private readonly terms: SearchTerms,
   ) {
     ({ settings: this.settings, sizes: this.sizes } = input);
+    this.runId = input.scope.run.id;
     this.clusters = terms.clusters;
     this.latest = this.seen = terms.guidance;
   }
@@ -88,11 +106,11 @@ export class DurableSearch<State> implements Search<State> {
   }
 
   rollOut(step: RolloutStep): void {
-    void this.perform(step, false).then((ended) => this.ended.push(ended));
+    void this.perform(step, false).then((ended) => this.unheard.push(ended));
   }
 
   propose(step: ProposalStep): void {
-    void this.perform(step, false).then((ended) => this.ended.push(ended));
+    void this.perform(step, false).then((ended) => this.unheard.push(ended));
   }
 
   /** Reads steps of an earlier workflow from the journal. No new call is begun for them. */
@@ -114,7 +132,7 @@ export class DurableSearch<State> implements Search<State> {
     const replayed = await this.replay({ open, lastStep: Number.MAX_SAFE_INTEGER });
     const unbegun = open.filter((number) => !replayed.some(({ step }) => step.number === number));
     const { head } = this.seen;
-    this.ended.push(
+    this.unheard.push(
       ...replayed,
       ...unbegun.map((number) => ({
         step: { number, head, cards: {}, variants: [] },
@@ -150,7 +168,9 @@ export class DurableSearch<State> implements Search<State> {
   }
 
   checkpoint(checkpoint: Checkpoint<State>): Promise<void> {
-    return control.saveCheckpoint({ run: this.input.scope.run, number: ++this.checkpoints, checkpoint });
+    const number = (this.lastCheckpoint?.number ?? 0) + 1;
+    this.lastCheckpoint = { number, value: checkpoint };
+    return control.saveCheckpoint({ run: this.input.scope.run, number, checkpoint });
   }
 
   async next(): Promise<News> {
@@ -158,7 +178,7 @@ export class DurableSearch<State> implements Search<State> {
     if (this.calls.asked++ > 0 || this.terms.series !== undefined)
       await condition(
         () =>
-          this.ended.length > 0 ||
+          this.unheard.length > 0 ||
           this.latest !== this.seen ||
           this.isOver !== wasOver ||
           wasOver === 'ended',
@@ -166,8 +186,54 @@ export class DurableSearch<State> implements Search<State> {
     this.seen = this.latest;
     const settlements = this.seen.answers.filter(({ number }) => number > this.heard);
     this.heard = settlements.at(-1)?.number ?? this.heard;
-    this.calls.ended += this.ended.length;
-    return { ended: this.ended.splice(0), settlements };
+    this.calls.ended += this.unheard.length;
+    return { ended: this.unheard.splice(0), settlements };
+  }
+
+  async spend<Name extends keyof PaidSteps>(
+    name: Name,
+    input: () => Parameters<PaidSteps[Name]>[0],
+    { isAwaited, ...terms }: StepTerms & { isAwaited?: boolean },
+  ): Promise<ReturnType<PaidSteps[Name]> | undefined> {
+    const { lease } = this.terms;
+    const activities = rolloutActivities(this.input, isAwaited ? TRIAL_PRIORITY : EXPLORATION_PRIORITY);
+    type Perform = (input: object) => Promise<Paid<ReturnType<PaidSteps[Name]>>>;
+    const perform =
+      own(
+        workflowSteps(this.input, () => lease.isRunning),
+        name,
+      ) ?? activities[name as keyof RolloutActivities];
+    let given: object | undefined;
+    const output = await lease.spend({
+      ...terms,
+      // One that has begun is paid for, so it goes on.
+      isWanted: () => given !== undefined || terms.isWanted?.() !== false,
+      run: (paying) =>
+        (perform as unknown as Perform)({ ...this.input.scope, terms: paying, ...(given ??= input()) }),
+    });
+    this.calls.ended++;
+    return output;
+  }
+
+  readonly ask: Ask = (name, input) => askFor(this.input.scope.run)(name, input);
+
+  until(isMet: () => boolean): Promise<void> {
+    return condition(() => {
+      this.seen = this.latest;
+      return isMet();
+    });
+  }
+
+  tell(news: unknown): void {
+    this.news.push(news);
+  }
+
+  stop(reason: StopReason | undefined): void {
+    this.stopReason ??= reason;
+  }
+
+  continueFrom(state: State): Promise<never> {
+    return required(this.terms.continueFrom, 'workflow to continue')(state);
   }
 
   private async perform(step: Step, isReplay: boolean): Promise<Ended> {
@@ -210,7 +276,7 @@ export class DurableSearch<State> implements Search<State> {
     const { slots } = this.budget();
     if (slots === 1) return false;
     this.retired = { slots: this.seen.slots - slots + 1, resumes: this.terms.lease.resumes };
-    this.findings.retiredLanes++;
+    this.findings.retiredSlots++;
     return true;
   }
 }

@@ -1,8 +1,8 @@
 import { condition } from '@temporalio/workflow';
+import { clamp } from 'es-toolkit/math';
 import type { RolloutActivities } from '../../activities';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
 import { callsPerBatch, fewestCallsInBatch } from '../../core/budget/cost-model';
-import { clamp } from '../../core/collections';
 import { addPair, type Tally } from '../../core/statistics/tally';
 import type { ChildInput } from '../child-input';
 import { historyIsLong } from '../history';
@@ -15,7 +15,7 @@ export interface Comparison {
   next: number;
 }
 
-export interface Bench {
+export interface TrialContext {
   input: ChildInput;
   lease: Lease;
   activities: () => RolloutActivities;
@@ -34,7 +34,7 @@ const MOST_PAIRS_AHEAD_IN_SLOT = 3;
  * It returns with nothing in flight: a decision never rests on the quick rollouts alone, and none is wasted.
  */
 export async function comparePairs(
-  { input, lease, activities, awaitWorker }: Bench,
+  { input, lease, activities, awaitWorker }: TrialContext,
   comparison: Comparison,
   pairs: number,
   isDecided?: Judge,

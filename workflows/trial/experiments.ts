@@ -1,29 +1,29 @@
-// Descent's experiment on a fixed set of edits, paid for by a trial's lease.
+// The method's experiment on a fixed set of edits, paid for by a trial's lease.
 import { ageOf, type Head } from '../../core/artifacts/artifact';
 import type { Ticket, Verdict } from '../../core/merge/messages';
 import type { TrialResult } from '../../core/trial/assignment';
-import type { Experiment } from '../../methods/descent/experiment';
-import { sift, weighParts } from '../../methods/descent/measure';
+import { methodOf } from '../../methods/registry';
 import { control } from '../activity-proxies';
 import { DurableSearch } from '../search/durable-search';
-import type { Bench } from './comparison';
+import type { TrialContext } from './comparison';
 
-export type Sifted = Pick<Verdict, 'candidate' | 'effects' | 'dropped'>;
+export type SiftedPool = Pick<Verdict, 'candidate' | 'effects' | 'dropped'>;
 
 /** An L1 card meets its first rollouts here, behind the gate. */
 export async function siftPool(
-  bench: Bench,
+  context: TrialContext,
   { head, cards, candidate }: Ticket,
   calls: number,
-): Promise<Sifted> {
+): Promise<SiftedPool> {
   const unmeasured = cards.filter(({ proof, effect }) => !proof && !effect);
-  if (unmeasured.length === 0) return { candidate, dropped: [] };
+  const method = methodOf(context.input);
+  if (unmeasured.length === 0 || !method.sift) return { candidate, dropped: [] };
   // By content, so that a trial which starts again under another id finds its rollouts.
   const series = [ageOf(head), ...unmeasured.map(({ edit, tries }) => `${edit}.${tries}`)].join();
-  const { dropped, effects } = await sift(searchOn(bench, head, calls, series), head, unmeasured);
+  const { dropped, effects } = await method.sift(searchOn(context, head, calls, series), head, unmeasured);
   const left = cards.map(({ id }) => id).filter((id) => !dropped.some(({ card }) => card === id));
   if (left.length === 0) return { dropped };
-  const { run } = bench.input.scope;
+  const { run } = context.input.scope;
   return {
     dropped,
     effects,
@@ -32,19 +32,19 @@ export async function siftPool(
 }
 
 export async function explainHead(
-  bench: Bench,
+  context: TrialContext,
   { head, pairs }: { head: Head; pairs: number },
 ): Promise<TrialResult['parts']> {
-  const removals = await control.removalCards({ run: bench.input.scope.run, head });
-  return weighParts(searchOn(bench, head, 2 * pairs, 'explain'), head, removals);
+  const removals = await control.removalCards({ run: context.input.scope.run, head });
+  return methodOf(context.input).explain?.(searchOn(context, head, 2 * pairs, 'explain'), head, removals);
 }
 
 function searchOn(
-  { input, ...bench }: Bench,
+  { input, ...context }: TrialContext,
   head: Head,
   calls: number,
   series: string,
-): DurableSearch<Experiment> {
+): DurableSearch<unknown> {
   const budget = { slots: input.settings.concurrency, calls, allowance: calls };
   const nothingElse = {
     version: 0,
@@ -55,5 +55,5 @@ function searchOn(
     isMerging: false,
     isAlone: true,
   };
-  return new DurableSearch(input, { ...bench, series, guidance: { head, ...budget, ...nothingElse } });
+  return new DurableSearch(input, { ...context, series, guidance: { head, ...budget, ...nothingElse } });
 }

@@ -1,8 +1,8 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import { sum } from 'es-toolkit/math';
 import type { RolloutActivities } from '../../activities';
 import type { ComparisonPlan } from '../../activities/rollouts/compare';
 import { ageOf, snapshotOf, type Snapshot } from '../../core/artifacts/artifact';
-import { sum } from '../../core/collections';
 import { touchesAny } from '../../core/merge/card';
 import type { Candidate } from '../../core/merge/messages';
 import { EMPTY_TALLY, type Tally } from '../../core/statistics/tally';
@@ -21,19 +21,19 @@ import { rolloutActivities, TRIAL_PRIORITY } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
 import { historyIsLong } from '../history';
 import { Lease } from '../leasing/lease';
-import { comparePairs, type Bench, type Comparison, type Judge } from './comparison';
-import { explainHead, siftPool, type Sifted } from './experiments';
+import { comparePairs, type Comparison, type Judge, type TrialContext } from './comparison';
+import { explainHead, siftPool, type SiftedPool } from './experiments';
 
 export interface TrialInput extends ChildInput {
   assignment: TrialAssignment;
   /** What the run has learned of its rollouts' durations. */
   msPerChar: number;
   /** What was done before continue-as-new. */
-  sifted?: Sifted;
+  sifted?: SiftedPool;
   comparison?: Comparison;
 }
 
-type Trial = Bench & { input: TrialInput };
+type Trial = TrialContext & { input: TrialInput };
 type For<Purpose> = Extract<Assignment, { purpose: Purpose }>;
 
 const NO_HARM_PAIRS = 32;
@@ -55,48 +55,48 @@ export async function trial(input: TrialInput): Promise<void> {
     patienceMs &&= Math.max(patienceMs, 2 * (Date.now() - began));
   };
   if (holdsOthersUp) void lease.watchForWorkers(() => activities().ping(undefined), awaitWorker);
-  const bench: Trial = { input, lease, activities, awaitWorker };
-  await lease.close({ result: await carryOut(bench, assignment) });
+  const context: Trial = { input, lease, activities, awaitWorker };
+  await lease.close({ result: await carryOut(context, assignment) });
 }
 
 function patientActivities(input: TrialInput): RolloutActivities {
   return rolloutActivities(input, TRIAL_PRIORITY);
 }
 
-async function carryOut(bench: Trial, assignment: TrialAssignment): Promise<TrialResult> {
+async function carryOut(context: Trial, assignment: TrialAssignment): Promise<TrialResult> {
   switch (assignment.purpose) {
     case 'pool': {
       const { purpose, epoch, head, candidate } = assignment.ticket;
-      if (purpose !== 'oracle') return tryPool(bench, assignment);
+      if (purpose !== 'oracle') return tryPool(context, assignment);
       return askOracle(
-        bench,
+        context,
         { epoch, before: snapshotOf(head), after: candidate.snapshot, candidate },
         decideAsOracle,
       );
     }
     case 'audit': {
       const { epoch, before, after } = assignment.audit;
-      return askOracle(bench, { epoch, before: snapshotOf(before), after: snapshotOf(after) }, decideAudit);
+      return askOracle(context, { epoch, before: snapshotOf(before), after: snapshotOf(after) }, decideAudit);
     }
     case 'explain':
-      return { tally: EMPTY_TALLY, parts: await explainHead(bench, assignment) };
+      return { tally: EMPTY_TALLY, parts: await explainHead(context, assignment) };
     case 'preflight':
-      return checkSetUp(bench, assignment);
+      return checkSetUp(context, assignment);
     case 'measure':
-      return measureHead(bench, assignment);
+      return measureHead(context, assignment);
     case 'confirm': {
       const { before, after, look } = assignment.tested;
-      const draw = lookDraw(bench.input.settings.library, look);
+      const draw = lookDraw(context.input.settings.library, look);
       const sides = {
         before: { snapshot: snapshotOf(before), draw },
         after: { snapshot: snapshotOf(after), draw },
       };
-      return { tally: await compare(bench, { split: 'test', offset: 0, ...sides }, assignment.pairs) };
+      return { tally: await compare(context, { split: 'test', offset: 0, ...sides }, assignment.pairs) };
     }
     case 'evaluate': {
       const { split, snapshot, pairs } = assignment;
       return {
-        tally: await compare(bench, { split, offset: 0, after: { snapshot, draw: HEAD_DRAW } }, pairs),
+        tally: await compare(context, { split, offset: 0, after: { snapshot, draw: HEAD_DRAW } }, pairs),
       };
     }
   }
@@ -122,10 +122,10 @@ async function checkSetUp(
   return { tally: { ...EMPTY_TALLY, pairs: results?.length ?? 0 } };
 }
 
-async function tryPool(bench: Trial, { ticket, pairs }: For<'pool'>): Promise<TrialResult> {
-  const { input, lease } = bench;
+async function tryPool(context: Trial, { ticket, pairs }: For<'pool'>): Promise<TrialResult> {
+  const { input, lease } = context;
   const { epoch, head } = ticket;
-  const { candidate, effects, dropped } = (input.sifted ??= await siftPool(bench, ticket, pairs));
+  const { candidate, effects, dropped } = (input.sifted ??= await siftPool(context, ticket, pairs));
   if (candidate === undefined) {
     return { tally: EMPTY_TALLY, verdict: { epoch, decision: 'unsure', tally: EMPTY_TALLY, dropped } };
   }
@@ -151,7 +151,7 @@ async function tryPool(bench: Trial, { ticket, pairs }: For<'pool'>): Promise<Tr
     );
   };
   const tally = await compare(
-    bench,
+    context,
     plan,
     most,
     async (soFar) => (await decide(soFar, false)) !== 'continue',
@@ -172,7 +172,7 @@ async function tryPool(bench: Trial, { ticket, pairs }: For<'pool'>): Promise<Tr
 
 /** Both sides on fresh draws, to the last pair, with the oracle's scorer. */
 async function askOracle(
-  bench: Trial,
+  context: Trial,
   {
     epoch,
     before,
@@ -181,8 +181,8 @@ async function askOracle(
   }: { epoch: number; before: Snapshot; after: Snapshot; candidate?: Candidate },
   decide: (tally: Tally) => Decision,
 ): Promise<TrialResult> {
-  const { sizes } = bench.input;
-  const { pairs } = bench.input.assignment;
+  const { sizes } = context.input;
+  const { pairs } = context.input.assignment;
   const draw = freshDraw('oracle', workflowInfo().workflowId);
   const plan: Plan = {
     split: 'validation',
@@ -191,13 +191,13 @@ async function askOracle(
     before: { snapshot: before, draw },
     after: { snapshot: after, draw },
   };
-  const tally = await compare(bench, plan, pairs);
+  const tally = await compare(context, plan, pairs);
   const decision = tally.pairs < Math.min(pairs, FEWEST_PAIRS_TO_ACCEPT) ? 'unsure' : decide(tally);
   return { tally, verdict: { epoch, decision, candidate, tally, dropped: [] } };
 }
 
-async function measureHead(bench: Trial, { head, pairs }: For<'measure'>): Promise<TrialResult> {
-  const { settings, sizes } = bench.input;
+async function measureHead(context: Trial, { head, pairs }: For<'measure'>): Promise<TrialResult> {
+  const { settings, sizes } = context.input;
   const plan: Plan = {
     split: 'validation',
     offset: validationOffset(ageOf(head), sizes.validation),
@@ -206,7 +206,7 @@ async function measureHead(bench: Trial, { head, pairs }: For<'measure'>): Promi
   const isOutOfReach = ({ after, pairs: done }: Tally): boolean =>
     after + pairs - done < settings.target * pairs - 1e-9;
   return {
-    tally: await compare(bench, plan, pairs, (tally) => Promise.resolve(isOutOfReach(tally))),
+    tally: await compare(context, plan, pairs, (tally) => Promise.resolve(isOutOfReach(tally))),
   };
 }
 
@@ -218,8 +218,8 @@ function validationOffset(headAge: number, size: number): number {
 
 type Plan = Omit<ComparisonPlan, 'trial'>;
 
-async function compare(bench: Trial, plan: Plan, pairs: number, isDecided?: Judge): Promise<Tally> {
-  const { input, lease } = bench;
+async function compare(context: Trial, plan: Plan, pairs: number, isDecided?: Judge): Promise<Tally> {
+  const { input, lease } = context;
   // A comparison that runs to its end waits for its slowest pair, so that one had better begin first.
   const longestFirst =
     input.settings.dispatch === 'longest-first' && !isDecided
@@ -231,7 +231,7 @@ async function compare(bench: Trial, plan: Plan, pairs: number, isDecided?: Judg
     next: 0,
   });
   while (true) {
-    await comparePairs(bench, comparison, pairs, isDecided);
+    await comparePairs(context, comparison, pairs, isDecided);
     // The pairs that were in flight may have undone an early decision.
     if (lease.ended || comparison.next >= pairs || (await isDecided?.(comparison.tally)))
       return comparison.tally;

@@ -1,7 +1,7 @@
 import { scaleLinear } from 'd3-scale';
+import { clamp } from 'es-toolkit/math';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { clamp } from '../../../core/collections';
 import { whole } from '../../../core/figures';
 import type { Curve, Point } from '../../../core/run/curve';
 import type { TestResult } from '../../../core/statistics/confirmation';

@@ -1,30 +1,31 @@
+import { sum } from 'es-toolkit/math';
 import type { JSX } from 'preact';
-import type { RunOverview, RunRow } from '../../../client/views/runs';
+import type { RunOverview, RunRow } from '../../../client/views/overview';
 import { minus, NO_USAGE } from '../../../core/budget/usage';
-import type { Policy } from '../../../core/decisions/policy';
 import { dollars, whole } from '../../../core/figures';
-import { signed } from '../../../core/ledger/describe';
 import type { Outcome } from '../../../core/merge/card';
 import { counted } from '../../../core/text';
+import { meaningOf, partOf } from '../../../methods/registry/dashboard';
 import { Bars, type Bar } from '../charts/bars';
-import { SealedResult } from '../charts/gain';
 import { ScoreChart } from '../charts/score-chart';
+import type { TabProps } from '../method-part';
 import { link } from '../navigation';
 import { Card, Empty, Figure, Text } from '../parts/basics';
+import { SealedTest } from '../parts/sealed-test';
 import { BudgetMeter, timeOf } from '../parts/standing';
-import { meaningOf, score } from '../words';
-import type { TabProps } from './run';
 
-const SEARCH_WORK = {
-  descent: 'Training tasks and screens',
-  tree: 'Running and reviewing programs',
-  population: 'Debates',
-  decide: 'Practice',
-};
-const MOST_TAGS = 14;
+function EditsKept({ run: { usage, outcomes } }: { run: RunRow }): JSX.Element {
+  return (
+    <Figure label="Edits kept" note={`of ${counted(usage.proposals, 'proposal')}`}>
+      {whole(outcomes.committed ?? 0)}
+    </Figure>
+  );
+}
 
 function Figures({ run }: { run: RunRow }): JSX.Element {
-  const { usage, budget, tasks, nodes, population, training, outcomes } = run;
+  const { usage, budget, tasks } = run;
+  const { Figures: OwnFigures = EditsKept, words } = partOf(run);
+  const allTasks = sum(Object.values(tasks ?? {}));
   const { time, isLeft } = timeOf(run);
   const limit = (value: number | undefined, show = whole): string | undefined =>
     value === undefined ? undefined : `of ${show(value)}`;
@@ -54,94 +55,26 @@ function Figures({ run }: { run: RunRow }): JSX.Element {
       <Figure label={isLeft ? 'Time left' : 'Time'} note={`${run.concurrency} calls at a time`}>
         {time}
       </Figure>
-      {run.method === 'descent' && (
-        <Figure label="Edits kept" note={`of ${counted(usage.proposals, 'proposal')}`}>
-          {whole(outcomes.committed ?? 0)}
-        </Figure>
-      )}
-      {nodes && (
-        <Figure label="Nodes" note={`${whole(nodes.buggy)} buggy`}>
-          {whole(nodes.all)}
-        </Figure>
-      )}
-      {population && (
-        <Figure label="Generation" note={counted(population.size, 'genome')}>
-          {population.generation}
-        </Figure>
-      )}
-      {training && (
-        <Figure label="Experience" note="verified searches">
-          {whole(training.experience)}
-        </Figure>
-      )}
-      {tasks && !nodes && (
-        <Figure label={run.job ? 'Scenarios' : 'Tasks'} note={`${whole(tasks.test)} of them sealed`}>
-          {whole(tasks.train + tasks.validation + tasks.test)}
+      <OwnFigures run={run} />
+      {tasks && allTasks > 0 && (
+        <Figure label={words?.tasks ?? 'Tasks'} note={`${whole(tasks.test)} of them sealed`}>
+          {whole(allTasks)}
         </Figure>
       )}
     </div>
   );
 }
 
-function Result({
-  run: { id, test, best, nodes, phase, promoted, method, receipt },
-}: {
-  run: RunRow;
-}): JSX.Element {
-  if (nodes)
-    return (
-      <Card
-        title="Best node"
-        aside={best && <a href={link(['runs', id, 'tree'], { node: best.node })}>Node {best.node} →</a>}
-      >
-        {best ? (
-          <>
-            <p class="headline">
-              <strong class="good">{score(best.score)}</strong>
-            </p>
-            <p>
-              {best.rerun
-                ? `This is its score when it was run again. In the search it had ${score(best.searchScore)}.`
-                : "This is the search's own score. The node has not been run again."}
-            </p>
-            <p class="quiet">A tree has no sealed test.</p>
-          </>
-        ) : (
-          <Empty>No node has a score.</Empty>
-        )}
-      </Card>
-    );
-  return (
-    <Card
-      title="Sealed test"
-      aside={test && method !== 'decide' && <a href={link(['runs', id, 'tasks'])}>Task by task →</a>}
-    >
-      {test ? (
-        <SealedResult test={test} />
-      ) : (
-        <Empty>
-          {phase === 'finished'
-            ? 'None was run, so nothing is confirmed.'
-            : 'The test rows stay sealed until the search has ended.'}
-        </Empty>
-      )}
-      {test && (
-        <p class="quiet">{promoted ? 'This version became stable.' : 'The run did not move stable.'}</p>
-      )}
-      {receipt !== undefined && <Text label="The receipt that a promotion takes" text={receipt} />}
-    </Card>
-  );
-}
-
-function budgetBars({ spending, run: { method, usage } }: RunOverview): Bar[] {
+function budgetBars({ spending, run }: RunOverview): Bar[] {
+  const { words } = partOf(run);
   const { search = NO_USAGE, trials = NO_USAGE, oracle = NO_USAGE, test = NO_USAGE } = spending;
   const proposals = { ...NO_USAGE, calls: search.proposals };
   const parts = {
-    [SEARCH_WORK[method]]: minus(search, proposals),
+    [words?.search ?? 'Rollouts of the search']: minus(search, proposals),
     Proposals: proposals,
     Trials: trials,
     'The oracle': oracle,
-    [method === 'tree' ? 'Running the best again' : 'The sealed test']: test,
+    [words?.test ?? 'The sealed test']: test,
   };
   return Object.entries(parts)
     .filter(([, { calls }]) => calls > 0)
@@ -149,16 +82,17 @@ function budgetBars({ spending, run: { method, usage } }: RunOverview): Bar[] {
       label,
       value: calls,
       tone: 'busy',
-      shown: `${whole(calls)} · ${Math.round((100 * calls) / usage.calls)}%`,
+      shown: `${whole(calls)} · ${Math.round((100 * calls) / run.usage.calls)}%`,
     }));
 }
 
-function outcomeBars({ id, outcomes, method }: RunRow): Bar[] {
+function outcomeBars(run: RunRow): Bar[] {
+  const { id, outcomes } = run;
   return (Object.entries(outcomes) as [Outcome, number][])
     .sort(([, a], [, b]) => b - a)
     .map(([outcome, count]) => ({
       label: outcome,
-      note: meaningOf(outcome, method),
+      note: meaningOf(outcome, run),
       value: count,
       shown: whole(count),
       tone: outcome === 'committed' ? 'good' : 'neutral',
@@ -166,30 +100,21 @@ function outcomeBars({ id, outcomes, method }: RunRow): Bar[] {
     }));
 }
 
-function Overlay({ policy: { tags, actors } }: { policy: Policy }): JSX.Element {
-  const strongest = Object.entries(tags)
-    .sort(([, a], [, b]) => Math.abs(b.prior) - Math.abs(a.prior))
-    .slice(0, MOST_TAGS)
-    .sort(([, a], [, b]) => b.prior - a.prior);
-  const benched = Object.keys(actors).filter((actor) => actors[actor]?.benched);
+function ScoreCard({ overview: { run, curve } }: { overview: RunOverview }): JSX.Element {
   return (
-    <Card title="Where the policy looks first" aside="each tag's weight in the prior">
-      {strongest.length === 0 && <Empty>It has no weights yet.</Empty>}
-      <Bars
-        bars={strongest.map(([label, { prior }]) => ({
-          label,
-          value: prior,
-          shown: signed(prior, 2),
-          tone: prior < 0 ? 'bad' : 'good',
-        }))}
-      />
-      {benched.length > 0 && <p>Benched: {benched.join(', ')}</p>}
+    <Card title="Score against calls" aside="the search chose by this score, so it runs high">
+      {curve.line.points.length > 0 ? (
+        <ScoreChart curve={curve} calls={run.usage.calls} test={partOf(run).hasOwnScale ? null : run.test} />
+      ) : (
+        <Empty>There is no score yet.</Empty>
+      )}
     </Card>
   );
 }
 
 export function Overview({ overview }: TabProps): JSX.Element {
-  const { run, curve, goal, overlay, report } = overview;
+  const { run, goal, report } = overview;
+  const { Chart = ScoreCard, Result = SealedTest } = partOf(run);
   const [spent, outcomes] = [budgetBars(overview), outcomeBars(run)];
   const budget = (
     <Card
@@ -214,21 +139,7 @@ export function Overview({ overview }: TabProps): JSX.Element {
       ))}
       <Figures run={run} />
       <div class="columns wide-first">
-        {overlay ? (
-          <Overlay policy={overlay} />
-        ) : (
-          <Card title="Score against calls" aside="the search chose by this score, so it runs high">
-            {curve.line.points.length > 0 ? (
-              <ScoreChart
-                curve={curve}
-                calls={run.usage.calls}
-                test={run.method === 'descent' ? run.test : null}
-              />
-            ) : (
-              <Empty>There is no score yet.</Empty>
-            )}
-          </Card>
-        )}
+        <Chart overview={overview} />
         <Result run={run} />
       </div>
       <div class="columns">

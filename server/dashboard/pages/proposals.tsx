@@ -1,13 +1,14 @@
+import { sum } from 'es-toolkit/math';
 import type { JSX } from 'preact';
-import { sum } from '../../../core/collections';
 import { whole } from '../../../core/figures';
 import { describeEffect } from '../../../core/ledger/describe';
+import { meaningOf } from '../../../methods/registry/dashboard';
+import type { TabProps } from '../method-part';
 import { linkHere, numberIn } from '../navigation';
 import { Await, Badge, Choices, Empty, Pager } from '../parts/basics';
 import { ProposalText } from '../parts/history';
 import { useView } from '../use-view';
-import { meaningOf, sentence } from '../words';
-import type { TabProps } from './run';
+import { sentence } from '../words';
 
 export function Proposals({ run, overview, query }: TabProps): JSX.Element {
   const counts = Object.entries(overview.run.outcomes).sort(([, a], [, b]) => b - a);
@@ -36,7 +37,7 @@ export function Proposals({ run, overview, query }: TabProps): JSX.Element {
                         <Badge tone={proposal.outcome === 'committed' ? 'good' : 'neutral'}>
                           {proposal.outcome}
                         </Badge>{' '}
-                        {sentence(proposal.reason ?? meaningOf(proposal.outcome, overview.run.method))}
+                        {sentence(proposal.reason ?? meaningOf(proposal.outcome, overview.run))}
                       </span>
                       <span class="quiet number">
                         {proposal.effect && `${describeEffect(proposal.effect)}, `}at {whole(proposal.calls)}{' '}

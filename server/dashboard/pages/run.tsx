@@ -1,38 +1,23 @@
 import type { JSX } from 'preact';
-import type { RunOverview, RunRow } from '../../../client/views/runs';
+import type { RunOverview, RunRow } from '../../../client/views/overview';
+import { partOf } from '../../../methods/registry/dashboard';
 import { useReadsLibraries } from '../caller';
 import { report, request } from '../connection';
+import type { Tabs } from '../method-part';
 import { link, type Place } from '../navigation';
 import { Action, Approval, RunActions } from '../parts/actions';
 import { Await, Choices, Problem } from '../parts/basics';
 import { Standing } from '../parts/standing';
 import { IsLive, useView } from '../use-view';
 import { moment, sentence } from '../words';
-import { Debates } from './debates';
-import { Answer } from './decision';
-import { Lineage } from './lineage';
 import { Overview } from './overview';
 import { Proposals } from './proposals';
-import { SolutionTree } from './solution-tree';
 import { Tasks } from './tasks';
 import { Versions } from './versions';
 
-export interface TabProps {
-  overview: RunOverview;
-  run: string;
-  query: Place['query'];
-}
-
-type Tabs = Record<string, (props: TabProps) => JSX.Element>;
-
-function tabsOf({ method, job }: RunRow): Tabs {
-  if (job === 'decide' || job === 'evidence') return { Answer };
-  return {
-    descent: { Overview, Versions, Tasks, Proposals },
-    tree: { Overview, Tree: SolutionTree, Versions, Proposals },
-    population: { Overview, Lineage, Debates, Versions, Tasks },
-    decide: { Overview, Versions },
-  }[method];
+function tabsOf(run: RunRow): Tabs {
+  const usual = { Overview, Versions, Tasks, Proposals };
+  return partOf(run).tabs?.(usual, run) ?? usual;
 }
 
 function hasEnded({ run }: RunOverview): boolean {

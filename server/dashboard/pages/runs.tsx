@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
-import type { RunRow } from '../../../client/views/runs';
+import type { RunRow } from '../../../client/views/overview';
 import { spending } from '../../../core/figures';
 import { signed } from '../../../core/ledger/describe';
+import { partOf } from '../../../methods/registry/dashboard';
 import { GainInterval } from '../charts/gain';
 import { link, numberIn, type Place } from '../navigation';
 import { RunActions } from '../parts/actions';
@@ -10,13 +11,8 @@ import { BudgetMeter, Standing, timeOf } from '../parts/standing';
 import { useView } from '../use-view';
 import { moment, score } from '../words';
 
-function Gain({
-  run: { test, best, score: latest, decision },
-  reach,
-}: {
-  run: RunRow;
-  reach: [number, number];
-}): JSX.Element {
+function Gain({ run, reach }: { run: RunRow; reach: [number, number] }): JSX.Element {
+  const { test, score: latest } = run;
   if (test)
     return (
       <>
@@ -24,11 +20,7 @@ function Gain({
         <GainInterval test={test} reach={reach} />
       </>
     );
-  const standIn = best
-    ? `best ${score(best.score)}`
-    : decision
-      ? `reward ${signed(decision.reward)}`
-      : latest && `${latest.split} ${score(latest.value)}`;
+  const standIn = partOf(run).standIn?.(run) ?? (latest && `${latest.split} ${score(latest.value)}`);
   return <span class="quiet">{standIn ?? 'not tested'}</span>;
 }
 

@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import type { Pair, Side, TrialRow } from '../../../client/views/pairs';
 import { whole } from '../../../core/figures';
 import { describeTally } from '../../../core/ledger/describe';
+import type { TabProps } from '../method-part';
 import { link, linkHere, numberIn } from '../navigation';
 import { Await, Badge, Choices, Empty, Pager, Text } from '../parts/basics';
 import { useView } from '../use-view';
 import { score } from '../words';
 import { Rollout } from './rollout';
-import type { TabProps } from './run';
 
 const CHANGES = ['fixed', 'broken', 'same'] as const;
 const DECISIONS: Partial<Record<string, string>> = { accept: 'won', reject: 'lost', unsure: 'unsure' };

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
+import type { TabProps } from '../method-part';
 import { numberIn } from '../navigation';
 import { Await, Empty } from '../parts/basics';
 import { chosenRecord, History, VersionDetail } from '../parts/history';
 import { useView } from '../use-view';
-import type { TabProps } from './run';
 
 function Chosen({ run, record }: { run: string; record: number }): JSX.Element {
   return (

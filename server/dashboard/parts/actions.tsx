@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import type { PendingChange } from '../../../client/library/library-handle';
-import type { RunRow } from '../../../client/views/runs';
+import type { RunRow } from '../../../client/views/overview';
 import { messageOf } from '../../../core/errors';
 import { describeTally } from '../../../core/ledger/describe';
 import { useHasRole } from '../caller';

@@ -1,26 +1,19 @@
 // How a run stands, as the list and the run's own page both show it.
 import type { JSX } from 'preact';
-import type { RunRow } from '../../../client/views/runs';
+import type { RunRow } from '../../../client/views/overview';
 import { budgetUsed, duration, secondsLeft } from '../../../core/figures';
+import { partOf } from '../../../methods/registry/dashboard';
 import { Badge, type Tone } from './basics';
 
-function standingOf({
-  status,
-  verdict,
-  phase,
-  isStranded,
-  approvals,
-  job,
-  decision,
-  evidence,
-}: RunRow): [string, Tone] {
+function standingOf(run: RunRow): [string, Tone] {
+  const { status, verdict, phase, isStranded, approvals } = run;
   if (approvals.length > 0) return ['needs approval', 'warn'];
   if (isStranded) return ['interrupted', 'warn'];
-  if (status === 'running') return [phase === 'searching' && job ? 'running' : phase, 'busy'];
+  const own = partOf(run).standing?.(run);
+  if (own) return own;
+  if (status === 'running') return [phase, 'busy'];
   if (status !== 'completed')
     return [status, ({ paused: 'warn', failed: 'bad', cancelled: 'neutral' } as const)[status]];
-  if (decision) return [decision.status, decision.status === 'committed' ? 'good' : 'neutral'];
-  if (evidence) return evidence.passed ? ['passed', 'good'] : ['did not pass', 'bad'];
   return [verdict, verdict === 'confirmed' ? 'good' : 'neutral'];
 }
 

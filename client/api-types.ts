@@ -1,0 +1,36 @@
+// What works the same directly and through the HTTP API.
+import type { LibraryHandle } from './library/library-handle';
+import type { Ratchet } from './ratchet';
+import type { RunHandle } from './runs/run-handle';
+
+export type RunApi = Pick<
+  RunHandle,
+  | 'id'
+  | 'status'
+  | 'isBeingWorkedOn'
+  | 'resume'
+  | 'watch'
+  | 'pause'
+  | 'cancel'
+  | 'update'
+  | 'export'
+  | 'nodes'
+  | 'report'
+>;
+
+export type LibraryApi = Pick<
+  LibraryHandle,
+  'name' | 'log' | 'cards' | 'diff' | 'verify' | 'approvals' | 'approve' | 'reject' | 'promote' | 'rollback'
+>;
+
+type Opener = (...args: Parameters<Ratchet['open']>) => Promise<{ run: RunApi; created: boolean }>;
+
+export interface RatchetApi extends Pick<
+  Ratchet,
+  'validate' | 'evaluate' | 'explain' | 'bench' | 'planBench' | 'list' | 'collectGarbage'
+> {
+  open: Opener;
+  submit: Opener;
+  run(id?: string): Promise<RunApi>;
+  library(name?: string): Promise<LibraryApi>;
+}

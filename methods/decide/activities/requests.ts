@@ -1,0 +1,85 @@
+import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
+import type { Services } from '../../../activities/services';
+import type { Paid } from '../../../core/budget/metering';
+import { required } from '../../../core/errors';
+import type { Hash } from '../../../core/names';
+import type { StoredTask } from '../../../core/tasks/task';
+import { hashValue } from '../../../infra/store/hashing';
+import { decisionOf, type Decision, type Evidence } from '../decision';
+import type { RequestEntry } from '../entries';
+import type { Answered } from '../jobs';
+import { policyName } from '../policy';
+import type { DecisionSpec } from '../records';
+import { completeScenario } from './complete-scenario';
+import { runEvidenceCommand } from './evidence';
+import { decisionSpecOf, receiptsOf } from './family-context';
+import { asOneCall, searchForExperience, searchWith } from './searches';
+
+export function answerRequest(
+  services: Services,
+  input: PaidInput<{ policy: Hash }>,
+): Promise<Paid<{ answered?: Answered }>> {
+  const done: { answered?: Answered } = {};
+  return paidStep(services, input, done, async (step) => {
+    const [{ check, task }, { by }] = [decisionSpecOf(step), required(step.spec.settings.decision, 'job')];
+    const entry = await (check
+      ? gatherEvidence(step, check, by)
+      : decide(step, await step.archive.value<StoredTask>(required(task, 'scenario')), input.policy, by));
+    done.answered = { answer: entry.answer, entries: await step.archive.putValue([entry]) };
+  });
+}
+
+async function decide(step: Step, task: StoredTask, policy: Hash, by: string): Promise<RequestEntry> {
+  const { scenario, warnings } = await completeScenario(step, task, `decision/${step.spec.id}`);
+  const { simulations, noise } = decisionSpecOf(step);
+  const { found, receipt } = await searchForExperience(
+    step,
+    { identity: task.identity, scenario, policy },
+    { simulations, noise },
+  );
+  const decision: Decision = {
+    ...decisionOf(
+      scenario,
+      found ?? (await searchWith(step, scenario, policy, { simulations, noise })),
+      warnings,
+    ),
+    run: step.spec.id,
+    policy: policyName(policy),
+    receipt,
+  };
+  const { path, status, reward, feasible } = decision;
+  const answer = await step.archive.putValue(decision);
+  return {
+    kind: 'decision',
+    by,
+    receipt,
+    scenario: scenario.name,
+    policy,
+    answer,
+    path,
+    status,
+    reward,
+    feasible,
+  };
+}
+
+async function gatherEvidence(
+  step: Step,
+  check: NonNullable<DecisionSpec['check']>,
+  by: string,
+): Promise<RequestEntry> {
+  const id = hashValue([step.spec.id, step.spec.createdAt, check]);
+  const signed = await asOneCall(step, id, (signal) => runEvidenceCommand(step, check, signal));
+  const receipt = await (await receiptsOf(step)).keep(signed.receipt);
+  const evidence: Evidence = { ...signed, receipt };
+  const answer = await step.archive.putValue(evidence);
+  return {
+    kind: 'evidence',
+    by,
+    receipt,
+    command: check.command,
+    arguments: check.arguments,
+    passed: signed.passed,
+    answer,
+  };
+}

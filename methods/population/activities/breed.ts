@@ -1,0 +1,104 @@
+import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
+import { draft } from '../../../activities/proposals/draft';
+import type { ProposalRequest } from '../../../activities/proposals/proposers';
+import type { Services } from '../../../activities/services';
+import type { Diff } from '../../../core/artifacts/diff';
+import { isAbridged, isLong } from '../../../core/artifacts/hunks';
+import type { Refusal } from '../../../core/artifacts/rules';
+import { ABRIDGED } from '../../../core/artifacts/splitting';
+import { parseProposal, vetDiff, type Proposal } from '../../../core/artifacts/vetting';
+import type { Paid } from '../../../core/budget/metering';
+import { seededRandom } from '../../../core/random';
+import type { Evidence } from '../../../core/search/briefing';
+import { publicTask } from '../../../core/tasks/task';
+import { hashValue } from '../../../infra/store/hashing';
+import { isSameAnswer, type Transcript } from '../debate/transcript';
+import { nextGeneration, withTemplate, type Population } from '../generation';
+import type { Census } from '../messages';
+import { breederFor, censusOf, populationSpecOf } from './census';
+
+/** Culls and breeds. Some children have their template rewritten by the proposer, which is what costs. */
+export function breed(
+  services: Services,
+  input: PaidInput<{ from: Census }>,
+): Promise<Paid<{ census?: Census }>> {
+  const bred: { census?: Census } = {};
+  return paidStep(services, input, bred, async (step) => {
+    const { artifact, promptMutationRate } = populationSpecOf(step);
+    const { from } = input;
+    let change = nextGeneration(
+      await step.archive.value<Population>(from.population),
+      breederFor(step, from.population),
+    );
+    const random = seededRandom(step.spec.settings.seed, 'prompts', from.population);
+    const children = change.events.flatMap((event) =>
+      event.kind === 'spawn' && random() < promptMutationRate ? [event.genome] : [],
+    );
+    const evidence = await lessonIn(step, from);
+    for (const { id, promptTemplate } of evidence.length > 0 ? children : []) {
+      const request = {
+        id: hashValue([input.terms.payer, id]),
+        artifact,
+        contents: { [artifact]: promptTemplate },
+        evidence,
+        briefing: { tried: [] },
+      };
+      const { proposal, refusal } = await draft(step, request);
+      const result = refusal ?? vetTemplate(step, proposal, request);
+      const template = 'refused' in result ? undefined : result.edits[0]?.after;
+      if (template) change = withTemplate(change, id, template);
+    }
+    bred.census = await censusOf(step, change, false);
+  });
+}
+
+function vetTemplate(
+  { spec }: Step,
+  proposal: Proposal,
+  { artifact, contents, evidence }: ProposalRequest,
+): Diff | Refusal {
+  const diff = parseProposal(proposal, contents, spec.artifacts);
+  if ('refused' in diff) return diff;
+  const template = contents[artifact] ?? '';
+  if (isLong(template) && isAbridged(template, diff.edits[0]?.after ?? '')) return ABRIDGED;
+  return vetDiff(
+    diff,
+    contents,
+    spec.artifacts,
+    spec.allowExamples ? [] : evidence.map(({ task }) => task.input),
+  );
+}
+
+/** The worst opening of a debate of the last generation. */
+async function lessonIn({ archive, tasks }: Step, { transcript }: Census): Promise<Evidence[]> {
+  if (transcript === undefined) return [];
+  const { task, question, seats, critiques, answer } = await archive.value<Transcript>(transcript);
+  const [worst] = seats
+    .map((seat, index) => ({
+      ...seat,
+      index,
+      score: seat.score ?? Number(isSameAnswer(seat.opening, answer)),
+    }))
+    .sort((a, b) => a.score - b.score);
+  // A debate of an earlier run may have been about other rows.
+  if (
+    task === undefined ||
+    task >= tasks.size('train') ||
+    (await tasks.task('train', task)).input !== question ||
+    worst === undefined ||
+    worst.score >= 1
+  )
+    return [];
+  const feedback = critiques
+    .filter(({ of }) => of === worst.index)
+    .map(({ point }) => point)
+    .join('\n');
+  return [
+    {
+      task: publicTask(await tasks.task('train', task)),
+      output: worst.opening ?? '',
+      score: worst.score,
+      feedback,
+    },
+  ];
+}

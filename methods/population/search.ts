@@ -1,0 +1,78 @@
+import type { Hash } from '../../core/names';
+import { seededRandom } from '../../core/random';
+import type { StopReason } from '../../core/run/events';
+import type { Search } from '../../core/search/search';
+import { seating } from './generation';
+import { SPEECHES, type Census, type DebatePlan, type PopulationSettings } from './messages';
+
+export interface Breeding {
+  plan: PopulationSettings;
+  census?: Census;
+  /** The generations that the run has completed, and how many of the last had the same champion. */
+  completed: number;
+  unchallenged: number;
+}
+
+/** Generation after generation: breed → debate → rate. */
+export async function breedGenerations(search: Search<Breeding>, state: Breeding): Promise<void> {
+  const [{ settings, sizes }, { plan }] = [search, state];
+
+  function take(next: Census): Census {
+    search.tell(next);
+    return (state.census = next);
+  }
+
+  function hold(planned: DebatePlan): Promise<Hash | undefined> {
+    const least = Math.min(plan.debateCalls, SPEECHES * planned.seats.length);
+    const calls = Math.min(plan.debateCalls, 3 * least);
+    return search.spend('holdDebate', () => ({ planned }), {
+      kind: 'rollout',
+      calls,
+      fewestCalls: least,
+      rank: 1,
+    });
+  }
+
+  function debatesFor({ population, generation, size }: Census): DebatePlan[] {
+    const name = (number: number): string => `${search.runId}-${generation}-${number}`;
+    // The population is stored best first.
+    if (plan.hasQuestion)
+      return [{ id: name(1), population, seats: [...Array(Math.min(size, plan.debaters)).keys()] }];
+    return seating(size, plan.debaters, plan.debates, seededRandom(settings.seed, 'seats', generation)).map(
+      (seats, index) => ({
+        id: name(index + 1),
+        population,
+        seats,
+        task: (generation * plan.debates + index) % sizes.train,
+      }),
+    );
+  }
+
+  function reasonToStop(): StopReason | undefined {
+    return state.unchallenged >= (settings.patience ?? Infinity)
+      ? 'patience'
+      : state.completed >= plan.generations
+        ? 'budget'
+        : undefined;
+  }
+
+  let census = state.census ?? take(await search.ask('openPopulation', {}));
+  while (search.isOver !== 'ended' && reasonToStop() === undefined) {
+    const leader = census.champion?.id;
+    if (census.isRated && !plan.hasQuestion) {
+      const from = census;
+      const bred = await search.spend('breed', () => ({ from }), { kind: 'proposal', calls: plan.mutations });
+      if (bred?.census === undefined) break;
+      census = take(bred.census);
+    }
+    const transcripts = (await Promise.all(debatesFor(census).map(hold))).filter(
+      (each) => each !== undefined,
+    );
+    if (transcripts.length === 0) break;
+    census = take(await search.ask('rateDebates', { population: census.population, transcripts }));
+    state.completed++;
+    state.unchallenged = census.champion?.id === leader ? state.unchallenged + 1 : 0;
+    if (search.isOver === 'handover') await search.continueFrom(state);
+  }
+  search.stop(reasonToStop());
+}

@@ -1,0 +1,2 @@
+// What `Ratchet` hands out for one method.
+export { Family } from '../decide/client/family';

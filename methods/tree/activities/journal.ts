@@ -1,0 +1,42 @@
+import { openRun, type RunContext } from '../../../activities/runs/run-context';
+import type { Services } from '../../../activities/services';
+import { required } from '../../../core/errors';
+import type { RunRef } from '../../../core/names';
+import { NodeJournal } from '../infra/node-journal';
+import type { Mark, NodeRecord } from '../node';
+import { recollect, type Brief, type Recollection } from '../prompts';
+import type { TreeSpec } from '../records';
+import { addMark, emptyTree, type Tree } from '../tree';
+
+export function treeSpecOf({ spec }: RunContext): TreeSpec {
+  return required(spec.tree, 'tree');
+}
+
+export function journalOf({ archive, spec }: RunContext): NodeJournal {
+  return new NodeJournal(archive, spec.id);
+}
+
+export function briefOf(context: RunContext): Brief {
+  return treeSpecOf(context).brief;
+}
+
+export function markOf({ number, parent, stage, repairs, code, score }: NodeRecord): Mark {
+  return { number, parent, stage, repairs, code, score };
+}
+
+export async function readNode(context: RunContext, number: number): Promise<NodeRecord> {
+  return required(await journalOf(context).node(number), `node ${number}`);
+}
+
+export function recall(context: RunContext, numbers: readonly number[]): Promise<Recollection[]> {
+  return Promise.all(numbers.map(async (number) => recollect(await readNode(context, number))));
+}
+
+/** Empty, unless Temporal has lost the run and it goes on from the store. */
+export async function recoverTree(services: Services, { run }: { run: RunRef }): Promise<Tree> {
+  const context = await openRun(services, run);
+  const tree = emptyTree();
+  for (const number of await journalOf(context).nodes.numbers())
+    addMark(tree, markOf(await readNode(context, number)), briefOf(context).direction);
+  return tree;
+}

@@ -1,0 +1,81 @@
+// What a tree search adds to a run's spec, state, status and events, and the steps that it has of its own.
+import type { Hash } from '../../core/names';
+import type { CommandSpec, HookSpec, ModelSpec } from '../../core/run/spec';
+import type { Growth, NodePlan, RerunPlan, Reruns } from './messages';
+import type { Direction, Stage } from './node';
+import type { Brief } from './prompts';
+import type { Tree, TreeSettings } from './tree';
+
+export interface TreeSpec {
+  /** The id of the program. */
+  artifact: string;
+  brief: Brief;
+  /** How the program is run, unless the evaluator does that. */
+  program?: CommandSpec;
+  evaluator?: HookSpec;
+  reviewer?: ModelSpec;
+  reporter?: ModelSpec;
+  /** The manifest of the data folder. */
+  data?: Hash;
+}
+
+export interface TreeProgress {
+  tree: Tree;
+  reruns?: Reruns;
+}
+
+export interface BestNode {
+  node: number;
+  /** From its second run, if it has had one. */
+  score: number;
+  searchScore: number;
+  rerun: boolean;
+  code: Hash;
+  files?: Hash;
+}
+
+declare module '../../core/run/spec' {
+  interface RunSettings {
+    tree?: TreeSettings;
+  }
+  interface Roles {
+    tree?: TreeSpec;
+  }
+}
+
+declare module '../../core/run/state' {
+  interface RunState {
+    tree?: TreeProgress;
+  }
+}
+
+declare module '../../core/run/stored-status' {
+  interface StoredStatus {
+    tree?: Tree & { direction: Direction; best?: BestNode; awaitsSeed: boolean; report?: Hash };
+  }
+}
+
+declare module '../../core/method/extensions' {
+  interface MethodNames {
+    tree: true;
+  }
+  interface MethodEvents {
+    tree:
+      | {
+          type: 'node';
+          node: number;
+          parent: number | null;
+          stage: Stage;
+          score: number | null;
+          isBest: boolean;
+        }
+      | { type: 'rerun'; node: number; score: number | null };
+  }
+  interface PaidSteps {
+    growNode(input: { plan: NodePlan }): Growth;
+    rerunBest(input: { plan: RerunPlan }): Reruns;
+  }
+  interface FreeSteps {
+    recoverTree(input: object): Tree;
+  }
+}

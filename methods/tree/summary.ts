@@ -1,0 +1,111 @@
+import { required } from '../../core/errors';
+import { whole } from '../../core/figures';
+import type { Summary } from '../../core/method/method';
+import type { Curve, Point } from '../../core/run/curve';
+import type { ProgressRecord } from '../../core/run/stored-status';
+import { counted } from '../../core/text';
+import { describeNode, fitted, showScore, treeLines } from './drawing';
+import { outlineOf, type Direction, type NodeOutline } from './node';
+
+declare module '../../core/run/result' {
+  interface RunResult {
+    /** Null while no node has a score. With `rerun`, `score` is from the node's second run. */
+    best?: { node: number; score: number; searchScore: number; rerun: boolean } | null;
+    /** `outline` has the seed, the best and the latest nodes. */
+    tree?: { direction: Direction; nodes: number; buggy: number; outline: NodeOutline[]; report?: string };
+  }
+}
+
+export const treeSummary: Summary = {
+  async result(blobs, _, stored) {
+    const { best, report, marks, direction, nodes, buggy } = required(stored.tree, 'tree');
+    return {
+      best: best
+        ? { node: best.node, score: best.score, searchScore: best.searchScore, rerun: best.rerun }
+        : null,
+      tree: {
+        direction,
+        nodes,
+        buggy,
+        outline: marks.map(outlineOf),
+        report: report && (await blobs.text(report)),
+      },
+    };
+  },
+
+  warnings: ({ settings }, { status, phase, tree }, { fewProposals }) => [
+    settings.tree?.nodes === undefined && fewProposals,
+    status === 'completed' &&
+      tree?.best?.rerun === false &&
+      "The best node was not run again, so its score is the search's own.",
+    phase === 'finished' &&
+      tree?.best &&
+      tree.awaitsSeed &&
+      'The run ended before its first program had a score, so the best node may be worse, and dev was not moved.',
+  ],
+
+  headline: ({ status, verdict }) =>
+    verdict === 'unconfirmed'
+      ? `${status}, ${verdict}: the program has changed; a tree has no sealed test`
+      : undefined,
+
+  rows: ({ id, best, tree }, changed) => [
+    changed,
+    best
+      ? [
+          'Best',
+          `node ${best.node}: ${showScore(best.score)}${best.rerun ? ` when run again (${showScore(best.searchScore)} in the search)` : ', not run again'}`,
+        ]
+      : undefined,
+    tree && [
+      'Nodes',
+      `${whole(tree.nodes)}, of which ${whole(tree.buggy)} buggy; "ratchet tree ${id}" shows them`,
+    ],
+  ],
+
+  drawing: ({ tree, best }, mostLines) =>
+    treeLines(fitted(tree?.outline ?? [], best?.node, mostLines), best?.node),
+
+  counters: ({ tree, best }) => [
+    best ? `best ${showScore(best.score)}` : undefined,
+    tree && `${counted(tree.nodes, 'node')}, ${tree.buggy} buggy`,
+  ],
+
+  whyStopped: ({ stopReason }, usual) =>
+    stopReason === 'budget' ? `${usual}, or tree.nodes was reached` : usual,
+
+  describeEvent(event, isLive) {
+    if (event.type === 'rerun')
+      return `node ${event.node}, run again: ${event.score === null ? 'it failed' : showScore(event.score)}`;
+    return event.type === 'node' && !isLive
+      ? `node ${describeNode({ ...event, number: event.node })}${event.parent === null ? '' : ` (from ${event.parent})`}${event.isBest ? '  ★ best' : ''}`
+      : undefined;
+  },
+
+  curve: treeCurve,
+};
+
+function treeCurve(records: readonly ProgressRecord[]): Curve {
+  const events = records.flatMap((record) => record.events);
+  const nodes = events.flatMap((event) =>
+    event.type === 'node' && event.score !== null
+      ? [
+          {
+            isBest: event.isBest,
+            point: { calls: event.calls, value: event.score, note: `node ${event.node}` },
+          },
+        ]
+      : [],
+  );
+  const line: Point[] = nodes.filter(({ isBest }) => isBest).map(({ point }) => point);
+  // A best node whose own record was skipped shows in the next one that was read.
+  for (const { status } of records) {
+    const best = status.tree?.best;
+    if (best && !best.rerun && !line.some(({ note }) => note === `node ${best.node}`))
+      line.push({ calls: status.usage.calls, value: best.searchScore, note: `node ${best.node}` });
+  }
+  return {
+    line: { name: 'Best so far', points: line.sort((a, b) => a.calls - b.calls) },
+    dots: { name: 'Other nodes', points: nodes.filter(({ isBest }) => !isBest).map(({ point }) => point) },
+  };
+}
