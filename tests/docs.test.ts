@@ -1,10 +1,12 @@
-// The manual's links lead somewhere, and the commands in its code blocks exist.
+// The manual's links lead somewhere, the commands in its code blocks exist, and its table cells are short.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { buildProgram } from '../cli/program';
 
 const ROOT = join(__dirname, '..');
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
+/** About two short sentences. */
+const MOST_CHARS_IN_CELL = 160;
 const manual = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
 const pages = ['README.md', 'CONTRIBUTING.md', ...manual.map((name) => `docs/${name}`)];
 
@@ -46,6 +48,19 @@ function exists(line) {
   return command !== undefined && flags.every((flag) => known.includes(flag));
 }
 
+/** Each table cell as a reader sees it, with no link targets or marks. */
+function cellsIn(page) {
+  return captures(proseOf(page), /^ *\|(.*)\| *$/gm)
+    .filter((row) => !/^[-:| ]+$/.test(row))
+    .flatMap((row) => row.split(/(?<!\\)\|/))
+    .map((cell) =>
+      cell
+        .replace(/\[([^\]]*)\]\([^)]*\)/g, '$1')
+        .replace(/`|\*\*/g, '')
+        .trim(),
+    );
+}
+
 test('every relative link and anchor resolves', () => {
   const links = pages.flatMap((page) =>
     captures(proseOf(page), /\]\((?!\w+:)([^)\s]+)\)/g).map((link) => [page, link]),
@@ -58,4 +73,12 @@ test('every subcommand and flag in a code block exists', () => {
   const commands = pages.flatMap((page) => commandsIn(page).map((line) => [page, line]));
   expect(commands.filter(([, line]) => !exists(line))).toEqual([]);
   expect(commands.length).toBeGreaterThan(pages.length);
+});
+
+test('no table cell holds a paragraph', () => {
+  const cells = pages
+    .filter((page) => page !== 'CONTRIBUTING.md')
+    .flatMap((page) => cellsIn(page).map((cell) => [page, cell]));
+  expect(cells.filter(([, cell]) => cell.length > MOST_CHARS_IN_CELL)).toEqual([]);
+  expect(cells.length).toBeGreaterThan(pages.length);
 });
