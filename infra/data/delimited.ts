@@ -111,8 +111,9 @@ function knownIn({ cells }: Line, isKnown: (column: string) => boolean): number 
   return new Set(cells.map(columnKey).filter(isKnown)).size;
 }
 
+// The parser's own `delimiter_auto` counts characters, and so cuts prose at its commas or letters.
 /** The delimiter that shows a known header; failing that, the one that cuts the lines most evenly. */
-function detectDelimiter(text: string, isKnown: (column: string) => boolean): string {
+export function detectDelimiter(text: string, isKnown: (column: string) => boolean): string {
   const scores = DELIMITERS.map((delimiter) => {
     const options = { delimiter, relax_quotes: true, skip_records_with_error: true, to_line: SAMPLE_LINES };
     const lines = records(text.slice(0, 2 * 1024 * 1024), options);

@@ -1,6 +1,6 @@
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from 'es-toolkit/function';
 import { fetch } from 'undici';
 import { z } from 'zod';
 import { range } from '../../core/collections';
@@ -9,7 +9,7 @@ import { InputError, messageOf, OperationError, OutageError } from '../../core/e
 import { seededRandom, type Random } from '../../core/random';
 import { readSecret } from '../host/secrets';
 import { connectionsTo } from '../http/connections';
-import { candidateFault, transportFailure } from '../http/failures';
+import { candidateFault, THROUGH_OUTAGES, transportFailure } from '../http/failures';
 import { hashBytes } from '../store/hashing';
 import { parseExactly, tableOfObjects } from './json-rows';
 import { MOST_ROWS, type Table } from './table';
@@ -17,7 +17,6 @@ import { MOST_ROWS, type Table } from './table';
 const ROWS_PER_PAGE = 100;
 /** Each takes a request. A label that has a hundredth of the rows is met. */
 const STRETCHES = 200;
-const ATTEMPTS = 6;
 
 const pageSchema = z.object({
   features: z.array(z.object({ name: z.string(), type: z.unknown() })).default([]),
@@ -102,32 +101,23 @@ function withLabelNames(row: Record<string, unknown>, { features }: Page): Recor
 
 async function cachedPage(url: string, source: string, folder: string): Promise<Page> {
   const path = join(folder, `${hashBytes(url)}.json`);
-  const cached = pageSchema.safeParse(parseExactly(await readFile(path, 'utf8').catch(() => ''))).data;
+  const cached = pageSchema.safeParse(parseExactly(await readFile(path, 'utf8').catch(() => ''))[1]).data;
   if (cached) return cached;
 
-  const text = await download(url, source);
-  const page = pageSchema.safeParse(parseExactly(text)).data;
+  const text = await retry(() => download(url, source), THROUGH_OUTAGES).catch((error: unknown) => {
+    throw error instanceof OutageError
+      ? new OperationError(error.message)
+      : new InputError(`${messageOf(error)}. A private or gated dataset needs HF_TOKEN.`);
+  });
+  const page = pageSchema.safeParse(parseExactly(text)[1]).data;
   if (page === undefined) throw new OperationError(`${source}: the server's reply is not a page of rows`);
   await mkdir(folder, { recursive: true });
-  await writeFile(`${path}.${process.pid}`, text);
-  await rename(`${path}.${process.pid}`, path);
+  // One that is cut short doesn't parse, and is fetched again.
+  await writeFile(path, text);
   return page;
 }
 
 async function download(url: string, source: string): Promise<string> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await downloadOnce(url, source);
-    } catch (error) {
-      if (!(error instanceof OutageError))
-        throw new InputError(`${messageOf(error)}. A private or gated dataset needs HF_TOKEN.`);
-      if (attempt === ATTEMPTS) throw new OperationError(error.message);
-      await sleep(Math.min(60_000, error.retryAfterMs ?? 200 * 2 ** attempt));
-    }
-  }
-}
-
-async function downloadOnce(url: string, source: string): Promise<string> {
   const token = readSecret('HF_TOKEN');
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
   const reply = await fetch(url, {

@@ -1,5 +1,6 @@
+import { attempt } from 'es-toolkit/util';
 import { isLosslessNumber, LosslessNumber, parse, stringify } from 'lossless-json';
-import { InputError, messageOf } from '../../core/errors';
+import { InputError } from '../../core/errors';
 import { isRecord, parseJson, type Json } from '../../core/json';
 import { columnKey, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
 
@@ -29,17 +30,13 @@ export function tableOfObjects(source: string, items: readonly { place: string; 
   return { source, columns: [...new Set(keys.values())], rows, warnings: [] };
 }
 
-/** A number that wouldn't be written back the same keeps its digits. Undefined when the text isn't JSON. */
-export function parseExactly(text: string): unknown {
-  try {
-    return parse(text, null, {
-      parseNumber: (digits) =>
-        String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
-      onDuplicateKey: ({ newValue }) => newValue,
-    });
-  } catch {
-    return undefined;
-  }
+/** A number that wouldn't be written back the same keeps its digits. */
+export function parseExactly(text: string): [error: Error | null, value: unknown] {
+  const parseNumber = (digits: string): unknown =>
+    String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits);
+  return attempt<unknown, Error>(() =>
+    parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }),
+  );
 }
 
 export function numberedRows(values: readonly unknown[]): { place: string; value: unknown }[] {
@@ -48,7 +45,7 @@ export function numberedRows(values: readonly unknown[]): { place: string; value
 
 /** A list of objects, an object that holds one such list, or JSON Lines, whatever the file's name says. */
 export function parseJsonRows(text: string, source: string): Table {
-  const whole = parseExactly(text);
+  const [fault, whole] = parseExactly(text);
   if (Array.isArray(whole)) return tableOfObjects(source, numberedRows(whole));
   if (isRecord(whole)) {
     const lists = Object.entries(whole).filter(
@@ -72,32 +69,19 @@ export function parseJsonRows(text: string, source: string): Table {
     .filter(({ line }) => line !== '');
   if (lines.length === 0) throw new InputError(`${source} is empty`);
   if (lines.length > MOST_ROWS) throw new InputError(tooManyRows(source));
-  if (
-    !/^\{.*\S/.test(lines[0]?.line ?? '') ||
-    lines.slice(0, 3).every(({ line }) => parseJson(line) === undefined)
-  ) {
-    parseOrExplain(text, (position) => `${source}, line ${text.slice(0, position).split('\n').length}`);
+  const notJson = (place: string, { message }: Error): InputError =>
+    new InputError(`${source}, ${place}: not valid JSON (${message.replaceAll('\n', '\\n')})`);
+  const isJsonLines =
+    /^\{.*\S/.test(lines[0]?.line ?? '') &&
+    lines.slice(0, 3).some(({ line }) => parseJson(line) !== undefined);
+  if (fault && !isJsonLines) {
+    const before = text.slice(0, Number(/\d+$/.exec(fault.message)));
+    throw notJson(`line ${before.split('\n').length}`, fault);
   }
-  return tableOfObjects(
-    source,
-    lines.map(({ place, line }) => ({
-      place,
-      value: parseExactly(line) ?? parseOrExplain(line, () => `${source}, ${place}`),
-    })),
-  );
-}
-
-function parseOrExplain(text: string, placeOf: (position: number) => string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const message = messageOf(error);
-    // V8 gives either a position or the text around the fault.
-    const excerpt = /, (?:\.\.\.)?"([\s\S]*)"(?:\.\.\.)? is not valid JSON$/.exec(message)?.[1];
-    const position =
-      excerpt === undefined
-        ? (/position (\d+)/.exec(message)?.[1] ?? text.length)
-        : text.indexOf(excerpt) + excerpt.length / 2;
-    throw new InputError(`${placeOf(Number(position))}: not valid JSON (${message.replace(/\s+/g, ' ')})`);
-  }
+  const rows = lines.map(({ place, line }) => {
+    const [error, value] = parseExactly(line);
+    if (error) throw notJson(place, error);
+    return { place, value };
+  });
+  return tableOfObjects(source, rows);
 }

@@ -1,11 +1,13 @@
 // What a model is shown of a data folder.
 import { extname } from 'node:path';
 import { parse } from 'csv-parse/sync';
+import { decode } from 'iconv-lite';
 import { byText, groupBy } from '../../core/collections';
 import { asText, isRecord, parseJson } from '../../core/json';
 import { clipped, counted } from '../../core/text';
 import type { FileTree } from '../sandbox/file-tree';
-import { isText } from '../sandbox/host-files';
+import { detectDelimiter } from './delimited';
+import { encodingOf } from './text-file';
 
 const MOST_CHARS = 6000;
 const FILES_PER_FOLDER = 8;
@@ -38,25 +40,26 @@ export function previewOf(files: FileTree): string {
 function describeFile(path: string, content: Buffer): string[] {
   const isWhole = content.length <= SAMPLE_BYTES;
   const sample = isWhole ? content : content.subarray(0, content.lastIndexOf('\n', SAMPLE_BYTES) + 1);
-  const isWide = sample.subarray(0, 2).toString('hex') === 'fffe';
-  const text = sample
-    .toString(isWide ? 'utf16le' : isText(sample) ? 'utf8' : 'latin1')
-    .replace(/^\ufeff/, '');
+  const encoding = encodingOf(sample);
+  const text = decode(sample, encoding);
   const extension = extname(path).toLowerCase();
   if (['.csv', '.tsv'].includes(extension)) return describeTable(path, text.replace(/\r\n?/g, '\n'), isWhole);
   const json = /^\.json|^\.ndjson$/.test(extension)
     ? (parseJson(text) ?? parseJson(text.split('\n')[0] ?? ''))
     : undefined;
   if (json !== undefined) return [`input/${path} holds ${clipped(shapeOf(json, 4), 1000)}`];
-  if (!isWhole || !(isWide || isText(sample)) || text.split('\n').length > SHORT_TEXT_LINES) return [];
+  if (
+    !isWhole ||
+    !encoding.startsWith('utf') ||
+    text.includes('\0') ||
+    text.split('\n').length > SHORT_TEXT_LINES
+  )
+    return [];
   return [`input/${path} is a short text`, clipped(text, 1500)];
 }
 
 function describeTable(path: string, text: string, isWhole: boolean): string[] {
-  const firstLine = /^.*/.exec(text)?.[0] ?? '';
-  const [delimiter = ','] = [',', '\t', ';', '|'].sort(
-    (a, b) => firstLine.split(b).length - firstLine.split(a).length,
-  );
+  const delimiter = detectDelimiter(text, () => false);
   const [header = [], ...rows] = parse(text, {
     delimiter,
     relax_column_count: true,

@@ -10,12 +10,9 @@ export interface TextFile {
   warning?: string;
 }
 
-const BYTE_ORDER_MARKS: [hex: string, encoding: string][] = [
-  ['fffe0000', 'utf32le'],
-  ['0000feff', 'utf32be'],
-  ['fffe', 'utf16le'],
-  ['feff', 'utf16be'],
-];
+const GUESSED = 'windows-1252';
+/** Accented Latin letters and curly quotes as UTF-8 writes them, which Windows-1252 text hardly ever spells. */
+const SPELT_IN_UTF8 = /^\xef\xbb\xbf|\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d]/;
 
 const BINARY_FORMATS: [hex: string, name: string][] = [
   ['504b0304', 'a spreadsheet or zip file'],
@@ -41,41 +38,32 @@ export async function readBytes(path: string, mostBytes: number): Promise<Buffer
   throw new InputError(`${path} is larger than the limit of ${mostBytes / 1024 / 1024} MB`);
 }
 
-/** Reads text as editors and spreadsheets save it: UTF-8 or UTF-16, with or without a mark, or Windows-1252. */
+/** UTF-16 shows by its mark, or by the zeros in its Latin letters. The decoder finds the byte order. */
+export function encodingOf(bytes: Buffer): string {
+  const start = bytes.toString('latin1', 0, 200);
+  if (/^(\xff\xfe\0\0|\0\0\xfe\xff)/.test(start)) return 'utf32';
+  if (/^(\xff\xfe|\xfe\xff)|([^\0]\0){3}/.test(start)) return 'utf16';
+  return isUtf8(bytes) ? 'utf8' : GUESSED;
+}
+
 export async function readTextFile(path: string, mostBytes: number): Promise<TextFile> {
   const bytes = await readBytes(path, mostBytes);
-  const start = bytes.subarray(0, 8).toString('hex');
-  const format = BINARY_FORMATS.find(([hex]) => start.startsWith(hex))?.[1];
+  const format = BINARY_FORMATS.find(([hex]) => bytes.toString('hex', 0, 8).startsWith(hex))?.[1];
   if (format) throw new InputError(`${path} is ${format}, not text. Save it as CSV or JSON Lines.`);
 
-  const wide = BYTE_ORDER_MARKS.find(([hex]) => start.startsWith(hex))?.[1] ?? unmarkedUtf16(bytes);
-  const guessed = wide === undefined && !isUtf8(bytes);
-  if (guessed && mixesEncodings(bytes))
+  const encoding = encodingOf(bytes);
+  const guessed = encoding === GUESSED;
+  if (guessed && SPELT_IN_UTF8.test(bytes.toString('latin1')))
     throw new InputError(`${path} mixes UTF-8 with another encoding. Save all of it as UTF-8.`);
-  const decoded = wide ? decode(bytes, wide) : guessed ? decode(bytes, 'windows-1252') : bytes.toString();
   // Some tools leave a DOS end-of-file mark or padding behind the text.
   // eslint-disable-next-line no-control-regex
-  const text = decoded.replace(/^\ufeff+/, '').replace(/[\0\x1a]+\s*$/, '');
-  if (text.includes('\0')) throw new InputError(`${path} is not a text file`);
+  const text = decode(bytes, encoding).replace(/^\ufeff+|[\0\x1a]+\s*$/g, '');
+  if (text.includes('\0'))
+    throw new InputError(`${path} is not a text file. If it holds text, save it as UTF-8.`);
   return {
     text,
     warning: guessed
       ? `${path} is not UTF-8, so it was read as Windows-1252. If that is wrong, save it as UTF-8.`
       : undefined,
   };
-}
-
-/** In UTF-16, every other byte of mostly Latin text is zero. */
-function unmarkedUtf16(bytes: Buffer): string | undefined {
-  const sample = bytes.subarray(0, 2000);
-  const zeros = (parity: number): number =>
-    sample.filter((byte, index) => byte === 0 && index % 2 === parity).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.max(even, odd) <= Math.max(sample.length / 8, 4 * Math.min(even, odd))) return undefined;
-  return odd > even ? 'utf16le' : 'utf16be';
-}
-
-/** Accented Latin letters and curly quotes as UTF-8 writes them, which Windows-1252 text hardly ever spells. */
-function mixesEncodings(bytes: Buffer): boolean {
-  return /^\xef\xbb\xbf|\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d]/.test(bytes.toString('latin1'));
 }

@@ -25,6 +25,14 @@ const BAD_GENERATION = /tool_use_failed|json_validate_failed|output_parse_failed
 /** Finish reasons that mean that the server gave up, whatever text came before. */
 export const BROKEN_OFF = /abort|cancel|error|insufficient|timeout/i;
 
+/** For `retry`, where a person waits for the answer and no workflow would ask again. */
+export const THROUGH_OUTAGES = {
+  retries: 5,
+  shouldRetry: (error: unknown): boolean => error instanceof OutageError,
+  delay: (attempt: number, error: unknown): number =>
+    Math.min(60_000, (error as OutageError).retryAfterMs ?? 400 * 2 ** attempt),
+};
+
 /** The status that an error would have had, by the names that providers give to its kind. */
 const STATUS_BY_NAME: [RegExp, number][] = [
   [/rate_limit|resource_exhausted|insufficient_quota/i, 429],

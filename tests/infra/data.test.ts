@@ -35,6 +35,9 @@ test.each([
   ['a byte-order mark', `\ufeff${CLEAN}`],
   ['UTF-16', encode(CLEAN, 'utf16le', { addBOM: true })],
   ['UTF-16 with no mark', encode(CLEAN, 'utf16be')],
+  ['little-endian UTF-16 with no mark', encode(CLEAN, 'utf16le')],
+  ['big-endian UTF-16', encode(CLEAN, 'utf16be', { addBOM: true })],
+  ['UTF-32', encode(CLEAN, 'utf32le', { addBOM: true })],
   ['Windows-1252', encode(CLEAN, 'windows-1252')],
   ['decomposed accents', CLEAN.normalize('NFD')],
   ['semicolons', delimited(';')],
@@ -61,9 +64,24 @@ test.each([
   ['question,A,B\n,x,y\n', /line 2: the input .* is empty/],
   ['one,two\na,b\n', /which column is the input/],
   ['{"text": "a"}\n{"text": \n', /line 2: not valid JSON/],
+  ['[{"text": "a"},\n{"text": "b"}\n{"text": "c"}\n]', /line 3: not valid JSON \(Comma/],
+  [Buffer.concat([Buffer.from('text\nCafé\n'), encode('Crème', 'windows-1252')]), /mixes UTF-8/],
+  [encode('问题\n答案\n', 'utf16le'), /save it as UTF-8/],
   [Buffer.from('504b030400', 'hex'), /is a spreadsheet/],
 ])('%j is refused with its cause', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test.each([
+  ['sums in Windows-1252', encode('input,expected\n5 × 3,15\n½+½,1\n', 'windows-1252'), ['5 × 3', '½+½']],
+  [
+    'more commas than semicolons',
+    'Title\n\ntext;label\nHi, you, there;b\nOh, no;c\n',
+    ['Hi, you, there', 'Oh, no'],
+  ],
+  ['one column of prose', 'text\nHello there\nBye now\n', ['Hello there', 'Bye now']],
+])('%s, which counting characters would misread, are read right', async (_, content, inputs) => {
+  expect((await read(content)).map(({ input }) => input)).toEqual(inputs);
 });
 
 test('curled quotes leave a task the same task', async () => {
