@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from 'es-toolkit/function';
 import type { CallKind } from '../../core/budget/cost-model';
 import type { Halt, Receipt, Terms } from '../../core/budget/metering';
 import { covers, resourcesOf } from '../../core/budget/resources';
@@ -230,14 +231,10 @@ export class Meter {
   }
 
   /** The reply exists nowhere else, so this waits for the store as long as the worker lives. */
-  async store<T>(key: string, entry: T): Promise<T> {
-    while (true) {
-      try {
-        return await this.archive.createOrAdopt(key, entry);
-      } catch (error) {
-        if (!(error instanceof OutageError) || this.interruptions.signal.aborted) throw error;
-        await sleep(500);
-      }
-    }
+  store<T>(key: string, entry: T): Promise<T> {
+    return retry(() => this.archive.createOrAdopt(key, entry), {
+      delay: 500,
+      shouldRetry: (error) => error instanceof OutageError && !this.interruptions.signal.aborted,
+    });
   }
 }

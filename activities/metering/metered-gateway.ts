@@ -1,3 +1,4 @@
+import { limitAsync } from 'es-toolkit/promise';
 import { InputError, OutageError } from '../../core/errors';
 import type { CommandSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
@@ -30,7 +31,6 @@ export class MeteredGateway {
   private readonly unclaimed: Exchange[] = [];
   private next = 0;
   private longestMs = 0;
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly meter: Meter,
@@ -52,19 +52,19 @@ export class MeteredGateway {
     let ended = false;
     const halt = (): void => halted.abort(signal.reason);
     signal.addEventListener('abort', halt);
-    const doorway = gatewayDoorway((request) => {
-      const answered = this.queue.then(() =>
-        ended || halted.signal.aborted ? Promise.reject(new Error('over')) : this.answer(request, halted),
-      );
-      this.queue = answered.catch(() => undefined);
-      return answered;
-    });
+    const inTurn = limitAsync(
+      (request?: GatewayRequest) =>
+        !request || ended || halted.signal.aborted
+          ? Promise.reject(new Error('over'))
+          : this.answer(request, halted),
+      1,
+    );
     const began = Date.now();
-    const result = await job(doorway, halted.signal).finally(async () => {
+    const result = await job(gatewayDoorway(inTurn), halted.signal).finally(async () => {
       ended = true;
       signal.removeEventListener('abort', halt);
       // A request in flight is paid for, so it is journalled even if nobody waits for it.
-      await this.queue;
+      await inTurn().catch(() => undefined);
     });
     halted.signal.throwIfAborted();
     // The command's own patience may have run out too. Run again, it gets the late reply at once.

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from 'es-toolkit/function';
 import { request, type Dispatcher } from 'undici';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
 import { connectionsTo } from '../../infra/http/connections';
-import { transportFailure } from '../../infra/http/failures';
+import { THROUGH_OUTAGES, transportFailure } from '../../infra/http/failures';
 
-const ATTEMPTS = 6;
 const ANSWER_MS = 15 * 60_000;
 /** The server writes to a stream more often than this, so silence means a dead connection. */
 const STREAM_SILENCE_MS = 60_000;
@@ -69,22 +69,13 @@ export class ApiConnection {
     }
   }
 
-  private async call<T>(
-    path: string[],
-    query: Query,
-    options: Partial<Dispatcher.RequestOptions>,
-  ): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const { body } = await this.send(path, query, { ...options, bodyTimeout: ANSWER_MS });
-        return (await body
-          .json()
-          .catch((error: unknown) => Promise.reject(transportFailure(this.url, error)))) as T;
-      } catch (error) {
-        if (!(error instanceof OutageError) || attempt === ATTEMPTS) throw error;
-        await sleep(error.retryAfterMs ?? 100 * 2 ** attempt);
-      }
-    }
+  private call<T>(path: string[], query: Query, options: Partial<Dispatcher.RequestOptions>): Promise<T> {
+    return retry(async () => {
+      const { body } = await this.send(path, query, { ...options, bodyTimeout: ANSWER_MS });
+      return (await body
+        .json()
+        .catch((error: unknown) => Promise.reject(transportFailure(this.url, error)))) as T;
+    }, THROUGH_OUTAGES);
   }
 
   private async send(

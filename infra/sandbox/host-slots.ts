@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { limitAsync } from 'es-toolkit/promise';
 import { codeOf, InputError } from '../../core/errors';
 import { cacheFolder } from '../host/cache';
 import { withFolderLock } from '../host/locks';
@@ -21,24 +22,19 @@ function sandboxCeiling(): number {
 export class HostSlots {
   private readonly folder = join(cacheFolder(), 'sandbox-slots');
   private readonly mark = JSON.stringify(ownMark());
-  private queue: Promise<unknown> = Promise.resolve();
 
   /** Within a process, in the order of asking. Returns the slot's release. */
-  take(signal: AbortSignal): Promise<() => void> {
-    const taken = this.queue.then(async () => {
-      mkdirSync(this.folder, { recursive: true });
-      while (true) {
-        signal.throwIfAborted();
-        for (let slot = 0; slot < sandboxCeiling(); slot++) {
-          const path = join(this.folder, String(slot));
-          if (await this.tryToTake(path)) return () => rmSync(path, { force: true });
-        }
-        await sleep(POLL_MS);
+  readonly take = limitAsync(async (signal: AbortSignal): Promise<() => void> => {
+    mkdirSync(this.folder, { recursive: true });
+    while (true) {
+      signal.throwIfAborted();
+      for (let slot = 0; slot < sandboxCeiling(); slot++) {
+        const path = join(this.folder, String(slot));
+        if (await this.tryToTake(path)) return () => rmSync(path, { force: true });
       }
-    });
-    this.queue = taken.catch(() => undefined);
-    return taken;
-  }
+      await sleep(POLL_MS);
+    }
+  }, 1);
 
   private async tryToTake(path: string): Promise<boolean> {
     if (this.isAbandoned(path)) {

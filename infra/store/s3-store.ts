@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from 'es-toolkit/function';
 import type { Client } from 'minio';
 import { byText } from '../../core/collections';
 import { codeOf, InputError, messageOf, OutageError } from '../../core/errors';
@@ -10,7 +10,7 @@ import { readSecret, redacted } from '../host/secrets';
 import { setting } from '../host/settings';
 import { assertCreateOnly, partsOf, type Store } from './store';
 
-const ATTEMPTS = 4;
+const RETRYING = { retries: 3, delay: (attempt: number) => attempt ** 2 * 100 };
 /** For a connection that has gone quiet. A large transfer may take as long as it needs. */
 const SILENCE_MS = 15_000;
 const PAGE_KEYS = 1000;
@@ -118,11 +118,8 @@ export class S3Store implements Store {
   }
 
   /** Undefined for an error with one of the `expected` codes. */
-  private async attempt<T>(
-    operation: (client: Client) => Promise<T>,
-    expected: string[],
-  ): Promise<T | undefined> {
-    for (let attempt = 1; ; attempt++) {
+  private attempt<T>(operation: (client: Client) => Promise<T>, expected: string[]): Promise<T | undefined> {
+    const once = async (): Promise<T | undefined> => {
       try {
         return await operation(await this.client());
       } catch (error) {
@@ -130,13 +127,12 @@ export class S3Store implements Store {
         // S3 names the bucket's region when it is asked in another.
         this.region = regionIn(error) ?? this.region;
         const where = `s3://${this.bucket} at ${this.endpoint.origin}`;
-        if (attempt === ATTEMPTS)
-          throw new OutageError(
-            redacted(`the store ${where} failed: ${messageOf(error) || (codeOf(error) ?? '')}`),
-          );
-        await sleep((attempt - 1) ** 2 * 100);
+        throw new OutageError(
+          redacted(`the store ${where} failed: ${messageOf(error) || (codeOf(error) ?? '')}`),
+        );
       }
-    }
+    };
+    return retry(once, RETRYING);
   }
 
   /** Made anew when the keys have been replaced, or the region has been learned. */
