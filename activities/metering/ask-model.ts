@@ -2,6 +2,7 @@ import { OutageError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
 import type { Prompt } from '../../core/search/briefing';
 import type { ModelReply, ModelRequest } from '../../infra/models/generate';
+import { nameOf } from '../../infra/models/wire';
 import type { Charge, Meter } from './meter';
 
 export type Call = Omit<Charge, 'most'>;
@@ -52,7 +53,6 @@ export async function askModel(
 
     const probe = await send(`-probe-${attempt}`, PROBE);
     modelIsUp = !isEmpty(probe.value);
-    if (!modelIsUp && probe.fresh)
-      throw new OutageError(`${model.provider}/${model.id} sends only empty replies`);
+    if (!modelIsUp && probe.fresh) throw new OutageError(`${nameOf(model)} sends only empty replies`);
   }
 }

@@ -76,52 +76,47 @@ export function withoutSessionIds(body: Body): Body {
   return filterValues<unknown>({ ...body, input }, (_, field) => !fields.includes(field));
 }
 
-function eventsOf(stream: string): string[] {
-  return stream.split(/(?<=\r?\n\r?\n)/);
+interface Reading {
+  /** An error inside a 200 or a stream, as the response that it would have been by itself. */
+  failure?: { status: number; body: string };
+  /** False for a reply that broke off. */
+  isWhole: boolean;
+  /** Absent if it reports no usage. */
+  tokens?: TokenCounts;
+  /** A client that didn't ask for the usage chunk may trip over its empty `choices`. */
+  asRequested: string;
 }
 
-function dataOf(event: string): unknown {
-  return parseJson(/^data: ?(.*)$/m.exec(event)?.[1] ?? '');
-}
-
-/** A client that didn't ask for the usage chunk may trip over its empty `choices`. */
-export function asRequested(body: Body, reply: string): string {
-  if (body.stream !== true || asksForUsage(body)) return reply;
-  const isUsageOnly = (data: unknown): boolean =>
-    isRecord(data) && isRecord(data.usage) && Array.isArray(data.choices) && data.choices.length === 0;
-  return eventsOf(reply)
-    .filter((event) => !isUsageOnly(dataOf(event)))
-    .join('');
-}
-
-function partsOf(reply: string): Body[] {
+export function readReply(request: Body, reply: string): Reading {
   const whole = parseJson(reply);
-  return (whole === undefined ? eventsOf(reply).map(dataOf) : [whole]).filter(isRecord);
-}
-
-/** An error inside a 200 or a stream, as the response that it would have been by itself. */
-export function failureWithin(reply: string): { status: number; body: string } | undefined {
-  return partsOf(reply).flatMap((part) => {
+  const events = whole === undefined ? reply.split(/(?<=\r?\n\r?\n)/) : [reply];
+  const data: unknown[] = events.map((event) => whole ?? parseJson(/^data: ?(.*)$/m.exec(event)?.[1] ?? ''));
+  const parts = data.filter(isRecord);
+  const [failure] = parts.flatMap((part) => {
     const status = statusWithin(part);
     return status === undefined ? [] : { status, body: JSON.stringify(part) };
-  })[0];
-}
-
-/** Undefined for a reply that broke off. `tokens` is absent if it reports no usage. */
-export function readReply(reply: string): { tokens?: TokenCounts } | undefined {
-  const parts = partsOf(reply);
+  });
   const finishes = parts.flatMap(({ choices }) =>
     Array.isArray(choices) ? choices.filter(isRecord).map((choice) => choice.finish_reason) : [],
   );
   const ends = ({ type }: Body): boolean =>
     ['message_stop', 'response.completed', 'response.incomplete'].includes(String(type));
-  const isWhole =
-    isRecord(parseJson(reply)) ||
-    parts.some(ends) ||
-    finishes.some(Boolean) ||
-    /^data: ?\[DONE\]/m.test(reply);
-  if (!isWhole || BROKEN_OFF.test(finishes.join())) return undefined;
+  const hasEnded =
+    isRecord(whole) || parts.some(ends) || finishes.some(Boolean) || /^data: ?\[DONE\]/m.test(reply);
+  const hidesUsage = whole === undefined && request.stream === true && !asksForUsage(request);
+  return {
+    failure,
+    isWhole: hasEnded && !BROKEN_OFF.test(finishes.join()),
+    tokens: tokensIn(parts),
+    asRequested: events.filter((_, index) => !(hidesUsage && isUsageOnly(data[index]))).join(''),
+  };
+}
 
+function isUsageOnly(data: unknown): boolean {
+  return isRecord(data) && isRecord(data.usage) && Array.isArray(data.choices) && data.choices.length === 0;
+}
+
+function tokensIn(parts: readonly Body[]): TokenCounts | undefined {
   // Streams repeat their running totals, so the largest is the last word.
   const usages = parts
     .flatMap((part) =>
@@ -130,15 +125,13 @@ export function readReply(reply: string): { tokens?: TokenCounts } | undefined {
     .filter(isRecord);
   const most = (...path: string[]): number =>
     usages.reduce((found, usage) => Math.max(found, numberAt(usage, ...path) ?? 0), 0);
-  if (usages.length === 0) return {};
+  if (usages.length === 0) return undefined;
   const [read, cacheWrite] = [most('cache_read_input_tokens'), most('cache_creation_input_tokens')];
   return {
-    tokens: {
-      input: Math.max(most('prompt_tokens'), most('input_tokens')) + read + cacheWrite,
-      output: Math.max(most('completion_tokens'), most('output_tokens')),
-      cacheRead:
-        read + most('prompt_tokens_details', 'cached_tokens') + most('input_tokens_details', 'cached_tokens'),
-      cacheWrite,
-    },
+    input: Math.max(most('prompt_tokens'), most('input_tokens')) + read + cacheWrite,
+    output: Math.max(most('completion_tokens'), most('output_tokens')),
+    cacheRead:
+      read + most('prompt_tokens_details', 'cached_tokens') + most('input_tokens_details', 'cached_tokens'),
+    cacheWrite,
   };
 }

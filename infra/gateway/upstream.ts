@@ -6,7 +6,8 @@ import { candidateFault } from '../http/failures';
 import { post } from '../http/post';
 import { costOf, hasPrice, mostCost, mostTokens, type Priced } from '../models/prices';
 import { endpointOf } from '../models/providers';
-import { asRequested, failureWithin, prepare, readReply } from './dialects';
+import { nameOf } from '../models/wire';
+import { prepare, readReply } from './dialects';
 import type { GatewayReply, GatewayRequest } from './gateway-server';
 
 const TIMEOUT_SECONDS = 900;
@@ -33,7 +34,7 @@ export function forwardingOf(
   const { body, mostOutput } = prepare(asked.route, asked.body, metered.tokens || metered.usd);
   const text = JSON.stringify(body);
   const bounds = mostTokens(text, mostOutput);
-  const who = `${provider}/${model.id}`;
+  const who = nameOf(model);
 
   const send: Forwarding['send'] = async (signal) => {
     const { url = '', query, key = 'none' } = endpointOf({ provider });
@@ -46,14 +47,15 @@ export function forwardingOf(
     );
     if (answer === TIMED_OUT) throw new OutageError(`${who} gave no answer within ${TIMEOUT_SECONDS} s`);
     const said = (answer.status < 300 ? withoutKeys : redacted)(answer.text ?? '');
-    const response = { ...answer, body: said, ...(answer.status < 300 && failureWithin(said)) };
+    const reply = readReply(asked.body, said);
+    const response = { ...answer, body: reply.asRequested, ...(answer.status < 300 && reply.failure) };
 
     const value = {
       status: response.status,
       contentType: String(
         (response.status === answer.status && answer.headers['content-type']) || 'application/json',
       ),
-      body: asRequested(asked.body, response.body),
+      body: response.body,
     };
     if (response.status >= 300) {
       try {
@@ -64,12 +66,8 @@ export function forwardingOf(
       }
       return { value, cost: NO_COST };
     }
-    const reply = readReply(response.body);
-    if (reply === undefined) throw new OutageError(`${who} broke off its answer`);
-    const unreported = {
-      input: bounds.input,
-      output: Math.min(bounds.output, Buffer.byteLength(response.body)),
-    };
+    if (!reply.isWhole) throw new OutageError(`${who} broke off its answer`);
+    const unreported = { input: bounds.input, output: Math.min(bounds.output, Buffer.byteLength(said)) };
     return {
       value,
       cost: reply.tokens || limitField !== undefined ? costOf(model, reply.tokens ?? unreported) : NO_COST,

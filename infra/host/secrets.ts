@@ -24,11 +24,11 @@ export function readSecret(name: string): string | undefined {
 
 /** For a reply that will be scored. A stand-in such as "anything" or "not-needed" may be a word of the answer. */
 export function withoutKeys(text: string): string {
-  const keys = [...handedOut].filter((secret) => !/^[a-z _-]{1,19}$/i.test(secret));
-  return keys.reduce((clean, key) => clean.replaceAll(key, '[redacted]'), text);
+  return redacted(text, /^[a-z _-]{1,19}$/i);
 }
 
 /** Services echo keys in their errors, and errors end up in histories and logs. */
-export function redacted(text: string): string {
-  return [...handedOut].reduce((clean, secret) => clean.replaceAll(secret, '[redacted]'), text);
+export function redacted(text: string, spared?: RegExp): string {
+  const secrets = [...handedOut].filter((secret) => !spared?.test(secret));
+  return secrets.reduce((clean, secret) => clean.replaceAll(secret, '[redacted]'), text);
 }

@@ -1,4 +1,4 @@
-import { failureWithin, prepare, readReply, ROUTES, withoutSessionIds } from '../../infra/gateway/dialects';
+import { prepare, readReply, ROUTES, withoutSessionIds } from '../../infra/gateway/dialects';
 
 const stream = (...events) => events.map((event) => `event: x\ndata: ${JSON.stringify(event)}\n\n`).join('');
 const START = {
@@ -20,13 +20,13 @@ test.each([
     }),
   ],
 ])('usage is read from %j', (reply) => {
-  expect(readReply(reply).tokens).toEqual({ input: 10, output: 5, cacheRead: 3, cacheWrite: 0 });
+  expect(readReply({}, reply).tokens).toEqual({ input: 10, output: 5, cacheRead: 3, cacheWrite: 0 });
 });
 
 test.each(['', '{"choices": [', stream(START), stream({ choices: [{ finish_reason: 'abort' }] })])(
   '%j is no reply',
   (reply) => {
-    expect(readReply(reply)).toBeUndefined();
+    expect(readReply({}, reply).isWhole).toBe(false);
   },
 );
 
@@ -37,7 +37,18 @@ test.each([
   ['{"error": {"code": 402}}', 402],
   ['{"error": null, "choices": []}', undefined],
 ])('the error in %j has the status %s', (reply, status) => {
-  expect(failureWithin(reply)?.status).toBe(status);
+  expect(readReply({}, reply).failure?.status).toBe(status);
+});
+
+test('a stream keeps its usage chunk only for a client that asked for it', () => {
+  const text = stream({ choices: [{ finish_reason: 'stop' }] });
+  const reply = text + stream({ choices: [], usage: { prompt_tokens: 10 } });
+  expect(readReply({ stream: true }, reply)).toMatchObject({
+    asRequested: text,
+    isWhole: true,
+    tokens: { input: 10 },
+  });
+  expect(readReply({ stream: true, stream_options: { include_usage: true } }, reply).asRequested).toBe(reply);
 });
 
 test("Codex's tool output matches its recording whatever time it took", () => {
