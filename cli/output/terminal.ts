@@ -1,26 +1,22 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
+import { create as createRedraw } from 'log-update';
+import { getBorderCharacters, table as layOut } from 'table';
 import { printable } from '../../core/text';
 
-/** How many lines above the cursor's the next output replaces too. */
-let passingLines = 0;
-
-function clearPassing(): string {
-  const up = passingLines > 0 ? `\x1b[${passingLines}A` : '';
-  passingLines = 0;
-  return `\r${up}\x1b[J`;
-}
+const redraw = createRedraw(process.stderr, { showCursor: true });
 
 /** Progress and errors go to stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? clearPassing() : ''}${printable(text)}\n`);
+  redraw.clear();
+  process.stderr.write(`${printable(text)}\n`);
 }
 
 /** Lines that the next output replaces. Only for a terminal. */
 export function sayForNow(...lines: string[]): void {
   const width = Math.max(20, (process.stderr.columns || 100) - 1);
-  process.stderr.write(clearPassing() + lines.map((line) => printable(line).slice(0, width)).join('\n'));
-  passingLines = Math.max(0, lines.length - 1);
+  if (lines.length === 0) redraw.clear();
+  else redraw(lines.map((line) => printable(line).slice(0, width)).join('\n'));
 }
 
 const writeAnswer = process.stdout.write.bind(process.stdout);
@@ -51,18 +47,15 @@ export function answer(json: boolean | undefined, value: unknown, inWords: () =>
   print(json ? JSON.stringify(value, null, 2) : inWords());
 }
 
-export function table(given: readonly (readonly string[])[]): string {
-  // Escaped first, since that changes their widths.
-  const rows = given.map((row) => row.map(printable));
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-  );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+export function table(rows: readonly (readonly string[])[]): string {
+  // The library takes only full rows, with no tabs, and at least one.
+  const widest = rows.reduce((most, row) => (row.length > most.length ? row : most), []);
+  const cells = rows.map((row) => widest.map((_, at) => printable(row[at] ?? '').replaceAll('\t', ' ')));
+  const columnDefault = { paddingLeft: 0, paddingRight: 2 };
+  const plain = { border: getBorderCharacters('void'), columnDefault, drawHorizontalLine: () => false };
+  return rows.length === 0
+    ? ''
+    : layOut(cells, plain)
+        .replace(/(?<! ) +$/gm, '')
+        .trimEnd();
 }
