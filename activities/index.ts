@@ -4,7 +4,7 @@ import { FREE_STEPS, PAID_STEPS } from '../methods/registry/activities';
 import { assemblePool, restage } from './library/assemble-pool';
 import { appendEntries, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
 import { planOpening, recordOpening } from './library/opening';
-import { answerOrder, isAnswered, previousStable, reviewOf } from './library/orders';
+import { answerTo, previousStable, recordAnswer, reviewOf } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
 import { readProof, spendProof } from './library/proofs';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
@@ -28,8 +28,8 @@ export const controlSteps = {
   rebase,
   prepareRevert,
   previousStable,
-  isAnswered,
-  answerOrder,
+  answerTo,
+  recordAnswer,
   planOpening,
   recordOpening,
   assemblePool,

@@ -1,24 +1,26 @@
 // The steps of carrying out a person's order.
-import { type Head } from '../../core/artifacts/artifact';
+import type { Head } from '../../core/artifacts/artifact';
 import { pick } from '../../core/collections';
 import type { Answer } from '../../core/merge/orders';
-import { type Hash, type LibraryRef } from '../../core/names';
-import { readAnswer, writeAnswer } from '../../infra/ledger/answers';
+import type { Hash, LibraryRef } from '../../core/names';
 import type { Services } from '../services';
 import { ledgerOf } from './ledger-steps';
 
-export async function isAnswered(
-  services: Services,
-  input: { library: LibraryRef; order: string },
-): Promise<boolean> {
-  return (await readAnswer(ledgerOf(services, input.library), input.order)) !== undefined;
+export interface OrderRef {
+  library: LibraryRef;
+  order: string;
 }
 
-export function answerOrder(
+/** An Update that is sent again may reach a later workflow, and a rollback must not happen twice. */
+export function answerTo(services: Services, { library, order }: OrderRef): Promise<Answer | undefined> {
+  return services.archive(library.tenant).read(`libraries/${library.name}/answers/${order}`);
+}
+
+export function recordAnswer(
   services: Services,
-  input: { library: LibraryRef; order: string; answer: Answer },
-): Promise<void> {
-  return writeAnswer(ledgerOf(services, input.library), input.order, input.answer);
+  { library, order, answer }: OrderRef & { answer: Answer },
+): Promise<Answer> {
+  return services.archive(library.tenant).createOrAdopt(`libraries/${library.name}/answers/${order}`, answer);
 }
 
 /** What the last promotion that has not been rolled back replaced. Empty if there is none. */

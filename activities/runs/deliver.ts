@@ -2,7 +2,7 @@ import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import type { MergeEnvelope } from '../../core/merge/messages';
 import type { LibraryRef } from '../../core/names';
 import { INSTRUCTION_SIGNAL, type Instruction } from '../../core/run/messages';
-import { signalMerge } from '../../infra/temporal/merge-signal';
+import { signalMerge } from '../../infra/temporal/merge-workflow';
 import type { Services } from '../services';
 
 export interface Mail {

@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import { messageOf, OutageError } from '../../core/errors';
+import { retry } from 'es-toolkit/function';
+import { messageOf } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { ProgressRecord } from '../../core/run/stored-status';
 import { postNotice } from '../../infra/hooks/http-hook';
+import { THROUGH_OUTAGES } from '../../infra/http/failures';
 import { metrics } from '../../infra/metrics/metrics';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Services } from '../services';
@@ -64,16 +65,17 @@ async function notify(services: Services, { run, library, number, record }: Prog
     usage,
     text,
   };
-  for (let attempt = 1; ; attempt++) {
-    try {
-      services.allowList.assertUrl(spec.notify.http);
-      return await postNotice(spec.notify.http, body, `${run.tenant}/${run.id}/${number}`);
-    } catch (failure) {
-      if (!(failure instanceof OutageError) || attempt === NOTICE_ATTEMPTS) {
-        Context.current().log.warn('A notice failed', { error: messageOf(failure) });
-        return;
-      }
-      await sleep(250 * 2 ** attempt);
-    }
-  }
+  const { http } = spec.notify;
+  const post = async (): Promise<void> => {
+    services.allowList.assertUrl(http);
+    await postNotice(http, body, `${run.tenant}/${run.id}/${number}`);
+  };
+  // The run waits for this, so a receiver's `Retry-After` is not heeded.
+  await retry(post, {
+    ...THROUGH_OUTAGES,
+    retries: NOTICE_ATTEMPTS - 1,
+    delay: (attempt) => 500 * 2 ** attempt,
+  }).catch((failure: unknown) =>
+    Context.current().log.warn('A notice failed', { error: messageOf(failure) }),
+  );
 }

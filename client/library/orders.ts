@@ -1,15 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, OperationError, required } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { Approval } from '../../core/merge/messages';
 import type { Action } from '../../core/merge/orders';
 import { isFinished } from '../../core/run/stored-status';
-import { readAnswer } from '../../infra/ledger/answers';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
-import { signalMerge } from '../../infra/temporal/merge-signal';
+import { orderMerge } from '../../infra/temporal/merge-workflow';
 import type { Environment } from '../environment';
 import { openSession } from '../runs/session';
 
@@ -46,16 +44,19 @@ export async function giveOrder(
     throw new InputError(`a name or a reason may have ${MOST_TEXT_CHARS} characters`);
   const order = { ...action, id: randomUUID(), by, reason };
   const session = await openSession(environment);
+  const patience = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   try {
-    await signalMerge(session.client, { tenant: ledger.archive.tenant, name: ledger.name }, { order });
-    for (const deadline = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < deadline; await sleep(50)) {
-      session.workers?.assertHealthy();
-      const answer = await readAnswer(ledger, order.id);
-      if (answer && 'refusal' in answer) throw new InputError(`library ${ledger.name}: ${answer.refusal}`);
-      if (answer) return required(await ledger.records.read(answer.record), 'record');
-    }
+    const library = { tenant: ledger.archive.tenant, name: ledger.name };
+    const answer = await session.client.withAbortSignal(patience, () =>
+      orderMerge(session.client, library, order),
+    );
+    if ('refusal' in answer) throw new InputError(`library ${ledger.name}: ${answer.refusal}`);
+    return required(await ledger.records.read(answer.record), 'record');
+  } catch (error) {
+    session.workers?.assertHealthy();
+    if (!patience.aborted) throw error;
     throw new OperationError(
-      'no control worker has answered. The order stays queued; "ratchet log" shows when it has been carried out.',
+      'no control worker has answered. Start one. "ratchet log" then shows if the order has been carried out.',
     );
   } finally {
     await session.close();

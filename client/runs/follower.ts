@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperationError, OutageError } from '../../core/errors';
 import type { RunEvent } from '../../core/run/events';
@@ -23,7 +22,7 @@ const CLUSTER_POLL_MS = 250;
 const WORKFLOW_CHECK_MS = 5000;
 const UNHEARD_MS = 90_000;
 
-type Condition = (status: StoredStatus) => boolean;
+type Condition = (status: StoredStatus, record: number) => boolean;
 
 interface Position {
   /** Of the last record that has been read; 0 before the first. */
@@ -31,7 +30,7 @@ interface Position {
   status: StoredStatus;
 }
 
-/** @internal Reads a run's progress records as they are written. They are also how a command is seen to have been heard. */
+/** @internal Reads a run's progress records as they are written. */
 export class Follower {
   private readonly records: RunRecords;
 
@@ -79,30 +78,40 @@ export class Follower {
   ): Promise<StoredStatus> {
     const link = await import('./workflow-link.js');
     const run = { tenant: this.archive.tenant, id: this.spec.id };
-    const id = randomUUID();
     const from = await this.latest();
     await link.ensureWorkflow(session.client, run, this.spec, this.records);
-    await link.sendControl(session.client, run, { ...command, id });
 
-    const request = { sentAt: Date.now(), checkedAt: Date.now(), heard: false };
+    const request: {
+      sentAt: number;
+      checkedAt: number;
+      record?: number;
+      failure?: Error;
+      isHeard?: boolean;
+    } = { sentAt: Date.now(), checkedAt: Date.now() };
+    const asking = new AbortController();
+    link.sendCommand(session.client, run, command, asking.signal).then(
+      (record) => (request.record = record),
+      (error: unknown) => (request.failure = error as Error),
+    );
     const check = async (): Promise<void> => {
       session.workers?.assertHealthy();
+      if (request.failure) throw request.failure;
       if (Date.now() - request.checkedAt < WORKFLOW_CHECK_MS) return;
       request.checkedAt = Date.now();
-      if (!request.heard && !session.workers && request.checkedAt - request.sentAt > UNHEARD_MS)
-        throw new OperationError('no control worker has answered. The request stays queued for one.');
+      if (!request.isHeard && !session.workers && request.checkedAt - request.sentAt > UNHEARD_MS)
+        throw new OperationError('no control worker has answered. Start one, and try again.');
       if ((await link.isRunning(session.client, run)) || isFinished((await this.status()).status)) return;
       throw new OperationError(
         `the workflow of run ${run.id} was terminated. "ratchet resume ${run.id}" goes on from the store.`,
       );
     };
-    const isDone: Condition = (status) => {
-      request.heard ||= status.controls.includes(id);
-      return isFinished(status.status) || (request.heard && until(status));
+    const isDone: Condition = (status, record) => {
+      request.isHeard = record >= (request.record ?? Infinity);
+      return isFinished(status.status) || (request.isHeard && until(status, record));
     };
-    const last = await this.followFrom(from, options, isDone, check);
+    const last = await this.followFrom(from, options, isDone, check).finally(() => asking.abort());
     // An interruption that comes before the command has been heard must not be taken for the old pause.
-    return request.heard || isFinished(last.status) ? last : { ...last, status: 'running' };
+    return request.isHeard || isFinished(last.status) ? last : { ...last, status: 'running' };
   }
 
   private async latest(): Promise<Position> {
@@ -118,7 +127,7 @@ export class Follower {
     isDone: Condition,
     whileWaiting?: () => Promise<void>,
   ): Promise<StoredStatus> {
-    while (!isDone(status) && !signal?.aborted) {
+    while (!isDone(status, number) && !signal?.aborted) {
       try {
         const record = await this.records.progress.read(number + 1);
         if (record) {

@@ -1,15 +1,25 @@
-import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@temporalio/client';
 import { runWorkflowId, type RunRef } from '../../core/names';
-import { RUN_SIGNAL, type Control, type RunMessage } from '../../core/run/messages';
+import { COMMAND_UPDATE, type Command } from '../../core/run/messages';
 
 export { ensureWorkflow } from '../../infra/temporal/run-workflow';
 
-/** Does nothing if the run has just finished. */
-export async function sendControl(client: Client, run: RunRef, control: Control): Promise<void> {
+/** The number of the first progress record that shows the command. Undefined if the run's workflow has closed. */
+export async function sendCommand(
+  client: Client,
+  run: RunRef,
+  command: Command,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const handle = client.workflow.getHandle(runWorkflowId(run));
   try {
-    await client.workflow.getHandle(runWorkflowId(run)).signal<[RunMessage]>(RUN_SIGNAL, { control });
+    return await client.withAbortSignal(signal, () =>
+      handle.executeUpdate<number, [Command]>(COMMAND_UPDATE, { args: [command] }),
+    );
   } catch (error) {
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
+    if (error instanceof WorkflowNotFoundError || error instanceof WorkflowUpdateFailedError)
+      return undefined;
+    throw error;
   }
 }
 

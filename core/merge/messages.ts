@@ -10,7 +10,7 @@ import type { SplitSizes } from '../tasks/task';
 import type { Decision } from '../trial/acceptance';
 import type { Card, Settlement } from './card';
 import type { GateView } from './gate';
-import type { Order } from './orders';
+import type { Answer, Order } from './orders';
 import type { Pace } from './pace';
 
 /** What a run learns on joining its library. */
@@ -119,7 +119,7 @@ export interface MergeEnvelope {
   requests: MergeRequest[];
 }
 
-export type MergeMessage = MergeEnvelope | { order: Order };
+export type MergeMessage = MergeEnvelope | { order: Order; reply?: (answer: Answer) => void };
 
 export type FamilyEvent =
   | { type: 'leased'; fence: number }

@@ -10,39 +10,36 @@ import type { TrialResult } from '../trial/assignment';
 import { closeChild, trialsOf } from './children';
 import { receiveAnswers, receiveFindings } from './findings';
 import { joinRequest, lookRequest, requestConfirmation } from './merge-requests';
-import type { ChildReport, Control, RunMessage } from './messages';
+import type { ChildReport, Command, RunMessage } from './messages';
 import { whyNothingRan } from './preflight';
 import { note, tellMerge, type Child, type RunState } from './state';
 import { takeAudit, takeTicket, unpark } from './tickets';
 import { fail, pause, resume, stop } from './transitions';
 
-const CONTROLS_REMEMBERED = 8;
-
 export function absorb(state: RunState, steering: Steering, message: RunMessage): void {
-  if ('control' in message) obey(state, message.control);
+  if ('command' in message) obey(state, message.command);
   else if ('report' in message) receiveReport(state, steering, message.report);
   else receiveNotice(state, steering, message.notice);
 }
 
-function obey(state: RunState, control: Control): void {
-  state.controls = [...state.controls, control.id].slice(-CONTROLS_REMEMBERED);
-  if (control.type === 'cancel') return stop(state, 'cancelled');
-  if (control.type === 'pause') {
+function obey(state: RunState, command: Command): void {
+  if (command.type === 'cancel') return stop(state, 'cancelled');
+  if (command.type === 'pause') {
     delete state.awaitsApproval;
-    return pause(state, control.reason);
+    return pause(state, command.reason);
   }
 
   const { settings } = state;
-  settings.budget = { ...settings.budget, ...control.budget };
-  settings.concurrency = control.concurrency ?? settings.concurrency;
-  settings.followsFleet &&= control.concurrency === undefined;
-  if (control.type === 'resume') resume(state);
+  settings.budget = { ...settings.budget, ...command.budget };
+  settings.concurrency = command.concurrency ?? settings.concurrency;
+  settings.followsFleet &&= command.concurrency === undefined;
+  if (command.type === 'resume') resume(state);
 }
 
 function receiveReport(
   state: RunState,
   steering: Steering,
-  { child: id, lease, findings, news = [], closing }: ChildReport,
+  { child: id, lease, findings, news = [], stopReason, closing }: ChildReport,
 ): void {
   const child = state.children.find((each) => each.id === id);
   if (child === undefined) return;
@@ -53,10 +50,10 @@ function receiveReport(
   else if (lease.trouble?.resumes === state.resumes) pause(state, lease.trouble.reason);
   if (findings) receiveFindings(state, child, findings);
   for (const each of news) steering.receive?.(state, each);
+  if (stopReason) stop(state, stopReason);
   if (closing === undefined) return;
 
   closeChild(state, child);
-  if (closing.stopReason) stop(state, closing.stopReason);
   if (closing.result) receiveResult(state, child, closing.result);
 }
 

@@ -53,7 +53,6 @@ export function initialState({ prior, ...start }: RunStart, steering: Steering):
     error: last?.error,
     awaitsApproval: last?.pauseReason !== undefined && last.approvals.length > 0,
     resumes: 0,
-    controls: [],
     promoted: false,
     activeMs: last?.activeMs ?? 0,
     events: [],

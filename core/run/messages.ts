@@ -19,8 +19,6 @@ export interface RunChanges {
 export type Command =
   { type: 'pause'; reason: string } | ({ type: 'resume' | 'update' } & RunChanges) | { type: 'cancel' };
 
-export type Control = Command & { id: string };
-
 export interface RunGuidance extends Guidance {
   version: number;
   slots: number;
@@ -59,8 +57,9 @@ export interface ChildReport {
   findings?: Findings;
   /** For the method's own steering. */
   news?: unknown[];
+  stopReason?: StopReason;
   /** Present in a child's last report. */
-  closing?: { result?: TrialResult; stopReason?: StopReason };
+  closing?: { result?: TrialResult };
 }
 
 export interface Instruction {
@@ -68,8 +67,10 @@ export interface Instruction {
   guidance?: RunGuidance;
 }
 
-export type RunMessage = { control: Control } | { report: ChildReport } | { notice: MergeNotice };
+export type RunMessage = { command: Command } | { report: ChildReport } | { notice: MergeNotice };
 
 export const RUN_SIGNAL = 'run';
 export const INSTRUCTION_SIGNAL = 'instruction';
 export const MERGE_SIGNAL = 'merge';
+export const COMMAND_UPDATE = 'command';
+export const ORDER_UPDATE = 'order';

@@ -120,8 +120,6 @@ export interface RunState extends Omit<RunStart, 'prior'> {
   /** The run paused itself, and goes on by itself once a person has decided. */
   awaitsApproval?: boolean;
   resumes: number;
-  /** The ids of the latest control messages, so that a sender can tell when its own has taken effect. */
-  controls: string[];
   stopReason?: StopReason;
   error?: string;
   look?: { tested?: Look; recorded?: TestResult };

@@ -74,7 +74,6 @@ export function statusOf(state: RunState, steering: Steering, finished: boolean)
     edits: state.edits,
     explanation: state.explanation,
     ...own,
-    controls: state.controls,
   };
 }
 

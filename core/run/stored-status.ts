@@ -55,7 +55,6 @@ export interface StoredStatus {
   finalTrial?: string;
   edits?: Hash;
   explanation?: Record<Hash, Effect | undefined>;
-  controls: string[];
 }
 
 export interface ProgressRecord {

@@ -189,7 +189,7 @@ export interface Search<State> {
   until(condition: () => boolean): Promise<void>;
   /** For the method's own steering. */
   tell(news: unknown): void;
-  /** Has the run stop once the search has returned. */
+  /** Stops the run. Steps that wait for a slot or for budget then end. */
   stop(reason: StopReason | undefined): void;
   /** For a handover with no step in flight. The state is small, and is not stored. */
   continueFrom(state: State): Promise<never>;

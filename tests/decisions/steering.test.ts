@@ -11,8 +11,14 @@ const {
 
 function trainer(prior) {
   const decision = { job: 'train', by: 'ada', callsPerScenario: 0, leaseMs: 1000 };
-  const settings = { decision, confirm: true, concurrency: 8, budget: { calls: 48, minutes: 1 } };
-  const opening = { head: { policy: { blob: 'champion' } }, sizes: { train: 16, test: 16 } };
+  const settings = {
+    decision,
+    confirm: true,
+    concurrency: 8,
+    oracle: { tasks: 32, budget: 0 },
+    budget: { calls: 48, minutes: 1 },
+  };
+  const opening = { head: { policy: { blob: 'champion' } }, sizes: { train: 16, validation: 0, test: 16 } };
   return {
     ...initialState({ run: { tenant: 'default', id: 'r1' }, settings, prior }, decideSteering),
     opening,

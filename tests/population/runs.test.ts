@@ -237,7 +237,7 @@ test.each([
   await expect(new Ratchet({ home: new Project().home }).validate(config)).rejects.toThrow(message);
 });
 
-test('while a run breeds no second may, and a merge workflow that is lost takes no event with it', async () => {
+test('a second run breeds after the first, and a merge workflow that is lost takes no event with it', async () => {
   const stall = latch();
   const world = await hookWorld({ agent: async () => void (await stall.opened) });
   const config = {
@@ -252,13 +252,17 @@ test('while a run breeds no second may, and a merge workflow that is lost takes 
   const { client } = await temporalFor(project);
   const run = project.json('run --id first');
   await until(() => world.calls.length > 0);
-  expect((await project.json('run --id second', { code: 1 })).error).toContain('run first is breeding');
+  project.write({ 'second.json': { ...config, population: { ...config.population, generations: 1 } } });
+  const second = project.start('run second.json --id second');
+  await until(() => second.output.stderr.includes('waiting: run first is breeding'));
+  await second.kill('SIGINT');
   await client.workflow.getHandle('default/libraries/world').terminate();
   stall.open();
   const { population, artifacts } = await run;
   const { debates, lives } = await new GenesisLedger({ home: project.home, library: 'world' }).chronicle();
   expect([debates.size, lives.size, artifacts.champion.changed]).toEqual([4, 4, true]);
   expect(lives.get(population.champion.id).debates).toBe(4);
+  expect((await project.json('resume second')).population.generation).toBe(population.generation + 1);
 });
 
 test("a debate's clock counts turns that were taken in earlier attempts, and an agent that only fails ends the run", async () => {

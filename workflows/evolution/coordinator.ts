@@ -1,4 +1,11 @@
-import { CancellationScope, condition, continueAsNew, setHandler, sleep } from '@temporalio/workflow';
+import {
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  continueAsNew,
+  setHandler,
+  sleep,
+} from '@temporalio/workflow';
 import { clamp } from 'es-toolkit/math';
 import type { Mail } from '../../activities/runs/deliver';
 import { mustNotBeLost } from '../../core/merge/messages';
@@ -15,7 +22,7 @@ import { fail } from '../../core/run/transitions';
 import { steeringOf } from '../../methods/registry';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
-import { runSignal } from '../signals';
+import { commandUpdate, runSignal, statusQuery } from '../messages';
 import { startChildOf } from './start-child';
 
 /** What a run takes across continue-as-new. */
@@ -60,6 +67,8 @@ export class Coordinator {
   private publishedHeadline = '';
   /** Children that a signal didn't reach. */
   private unreachable: string[] = [];
+  /** How many commands have come, have been obeyed, and show in the store. */
+  private readonly commands = { received: 0, obeyed: 0, stored: 0 };
 
   constructor(
     readonly state: RunState,
@@ -67,9 +76,14 @@ export class Coordinator {
   ) {
     this.steering = steeringOf(state);
     setHandler(runSignal, (message) => void inbox.push(message));
-    CancellationScope.current().cancelRequested.catch(() =>
-      inbox.push({ control: { type: 'cancel', id: 'temporal' } }),
-    );
+    setHandler(statusQuery, () => statusOf(state, this.steering, false));
+    setHandler(commandUpdate, async (command) => {
+      const number = ++this.commands.received;
+      inbox.push({ command });
+      await CancellationScope.nonCancellable(() => condition(() => this.commands.stored >= number));
+      return state.progressRecords;
+    });
+    CancellationScope.current().cancelRequested.catch(() => inbox.push({ command: { type: 'cancel' } }));
   }
 
   /** After continue-as-new, phases that are over return at once, and the current one goes on. */
@@ -91,7 +105,7 @@ export class Coordinator {
       if (until()) return;
 
       await this.publish(false);
-      if (historyIsLong() && this.unreachable.length === 0) {
+      if (historyIsLong() && this.unreachable.length === 0 && allHandlersFinished()) {
         await continueAsNew<(carried: Carried) => Promise<void>>({ state, inbox: this.inbox });
       }
       this.startTimer();
@@ -104,11 +118,12 @@ export class Coordinator {
     const { state, ticked } = this;
     this.ticked = false;
     const status = statusOf(state, this.steering, finished);
-    const headline = JSON.stringify([status.status, status.phase, status.controls, status.approvals]);
+    const { obeyed } = this.commands;
+    const headline = JSON.stringify([status.status, status.phase, obeyed, status.approvals]);
     // A run that rests has no ticks, yet the gate moves on.
     if (!ticked && status.status !== 'paused' && headline === this.publishedHeadline) return;
     const content = JSON.stringify({ ...status, activeMs: Math.floor(status.activeMs / QUIET_RECORD_MS) });
-    if (content === this.published && state.events.length === 0) return;
+    if (content === this.published && state.events.length === 0 && obeyed === this.commands.stored) return;
 
     this.published = content;
     this.publishedHeadline = headline;
@@ -123,6 +138,7 @@ export class Coordinator {
       isMilestone,
     };
     followFleet(state, await control.recordProgress(progress));
+    this.commands.stored = finished ? Infinity : obeyed;
   }
 
   private tickMs(): number {
@@ -150,6 +166,7 @@ export class Coordinator {
   private readInbox(): void {
     const { state } = this;
     for (const message of this.inbox.splice(0)) absorb(state, this.steering, message);
+    this.commands.obeyed = this.commands.received;
     // A child's last report arrives before it closes, so one that is gone without it was terminated.
     const gone = this.unreachable.splice(0);
     for (const child of state.children.filter(({ id }) => gone.includes(id))) {

@@ -1,4 +1,4 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { allHandlersFinished, CancellationScope, condition } from '@temporalio/workflow';
 import type { Recovery } from '../../activities/runs/recover-run';
 import { snapshotOf } from '../../core/artifacts/artifact';
 import { most } from '../../core/budget/usage';
@@ -59,6 +59,7 @@ export async function evolution(input: EvolutionInput): Promise<StoredStatus> {
         recent: state.events.filter(({ type }) => type === 'card' || type === 'measured'),
       });
     await run.publish(true);
+    await condition(allHandlersFinished);
     return statusOf(state, steering, true);
   });
 }

@@ -18,7 +18,7 @@ import { messageOf } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { ChildReport } from '../../core/run/messages';
 import type { StepTerms } from '../../core/search/search';
-import { instructionSignal } from '../signals';
+import { instructionSignal } from '../messages';
 import { Reporter, type NewsSource } from './reporter';
 
 export interface LeaseState {

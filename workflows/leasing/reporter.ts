@@ -2,14 +2,14 @@ import { condition, workflowInfo } from '@temporalio/workflow';
 import type { LeaseAccount } from '../../core/budget/lease-account';
 import { runWorkflowId, type RunRef } from '../../core/names';
 import type { ChildReport, RunGuidance } from '../../core/run/messages';
-import { runSignal, send } from '../signals';
+import { runSignal, send } from '../messages';
 
 /** What a child adds to its reports. */
 export interface NewsSource {
   /** News may wait a moment for more. */
   hasNews?(): boolean;
   hasUrgentNews?(): boolean;
-  takeNews(): Pick<ChildReport, 'findings' | 'news'>;
+  takeNews(): Pick<ChildReport, 'findings' | 'news' | 'stopReason'>;
   onGuidance?(guidance: RunGuidance): void;
 }
 

@@ -1,10 +1,11 @@
-import { condition, continueAsNew, setHandler } from '@temporalio/workflow';
+import { allHandlersFinished, condition, continueAsNew, setHandler } from '@temporalio/workflow';
 import type { MergeMessage } from '../../core/merge/messages';
+import type { Answer } from '../../core/merge/orders';
 import { freshMergeState, type MergeState } from '../../core/merge/state';
 import { runWorkflowId, type LibraryRef } from '../../core/names';
 import { control } from '../activity-proxies';
 import { historyIsLong } from '../history';
-import { mergeSignal, runSignal, send } from '../signals';
+import { mergeSignal, orderUpdate, runSignal, send } from '../messages';
 import type { MergeContext } from './context';
 import { callRoll, handle } from './process';
 
@@ -21,6 +22,7 @@ const ROLL_CALL_MS = 60_000;
 export async function merge({ library, carried }: MergeInput): Promise<void> {
   const inbox = carried?.inbox ?? [];
   setHandler(mergeSignal, (message) => void inbox.push(message));
+  setHandler(orderUpdate, (order) => new Promise<Answer>((reply) => inbox.push({ order, reply })));
   // Epochs begin above any that an earlier execution can have reached, so that its late verdicts are refused.
   const state = carried?.state ?? freshMergeState(await control.recoverLibrary(library), Date.now());
   const context: MergeContext = {
@@ -39,6 +41,9 @@ export async function merge({ library, carried }: MergeInput): Promise<void> {
     }
     // A bounded helping, so that a flood of messages can't keep the history from rolling over.
     await handle(context, inbox.splice(0, 32));
-    if (historyIsLong()) await continueAsNew<typeof merge>({ library, carried: { state, inbox } });
+    // An order is answered by the workflow that took it.
+    await condition(() => allHandlersFinished() || inbox.length > 0);
+    if (historyIsLong() && allHandlersFinished())
+      await continueAsNew<typeof merge>({ library, carried: { state, inbox } });
   }
 }

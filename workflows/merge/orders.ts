@@ -22,11 +22,12 @@ import { promoteOnProof } from './challengers';
 import type { MergeContext } from './context';
 import { append, record } from './records';
 
-export async function obey(context: MergeContext, order: Order): Promise<void> {
+export async function obey(context: MergeContext, order: Order): Promise<Answer> {
   const { library, activities } = context;
-  if (await activities.isAnswered({ library, order: order.id })) return;
+  const known = await activities.answerTo({ library, order: order.id });
+  if (known) return known;
   const answer = await ('diff' in order ? review(context, order) : moveStable(context, order));
-  await activities.answerOrder({ library, order: order.id, answer });
+  return activities.recordAnswer({ library, order: order.id, answer });
 }
 
 async function review(

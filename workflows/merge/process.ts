@@ -31,7 +31,7 @@ import { advance, recordOracle } from './winners';
 
 export async function handle(context: MergeContext, messages: readonly MergeMessage[]): Promise<void> {
   for (const message of messages)
-    await ('order' in message ? obey(context, message.order) : receive(context, message));
+    await ('order' in message ? obey(context, message.order).then(message.reply) : receive(context, message));
   do {
     while (await takeStep(context));
     for (const member of context.state.members) grantAudit(context.state, member);

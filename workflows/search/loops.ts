@@ -32,7 +32,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
   let told = '';
   const headline = (): string => {
     const { isPromising, concluded, version } = search.findings.standing ?? {};
-    return JSON.stringify([isPromising, concluded && [concluded, version]]);
+    return JSON.stringify([isPromising, concluded && [concluded, version], search.stopReason]);
   };
   const lease = new Lease(input.lease, {
     hasNews: () => search.findings.settlements.length > 0,
@@ -44,7 +44,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
       const { findings } = search;
       told = headline();
       search.findings = { ...noFindings(), standing: findings.standing };
-      return { findings, news: search.news.splice(0) };
+      return { findings, news: search.news.splice(0), stopReason: search.stopReason };
     },
     onGuidance: (guidance) => void (search.latest = guidance),
   });
@@ -83,7 +83,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
       ]),
     );
   }
-  await lease.close({ stopReason: search.stopReason });
+  await lease.close({});
 }
 
 async function aftermathOf(
