@@ -34,7 +34,7 @@ function refresh({ stamp, inputs, notice, command }) {
   writeFileSync(path, current);
 }
 
-function installIfStale() {
+export function installIfStale() {
   refresh({
     stamp: 'node_modules/.ratchet-installed',
     inputs: ['package-lock.json'],
