@@ -148,7 +148,7 @@ search.allowExamples: Unset, worked examples from the training rows are tried, b
 policies: Descent's replaceable decisions. Each is a name, or your own module.
 policies.sampling: Which training tasks come next, of those that the experiment doesn't choose itself.
 policies.sampling.module: &policy ./file.js#export, your own policy.
-policies.staleness: For a card whose head has moved. guarded keeps it up to 8 versions, reflective gives it a whole trial on the new head, and full always keeps it.
+policies.staleness: For a proposal whose head has moved. guarded keeps it up to 8 versions, reflective gives it a whole trial on the new head, and full always keeps it.
 policies.staleness.module: *policy
 policies.conflict: Which of two rivals in an L1 pool is tried first. Between L2 rivals, the measured effects decide.
 policies.conflict.module: *policy

@@ -4,7 +4,7 @@ import { range } from '../../core/collections';
 import { settle } from '../../core/merge/card';
 import { verifyLedger } from '../../infra/ledger/verify';
 import { FolderStore } from '../../infra/store/folder-store';
-import { signalMerge } from '../../infra/temporal/merge-signal';
+import { signalMerge } from '../../infra/temporal/merge-workflow';
 import { clusterFor } from '../support/cluster';
 import { cardFor, JOIN, ledgerIn, LIBRARY, storeRuns, verdictOn } from '../support/library';
 import { Project } from '../support/project';

@@ -14,7 +14,7 @@ import { minus, NO_USAGE, plus } from '../../../core/budget/usage';
 import type { Hash } from '../../../core/names';
 import { EXPLORATION_PRIORITY, rolloutActivities } from '../../../workflows/activity-proxies';
 import type { ChildInput } from '../../../workflows/child-input';
-import { send } from '../../../workflows/signals';
+import { send } from '../../../workflows/messages';
 import type { Phase } from '../debate/transcript';
 import type { DebatePlan, DebateProgress } from '../messages';
 
