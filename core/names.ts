@@ -38,6 +38,14 @@ export function runWorkflowId(run: RunRef): string {
   return `${run.tenant}/runs/${run.id}`;
 }
 
+/**
+ * What a step's calls are journalled under, if it must find them after its run has started again and has other payers.
+ * Stored journals hold these names: the first release used the step's payer, with the name that `child` had then.
+ */
+export function stepName(run: RunRef, child: string, step: number): string {
+  return `${runWorkflowId(run)}/${child}/${step}`;
+}
+
 export function mergeWorkflowId(library: LibraryRef): string {
   return `${library.tenant}/libraries/${library.name}`;
 }

@@ -6,6 +6,9 @@ import type { GenesisNews } from './events';
 /** What each debater says in a whole debate: an opening, a critique, a revision and a vote. */
 export const SPEECHES = 4;
 
+/** Part of the journal's ids, through `stepName`. */
+export const BREEDING = 'breeding-1';
+
 export interface PopulationSettings {
   generations: number;
   debates: number;
@@ -40,6 +43,8 @@ export interface Census {
 /** A debate before its first turn. With no task it is about the run's question. */
 export interface DebatePlan {
   id: string;
+  /** Its number among the run's debates and breedings, by which its turns are journalled. */
+  step: number;
   population: Hash;
   seats: number[];
   task?: number;

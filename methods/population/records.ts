@@ -60,12 +60,13 @@ declare module '../../core/method/extensions' {
     population: GenesisEvent;
   }
   interface PaidSteps {
-    breed(input: { from: Census }): { census?: Census };
+    breed(input: { from: Census; step: number }): { census?: Census };
     /** Its transcript, unless it was cut short. */
     holdDebate(input: { planned: DebatePlan }): Hash | undefined;
   }
   interface FreeSteps {
-    openPopulation(input: object): Census;
+    /** `steps` counts the run's debates and breedings that are in the ledger. */
+    openPopulation(input: object): Census & { steps: number };
     rateDebates(input: { population: Hash; transcripts: Hash[] }): Census;
   }
 }

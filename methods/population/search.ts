@@ -11,6 +11,8 @@ export interface Breeding {
   /** The generations that the run has completed, and how many of the last had the same champion. */
   completed: number;
   unchallenged: number;
+  /** Its debates and breedings so far. */
+  steps: number;
 }
 
 /** Generation after generation: breed → debate → rate. */
@@ -37,10 +39,11 @@ export async function breedGenerations(search: Search<Breeding>, state: Breeding
     const name = (number: number): string => `${search.runId}-${generation}-${number}`;
     // The population is stored best first.
     if (plan.hasQuestion)
-      return [{ id: name(1), population, seats: [...Array(Math.min(size, plan.debaters)).keys()] }];
+      return [{ id: name(1), step: 1, population, seats: [...Array(Math.min(size, plan.debaters)).keys()] }];
     return seating(size, plan.debaters, plan.debates, seededRandom(settings.seed, 'seats', generation)).map(
       (seats, index) => ({
         id: name(index + 1),
+        step: ++state.steps,
         population,
         seats,
         task: (generation * plan.debates + index) % sizes.train,
@@ -56,12 +59,18 @@ export async function breedGenerations(search: Search<Breeding>, state: Breeding
         : undefined;
   }
 
-  let census = state.census ?? take(await search.ask('openPopulation', {}));
+  async function open(): Promise<Census> {
+    const { steps, ...opened } = await search.ask('openPopulation', {});
+    state.steps = steps;
+    return take(opened);
+  }
+
+  let census = state.census ?? (await open());
   while (search.isOver !== 'ended' && reasonToStop() === undefined) {
     const leader = census.champion?.id;
     if (census.isRated && !plan.hasQuestion) {
-      const from = census;
-      const bred = await search.spend('breed', () => ({ from }), { kind: 'proposal', calls: plan.mutations });
+      const input = { from: census, step: ++state.steps };
+      const bred = await search.spend('breed', () => input, { kind: 'proposal', calls: plan.mutations });
       if (bred?.census === undefined) break;
       census = take(bred.census);
     }

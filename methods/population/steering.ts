@@ -21,6 +21,7 @@ export const populationSteering: Steering = {
       plan,
       completed: state.population?.completed ?? 0,
       unchallenged: 0,
+      steps: 0,
     } satisfies Breeding);
   },
   receive: receiveCensus,

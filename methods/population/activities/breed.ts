@@ -8,19 +8,20 @@ import type { Refusal } from '../../../core/artifacts/rules';
 import { ABRIDGED } from '../../../core/artifacts/splitting';
 import { parseProposal, vetDiff, type Proposal } from '../../../core/artifacts/vetting';
 import type { Paid } from '../../../core/budget/metering';
+import { stepName } from '../../../core/names';
 import { seededRandom } from '../../../core/random';
 import type { Evidence } from '../../../core/search/briefing';
 import { publicTask } from '../../../core/tasks/task';
 import { hashValue } from '../../../infra/store/hashing';
 import { isSameAnswer, type Transcript } from '../debate/transcript';
 import { nextGeneration, withTemplate, type Population } from '../generation';
-import type { Census } from '../messages';
+import { BREEDING, type Census } from '../messages';
 import { breederFor, censusOf, populationSpecOf } from './census';
 
 /** Culls and breeds. Some children have their template rewritten by the proposer, which is what costs. */
 export function breed(
   services: Services,
-  input: PaidInput<{ from: Census }>,
+  input: PaidInput<{ from: Census; step: number }>,
 ): Promise<Paid<{ census?: Census }>> {
   const bred: { census?: Census } = {};
   return paidStep(services, input, bred, async (step) => {
@@ -37,7 +38,7 @@ export function breed(
     const evidence = await lessonIn(step, from);
     for (const { id, promptTemplate } of evidence.length > 0 ? children : []) {
       const request = {
-        id: hashValue([input.terms.payer, id]),
+        id: hashValue([stepName(input.run, BREEDING, input.step), id]),
         artifact,
         contents: { [artifact]: promptTemplate },
         evidence,

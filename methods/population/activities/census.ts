@@ -46,7 +46,10 @@ export async function censusOf(
   };
 }
 
-export async function openPopulation(services: Services, { run }: { run: RunRef }): Promise<Census> {
+export async function openPopulation(
+  services: Services,
+  { run }: { run: RunRef },
+): Promise<Census & { steps: number }> {
   const context = await openRun(services, run);
   const { archive, spec } = context;
   const { artifact, baseModel, breeding, question } = populationSpecOf(context);
@@ -73,7 +76,10 @@ export async function openPopulation(services: Services, { run }: { run: RunRef 
     elders.every(({ debates }) => debates > 0),
   );
   const lastDebate = chronicle.events.findLast((event) => event.kind === 'debate_end');
-  return { ...census, transcript: question === undefined ? lastDebate?.transcript : undefined };
+  const steps = chronicle.events.filter(
+    (event) => ['selection', 'debate_end'].includes(event.kind) && 'run' in event && event.run === run.id,
+  ).length;
+  return { ...census, steps, transcript: question === undefined ? lastDebate?.transcript : undefined };
 }
 
 export async function rateDebates(

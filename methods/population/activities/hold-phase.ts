@@ -17,7 +17,7 @@ import { populationSpecOf } from './census';
 /** One phase of a debate. Each turn is a rollout of the run's agent, and is journalled as any other. */
 export async function holdPhase(
   services: Services,
-  input: PaidInput<{ from: DebatePlan | Hash; settled?: Hash }>,
+  input: PaidInput<{ name: string; from: DebatePlan | Hash; settled?: Hash }>,
 ): Promise<Paid<DebateProgress | undefined>> {
   let progress: DebateProgress | undefined;
   const paid = await paidStep(services, input, undefined, async (step) => {
@@ -27,7 +27,7 @@ export async function holdPhase(
         ? await archive.value<Transcript>(input.from)
         : await open(step, input.from);
     const settled = input.settled === undefined ? undefined : await archive.value<Transcript>(input.settled);
-    const after = await advance(before, await contextFor(step, before), settled);
+    const after = await advance(before, await contextFor(step, input.name, before), settled);
     progress = {
       transcript: await archive.putValue(after),
       next: after.next,
@@ -51,6 +51,7 @@ async function open(step: Step, { id, population, seats, task }: DebatePlan): Pr
 
 async function contextFor(
   step: Step,
+  name: string,
   { id, depth, task: position, question }: Transcript,
 ): Promise<DebateContext> {
   const { spec } = step;
@@ -73,7 +74,7 @@ async function contextFor(
         { ...step, spec: isScored ? spec : { ...spec, scorer: undefined } },
         await storeContents(step, { [artifact]: promptOf(genome) }),
         { ...task, input: text, meta },
-        freshDraw(step.meter.terms.payer, speech, seat),
+        freshDraw(name, speech, seat),
       );
       return {
         ms,

@@ -11,16 +11,18 @@ import { learn } from '../../../core/budget/cost-model';
 import type { Paid, Receipt, Terms } from '../../../core/budget/metering';
 import type { Spend } from '../../../core/budget/resources';
 import { minus, NO_USAGE, plus } from '../../../core/budget/usage';
-import type { Hash } from '../../../core/names';
+import { stepName, type Hash } from '../../../core/names';
 import { EXPLORATION_PRIORITY, rolloutActivities } from '../../../workflows/activity-proxies';
 import type { ChildInput } from '../../../workflows/child-input';
 import { send } from '../../../workflows/messages';
 import type { Phase } from '../debate/transcript';
-import type { DebatePlan, DebateProgress } from '../messages';
+import { BREEDING, type DebatePlan, type DebateProgress } from '../messages';
 
 export interface DebateInput extends Pick<ChildInput, 'scope' | 'settings' | 'rolloutQueue'> {
   /** A sub-debate starts from the opening that its parent wrote. */
   start: DebatePlan | Hash;
+  /** What its turns are journalled under. */
+  name: string;
   terms: Terms;
 }
 
@@ -44,7 +46,7 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
   CancellationScope.current().cancelRequested.catch(() => (isAdjourned = true));
 
   /** Each part pays in a name of its own, out of what the parts before it have left. */
-  async function spend<T>(run: (part: Terms) => Promise<Paid<T>>): Promise<T | undefined> {
+  async function spend<T>(run: (part: Terms, name: string) => Promise<Paid<T>>): Promise<T | undefined> {
     const part = {
       ...terms,
       payer: `${terms.payer}/${++steps}`,
@@ -52,7 +54,7 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
     };
     let paid: Paid<T> | undefined;
     while (!isAdjourned && (paid === undefined || paid.halt?.kind === 'yield')) {
-      const now = await run(part).catch((error: unknown) =>
+      const now = await run(part, `${input.name}/${steps}`).catch((error: unknown) =>
         isCancellation(error) ? undefined : Promise.reject(error as Error),
       );
       if (now === undefined) break;
@@ -75,7 +77,8 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
     if (!isDue(phase)) return;
     const from = progress?.transcript ?? start;
     progress =
-      (await spend((part) => activities.holdPhase({ ...scope, terms: part, from, settled }))) ?? progress;
+      (await spend((part, name) => activities.holdPhase({ ...scope, terms: part, name, from, settled }))) ??
+      progress;
   }
 
   async function holdSubDebate(): Promise<Hash | undefined> {
@@ -83,7 +86,9 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
     const id = `${workflowInfo().workflowId}.${steps}`;
     return child === undefined || !isDue('merge')
       ? undefined
-      : spend((part) => callDebate(id, { ...input, start: child, terms: part }, () => isAdjourned));
+      : spend((part, name) =>
+          callDebate(id, { ...input, start: child, name, terms: part }, () => isAdjourned),
+        );
   }
 
   await hold('propose');
@@ -107,7 +112,14 @@ export function debateStep(
   return ({ planned, terms }) =>
     callDebate(
       `${workflowInfo().workflowId}-debate-${planned.id.split('-').slice(-2).join('-')}-${++dispatches}`,
-      { scope, settings, rolloutQueue, start: planned, terms },
+      {
+        scope,
+        settings,
+        rolloutQueue,
+        start: planned,
+        name: stepName(scope.run, BREEDING, planned.step),
+        terms,
+      },
       () => !isRunning(),
     );
 }
