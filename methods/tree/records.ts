@@ -21,6 +21,8 @@ export interface TreeSpec {
 
 export interface TreeProgress {
   tree: Tree;
+  /** The nodes that were half grown when the run started again. */
+  unfinished?: number[];
   reruns?: Reruns;
 }
 
@@ -76,6 +78,6 @@ declare module '../../core/method/extensions' {
     rerunBest(input: { plan: RerunPlan }): Reruns;
   }
   interface FreeSteps {
-    recoverTree(input: object): Tree;
+    recoverTree(input: object): TreeProgress;
   }
 }

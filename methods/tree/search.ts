@@ -26,6 +26,8 @@ export interface Growing {
   next: number;
   refused: Settlement[];
   refusedInARow: number;
+  /** Nodes to take up again, ahead of new ones. */
+  unfinished: number[];
 }
 
 export interface Rerunning extends RerunPlan {
@@ -35,9 +37,14 @@ export interface Rerunning extends RerunPlan {
 /** After this many, the fault is more likely in the proposer or the evaluator than in the programs. */
 const MOST_FAILURES = 40;
 
-export function newGrowing(settings: TreeSettings, tree: Tree, start: Hash): Growing {
-  const next = 1 + Math.max(0, ...tree.marks.map(({ number }) => number));
-  return { settings, tree, start, next, refused: [], refusedInARow: 0 };
+export function newGrowing(
+  settings: TreeSettings,
+  tree: Tree,
+  start: Hash,
+  unfinished: number[] = [],
+): Growing {
+  const next = 1 + Math.max(0, ...unfinished, ...tree.marks.map(({ number }) => number));
+  return { settings, tree, start, next, refused: [], refusedInARow: 0, unfinished };
 }
 
 /** Each slot grows one node after another: choose → write → run → review → record. */
@@ -47,7 +54,7 @@ export async function growTree(search: Search<Growing>, state: Growing): Promise
   let open = 0;
 
   function planNode(isSeed: boolean): NodePlan {
-    const number = isSeed ? 0 : state.next++;
+    const number = isSeed ? 0 : (state.unfinished.shift() ?? state.next++);
     const move = isSeed
       ? ({ stage: 'seed', parent: null, repairs: 0 } as const)
       : chooseMove(tree, [...growing], settings, seededRandom(search.settings.seed, 'node', number));

@@ -29,12 +29,12 @@ export const treeSteering: Steering = {
   budgeting: ({ tree }) => ({ finalCalls: tree && callsForReruns(tree), hasLongCalls: true }),
   neededSplits: () => [],
   async prepare(state, ask) {
-    state.tree = { tree: await ask('recoverTree', {}) };
+    state.tree = await ask('recoverTree', {});
   },
   steer(state) {
-    const [{ tree }, settings] = partsOf(state);
+    const [{ tree, unfinished }, settings] = partsOf(state);
     const start = required(Object.values(openingOf(state).head)[0], 'program').blob;
-    superviseSearch(state, newGrowing(settings, tree, start));
+    superviseSearch(state, newGrowing(settings, tree, start, unfinished));
   },
   receive(state, news: Growth | Reruns) {
     if ('reruns' in news) return void (partsOf(state)[0].reruns = news);

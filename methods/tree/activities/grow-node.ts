@@ -1,6 +1,7 @@
 import { paidStep, type PaidInput } from '../../../activities/metering/paid-step';
 import type { Services } from '../../../activities/services';
 import type { Paid } from '../../../core/budget/metering';
+import { stepName } from '../../../core/names';
 import { hashValue } from '../../../infra/store/hashing';
 import type { Growth, NodePlan } from '../messages';
 import type { Execution } from '../node';
@@ -11,18 +12,25 @@ import { writeProgram } from './write-program';
 
 /** write → run → review → record. Each reply is journalled, so a node that is taken up again repeats none. */
 export function growNode(services: Services, input: PaidInput<{ plan: NodePlan }>): Promise<Paid<Growth>> {
-  const { place, start } = input.plan;
   const growth: Growth = { marks: [], settlements: [] };
   return paidStep(services, input, growth, async (step) => {
-    const idOf = (part: string): string => hashValue([step.spec.cacheScope, input.terms.payer, part]);
+    const hasSeed = input.plan.start !== step.spec.settings.tree?.blank;
+    const name = stepName(input.run, 'tree-1', input.plan.place.number + Number(hasSeed));
+    const idOf = (...parts: string[]): string => hashValue([step.spec.cacheScope, name, ...parts]);
+    // A run that has started again may have chosen another parent than the journalled reply was written for.
+    const plan = await step.meter.once({ id: idOf('plan'), part: 'plan' }, () => Promise.resolve(input.plan));
+    const { place, start } = plan;
     const written =
       place.stage === 'seed'
         ? { plan: '', code: await step.archive.text(start) }
-        : await writeProgram(step, idOf('write'), input.plan);
+        : await writeProgram(step, idOf('write'), plan);
     if ('outcome' in written) return void growth.settlements.push(written);
 
-    const execution = await execute(step, idOf('run'), written.code);
-    const reviewed = (): Promise<Execution> => review(step, idOf('review'), written.code, execution);
+    // Where the journal had no plan, the same reply may now have made another program, which must be run afresh.
+    const program = 'claimed' in written && written.claimed ? [written.claimed] : [];
+    const execution = await execute(step, idOf('run', ...program), written.code);
+    const reviewed = (): Promise<Execution> =>
+      review(step, idOf('review', ...program), written.code, execution);
     // A score that needs no review is kept before one is asked for, which the budget may not allow.
     const scored = isDecidedByReview(step, execution) ? await reviewed() : execution;
     const record = {

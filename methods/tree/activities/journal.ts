@@ -5,8 +5,8 @@ import type { RunRef } from '../../../core/names';
 import { NodeJournal } from '../infra/node-journal';
 import type { Mark, NodeRecord } from '../node';
 import { recollect, type Brief, type Recollection } from '../prompts';
-import type { TreeSpec } from '../records';
-import { addMark, emptyTree, type Tree } from '../tree';
+import type { TreeProgress, TreeSpec } from '../records';
+import { addMark, emptyTree } from '../tree';
 
 export function treeSpecOf({ spec }: RunContext): TreeSpec {
   return required(spec.tree, 'tree');
@@ -33,10 +33,10 @@ export function recall(context: RunContext, numbers: readonly number[]): Promise
 }
 
 /** Empty, unless Temporal has lost the run and it goes on from the store. */
-export async function recoverTree(services: Services, { run }: { run: RunRef }): Promise<Tree> {
+export async function recoverTree(services: Services, { run }: { run: RunRef }): Promise<TreeProgress> {
   const context = await openRun(services, run);
   const tree = emptyTree();
   for (const number of await journalOf(context).nodes.numbers())
     addMark(tree, markOf(await readNode(context, number)), briefOf(context).direction);
-  return tree;
+  return { tree, unfinished: await journalOf(context).unfinished() };
 }

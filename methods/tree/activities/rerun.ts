@@ -3,6 +3,7 @@ import { paidStep, type PaidInput } from '../../../activities/metering/paid-step
 import type { Services } from '../../../activities/services';
 import { withoutReasoning } from '../../../core/artifacts/reply-text';
 import type { Paid } from '../../../core/budget/metering';
+import { stepName } from '../../../core/names';
 import { hashValue } from '../../../infra/store/hashing';
 import type { RerunPlan, Reruns } from '../messages';
 import { isBetter } from '../node';
@@ -17,7 +18,7 @@ export function rerunBest(services: Services, input: PaidInput<{ plan: RerunPlan
   return paidStep(services, input, done, async (step) => {
     const { brief, evaluator, reporter } = treeSpecOf(step);
     const idOf = (...parts: unknown[]): string =>
-      hashValue([step.spec.cacheScope, input.terms.payer, ...parts]);
+      hashValue([step.spec.cacheScope, stepName(input.run, 'trial-2', 1), ...parts]);
     let winner: { number: number; code: string; score: number } | undefined;
     for (const { number, ...mark } of input.plan.finalists) {
       if (!isBetter(brief.direction, mark.score, winner?.score)) break;
@@ -35,7 +36,7 @@ export function rerunBest(services: Services, input: PaidInput<{ plan: RerunPlan
     const prompt = reportPrompt(brief, await recall(step, input.plan.memory), winner);
     const reply = await askModel(
       step.meter,
-      { id: idOf('report'), part: 'report', opens: 'review' },
+      { id: idOf('report', winner.number), part: 'report', opens: 'review' },
       reporter,
       requestOf(prompt),
     );

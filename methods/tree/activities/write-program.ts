@@ -31,7 +31,11 @@ interface Written {
 }
 
 /** A new program, or the settled proposal that didn't make one. */
-export async function writeProgram(step: Step, id: Hash, plan: NodePlan): Promise<Draft | Settlement> {
+export async function writeProgram(
+  step: Step,
+  id: Hash,
+  plan: NodePlan,
+): Promise<(Draft & { claimed?: Hash }) | Settlement> {
   const { archive, spec } = step;
   const { place } = plan;
   const { artifact } = treeSpecOf(step);
@@ -51,9 +55,10 @@ export async function writeProgram(step: Step, id: Hash, plan: NodePlan): Promis
 
   let refusal = 'refused' in result ? result : undefined;
   if (!('refused' in result)) {
-    const claim = { card: id, episode: place.number };
-    const first = await journalOf(step).claimProgram(shortHash(hashBytes(result.code)), claim);
-    if (first.card === id) return { ...result, plan: clipped(result.plan, MOST_PLAN_CHARS) };
+    const claim = { card: id, episode: place.number, code: hashBytes(result.code) };
+    const first = await journalOf(step).claimProgram(shortHash(claim.code), claim);
+    if (first.card === id && first.episode === place.number)
+      return { ...result, plan: clipped(result.plan, MOST_PLAN_CHARS), claimed: first.code };
     refusal = { refused: 'unchanged', reason: `node ${first.episode} is the same program` };
   }
   const refused = required(refusal, 'refusal');

@@ -7,6 +7,8 @@ import type { NodeRecord } from '../node';
 interface ProgramClaim {
   card: string;
   episode: number;
+  /** The program's hash. Claims of the first release have none. */
+  code?: Hash;
 }
 
 /** What the store holds of one tree. */
@@ -32,6 +34,17 @@ export class NodeJournal {
 
   async recordAnalysis(node: number, analysis: string): Promise<void> {
     await this.archive.create(`${this.folder}/analyses/${node}`, analysis);
+  }
+
+  /** The nodes that have a program, and no record yet. */
+  async unfinished(): Promise<number[]> {
+    const numbers = new Set<number>();
+    for (const name of await this.archive.list(`${this.folder}/screens`)) {
+      const claim = await this.archive.read<ProgramClaim>(`${this.folder}/screens/${name}`);
+      if (claim) numbers.add(claim.episode);
+    }
+    for (const number of await this.nodes.numbers()) numbers.delete(number);
+    return [...numbers].sort((a, b) => a - b);
   }
 
   /** The node that first wrote a program: `node`, if none had. */
