@@ -23,20 +23,29 @@ function packedDatabase({ folder, home }) {
   return readFileSync(file, 'latin1').replaceAll(folder, '_'.repeat(folder.length));
 }
 
-export function storeHome(label, project, printed) {
+/** The home's files by their paths in the project, as Latin-1. */
+export function packedHome(project) {
   const files = filesUnder(project.home)
     .map((path) => [relative(project.folder, path), readFileSync(path).toString('latin1')])
     .filter(([path]) => /^\.ratchet\/(store\/default\/|temporal\/initialised$)/.test(path))
     .concat([['.ratchet/temporal/temporal.db', packedDatabase(project)]]);
-  const content = JSON.stringify({ files: Object.fromEntries(files), printed });
+  return Object.fromEntries(files);
+}
+
+export function unpack(project, files) {
+  for (const [path, content] of Object.entries(files))
+    writeFiles(project.folder, { [path]: Buffer.from(content, 'latin1') });
+}
+
+export function storeHome(label, project, printed) {
+  const content = JSON.stringify({ files: packedHome(project), printed });
   writeFileSync(join(FOLDER, `${label}.json.br`), brotliCompressSync(content));
 }
 
 export function openHome(label, env) {
   const { files, printed } = JSON.parse(brotliDecompressSync(readFileSync(join(FOLDER, `${label}.json.br`))));
   const project = new Project({}, env);
-  for (const [path, content] of Object.entries(files))
-    writeFiles(project.folder, { [path]: Buffer.from(content, 'latin1') });
+  unpack(project, files);
   return { project, printed };
 }
 
