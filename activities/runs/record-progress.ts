@@ -75,7 +75,7 @@ async function notify(services: Services, { run, library, number, record }: Prog
     ...THROUGH_OUTAGES,
     retries: NOTICE_ATTEMPTS - 1,
     delay: (attempt) => 500 * 2 ** attempt,
-  }).catch((failure: unknown) =>
-    Context.current().log.warn('A notice failed', { error: messageOf(failure) }),
-  );
+  }).catch((failure: unknown) => {
+    Context.current().log.warn('A notice failed', { error: messageOf(failure) });
+  });
 }

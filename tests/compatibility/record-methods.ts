@@ -51,6 +51,7 @@ test('records a home and its backup', async () => {
   }
 
   const list = await project.json('list');
+  expect(list.filter(({ status }) => status === 'paused')).toHaveLength(Object.keys(answered).length / 2);
   await project.json('backup backup.tar');
   const backup = { 'backup.tar': readFileSync(join(project.folder, 'backup.tar'), 'latin1') };
   const content = JSON.stringify({ home: packedHome(project), backup, list, answered });

@@ -36,7 +36,8 @@ export async function startChildOf(state: RunState, child: Child, grant: Grant):
   const { assignment, guidance, start } = child;
   if (assignment && assignment.purpose !== 'recheck') {
     const args = { ...input, assignment, msPerChar: msPerChar(state.search.durations) };
-    return void (await startChild(trial, { ...options, args: [args] }));
+    await startChild(trial, { ...options, args: [args] });
+    return;
   }
   const waiting = start === undefined ? state.search.waiting : undefined;
   delete state.search.waiting;
