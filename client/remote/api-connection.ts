@@ -50,9 +50,11 @@ export class ApiConnection {
           {},
           { headers: lastId ? { 'last-event-id': lastId } : {}, signal, bodyTimeout: STREAM_SILENCE_MS },
         );
+        // It repeats the body's errors, even the one of hanging up, when the loop no longer listens.
+        const lines = createInterface({ input: body }).on('error', () => undefined);
         try {
           let id = lastId;
-          for await (const line of createInterface({ input: body })) {
+          for await (const line of lines) {
             if (line.startsWith('id: ')) id = line.slice(4);
             if (!line.startsWith('data: ')) continue;
             const event = JSON.parse(line.slice(6)) as T;
