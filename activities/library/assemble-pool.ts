@@ -18,12 +18,14 @@ import { fuseWhileFitting } from '../../core/merge/fusion';
 import type { Candidate } from '../../core/merge/messages';
 import { decideStaleness, type StalenessDecision } from '../../core/merge/staleness';
 import type { Hash, RunRef } from '../../core/names';
-import type { ModuleRef } from '../../core/run/spec';
 import { Ledger } from '../../infra/ledger/ledger';
-import { askPolicy, ruling, type Ruling } from '../policies/ruling';
+import { askPolicy, POLICY_SECONDS } from '../policies/ask-policy';
+import { ruling, type Ruling } from '../policies/ruling';
 import { openRun, readContents, type RunContext } from '../runs/run-context';
 import type { Services } from '../services';
 import { diffOf, stageCandidate } from './cards';
+
+const FEWEST_SECONDS = 5;
 
 /** Cards that are neither chosen nor dropped wait for a later trial. At least one is always one or the other. */
 export interface Assembly {
@@ -62,7 +64,7 @@ export function assemblePool(
     const ranked =
       typeof policies.conflict === 'string'
         ? rankContenders(policies.conflict, entrants)
-        : await select('conflict', policies.conflict, entrants);
+        : await select(context, 'conflict', entrants);
     // The other cards were written for the old contract, so a breaking one is tried alone.
     const winners = resolveConflicts(
       ranked[0]?.diff.breaking ? ranked.slice(0, 1) : ranked.filter(({ diff }) => !diff.breaking),
@@ -70,7 +72,7 @@ export function assemblePool(
     const wanted =
       typeof policies.fusion === 'string'
         ? winners.slice(0, policies.fusion === 'none' ? 1 : undefined)
-        : await select('fusion', policies.fusion, winners);
+        : await select(context, 'fusion', winners);
     // Two passages may overlap without sharing a key.
     const fits = (diff: Diff): boolean =>
       vetResult(diff, contents, artifacts) === undefined &&
@@ -102,7 +104,7 @@ export async function restage(
 
 async function sortOut(
   context: RunContext,
-  { head, declarations }: { head: Head; declarations: Record<string, Declaration> },
+  { head, cards, declarations }: { head: Head; cards: Card[]; declarations: Record<string, Declaration> },
   contents: Contents,
   card: Card,
 ): Promise<Entrant | Settlement> {
@@ -127,7 +129,11 @@ async function sortOut(
   // These would never land in a busy library if other artifacts' commits counted against them.
   const lag = lagBehind(head, diff.breaking || !card.proof ? pick(card.base, relied) : card.base);
   const isOvertaken = overwrites(contents, diff, artifacts);
-  const decision = await staleness(context, diff, lag, isOvertaken);
+  const decision = await staleness(
+    context,
+    { lag, overwrites: isOvertaken, breaking: diff.breaking },
+    cards.length,
+  );
   if (decision === 'drop') {
     return isOvertaken
       ? drop('conflict', 'the text that it rewrites has been rewritten since')
@@ -149,35 +155,33 @@ async function isCommitted({ archive, spec }: RunContext, { id }: Card): Promise
   return false;
 }
 
+/** The library waits for the answers, so a pool's cards share the policy's time. */
 async function staleness(
-  { spec }: RunContext,
-  { breaking }: Diff,
-  lag: number,
-  overwrites: boolean,
+  context: RunContext,
+  request: Parameters<typeof decideStaleness>[1],
+  cards: number,
 ): Promise<StalenessDecision> {
-  const policy = spec.policies.staleness;
-  const request = { lag, overwrites, breaking };
+  const policy = context.spec.policies.staleness;
   if (typeof policy === 'string') return decideStaleness(policy, request);
-  if (lag === 0) return 'keep';
-  return (
-    await askPolicy(
-      'staleness',
-      policy,
-      request,
-      z.object({ decision: choice(['keep', 'rescreen', 'drop']) }),
-    )
-  ).decision;
+  if (request.lag === 0) return 'keep';
+  const schema = z.object({ decision: choice(['keep', 'rescreen', 'drop']) });
+  const seconds = Math.max(FEWEST_SECONDS, Math.ceil(POLICY_SECONDS / cards));
+  return (await askPolicy(context, 'staleness', request, schema, seconds)).decision;
 }
 
 /** A user's policy names the cards that it wants, best first. */
-async function select(name: string, policy: ModuleRef, entrants: Entrant[]): Promise<Entrant[]> {
+async function select(
+  context: RunContext,
+  name: 'conflict' | 'fusion',
+  entrants: Entrant[],
+): Promise<Entrant[]> {
   const cards = entrants.map(({ id, diff, gain }) => ({ id, gain, edits: diff.edits }));
   const id = z
     .string()
     .refine((given) => entrants.some((entrant) => entrant.id === given), 'is not the id of one of the cards');
   const reply = await askPolicy(
+    context,
     name,
-    policy,
     { cards },
     z.object({ cards: z.array(id).min(1, 'must name at least one card') }),
   );

@@ -10,6 +10,7 @@ import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '
 import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
 import { steeringOf } from '../../methods/registry';
+import { checkUploadedPolicies } from '../policies/ask-policy';
 import { ruling, type Ruling } from '../policies/ruling';
 import { openRun } from '../runs/run-context';
 import type { Services } from '../services';
@@ -20,11 +21,13 @@ export function planOpening(
   { run, library }: { run: RunRef; library: LibraryState },
 ): Promise<Ruling<{ opening: Opening; entry?: OpenEntry }>> {
   return ruling(async () => {
-    const { archive, records, spec } = await openRun(services, run);
+    const context = await openRun(services, run);
+    const { archive, records, spec } = context;
     if (spec.notify) services.allowList.assertUrl(spec.notify.http);
     // A run that joins again must not put its file over what has been committed since.
     const earlier = await records.opening();
     if (earlier) return { opening: earlier };
+    await checkUploadedPolicies(context);
 
     const declarations = mapValues(spec.artifacts, declarationOf);
     const problem = disagreement(library, declarations);

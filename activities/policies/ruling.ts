@@ -1,8 +1,6 @@
 import type { z } from 'zod';
 import { describeProblem, explain } from '../../core/config/explain';
 import { AccessError, InputError, OperationError } from '../../core/errors';
-import type { ModuleRef } from '../../core/run/spec';
-import { callModuleHook } from '../../infra/hooks/module-hook';
 
 /** An answer, or why trying again would be of no use. The history records it either way. */
 export type Ruling<T> = { value: T } | { failure: string };
@@ -25,20 +23,4 @@ export function checkReply<T>(schema: z.ZodType<T>, reply: unknown, who: string)
     describeProblem({ ...problem, path: ['reply', ...problem.path] }),
   );
   throw new InputError(`${who} gave a malformed reply (${problems.slice(0, 3).join('; ')})`);
-}
-
-export async function askPolicy<T>(
-  name: string,
-  module: ModuleRef,
-  request: unknown,
-  schema: z.ZodType<T>,
-): Promise<T> {
-  const who = `policies.${name} (${module.path})`;
-  const outcome = await callModuleHook(
-    { ...module, timeoutSeconds: 60 },
-    request,
-    new AbortController().signal,
-  );
-  if ('crash' in outcome) throw new InputError(`${who} failed: ${outcome.crash}`);
-  return checkReply(schema, outcome.reply, who);
 }

@@ -1,18 +1,12 @@
 // Users' own sampling and acceptance policies. The built-in ones are pure, and run in the workflow.
 import { z } from 'zod';
 import { choice } from '../../core/config/building-blocks';
-import type { ModuleRef, PolicySpecs } from '../../core/run/spec';
 import type { SamplingRequest } from '../../core/search/sampling';
 import type { AcceptanceRequest, Decision } from '../../core/trial/acceptance';
 import { openScope, type RunScope } from '../runs/run-context';
 import type { Services } from '../services';
-import { askPolicy, ruling, type Ruling } from './ruling';
-
-async function moduleOf(services: Services, scope: RunScope, name: keyof PolicySpecs): Promise<ModuleRef> {
-  const policy = (await openScope(services, scope)).spec.policies[name];
-  if (typeof policy === 'string') throw new Error(`policies.${name} is built in`);
-  return policy;
-}
+import { askPolicy } from './ask-policy';
+import { ruling, type Ruling } from './ruling';
 
 export function chooseTasks(
   services: Services,
@@ -21,8 +15,7 @@ export function chooseTasks(
   const { count, size } = input.request;
   const schema = z.object({ tasks: z.array(z.int().min(0).lt(size)).min(1).max(count) });
   return ruling(
-    async () =>
-      (await askPolicy('sampling', await moduleOf(services, input, 'sampling'), input.request, schema)).tasks,
+    async () => (await askPolicy(await openScope(services, input), 'sampling', input.request, schema)).tasks,
   );
 }
 
@@ -33,7 +26,6 @@ export function decideAcceptance(
   const schema = z.object({ decision: choice(['accept', 'reject', 'unsure', 'continue']) });
   return ruling(
     async () =>
-      (await askPolicy('acceptance', await moduleOf(services, input, 'acceptance'), input.request, schema))
-        .decision,
+      (await askPolicy(await openScope(services, input), 'acceptance', input.request, schema)).decision,
   );
 }

@@ -34,7 +34,7 @@ export async function openRun(services: Services, run: RunRef): Promise<RunConte
   const records = new RunRecords(archive, run.id);
   const spec = required(await records.spec(), `run ${run.id} in this worker's store`);
   for (const policy of Object.values(spec.policies))
-    if (typeof policy !== 'string') services.allowList.assertModule(policy.path);
+    if (typeof policy !== 'string' && 'path' in policy) services.allowList.assertModule(policy.path);
   return { services, archive, records, spec };
 }
 

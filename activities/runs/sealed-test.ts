@@ -8,7 +8,8 @@ import { isOfFamily } from '../../core/run/spec';
 import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
 import { hashValue } from '../../infra/store/hashing';
 import { SCORING } from '../../methods/registry/activities';
-import { askPolicy, ruling } from '../policies/ruling';
+import { askPolicy } from '../policies/ask-policy';
+import { ruling } from '../policies/ruling';
 import type { Services } from '../services';
 import { openRun } from './run-context';
 
@@ -33,7 +34,8 @@ export async function concludeTest(
   services: Services,
   { run, tested, trial, recorded }: TestInput,
 ): Promise<{ test?: TestResult; promote: boolean; failure?: string }> {
-  const { archive, records, spec } = await openRun(services, run);
+  const context = await openRun(services, run);
+  const { archive, records, spec } = context;
   const rows = trial === undefined ? [] : await records.results(trial);
   const pairs = rows.map(({ before, after }) => ({
     before: required(before, 'before').score,
@@ -52,7 +54,7 @@ export async function concludeTest(
   if (typeof policy === 'string') return { test, promote: policy === 'confirmed' };
 
   const answer = await ruling(() =>
-    askPolicy('promotion', policy, { test }, z.object({ promote: z.boolean() })),
+    askPolicy(context, 'promotion', { test }, z.object({ promote: z.boolean() })),
   );
   return 'value' in answer
     ? { test, promote: answer.value.promote }

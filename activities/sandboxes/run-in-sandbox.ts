@@ -1,9 +1,9 @@
-import { limitsIn } from '../../core/config/sandbox';
+import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError, required } from '../../core/errors';
 import { crashOf } from '../../infra/hooks/command-hook';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../infra/hooks/outcome';
 import { assertAllowed, chooseEnvironment } from '../../infra/sandbox/choose-environment';
-import type { Job, JobResult, SandboxEnvironment } from '../../infra/sandbox/sandbox';
+import type { Job, JobResult, Sandbox, SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import type { RunContext } from '../runs/run-context';
 
 const pinned = new WeakMap<RunContext['spec'], SandboxEnvironment>();
@@ -38,6 +38,15 @@ export async function runInSandbox(
   const { config } = required(context.spec.sandbox, 'sandbox');
   const environment = required(await environmentOf(context), 'environment');
   assertAllowed(environment);
+  return runJob(context.services.sandbox, environment, config, command);
+}
+
+export async function runJob(
+  sandbox: Sandbox,
+  environment: SandboxEnvironment,
+  config: SandboxConfig,
+  command: Command,
+): Promise<JobResult & { crash?: string }> {
   const { timeoutSeconds = config.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS, env, ...given } = command;
   const job = {
     stdin: '',
@@ -48,6 +57,6 @@ export async function runInSandbox(
     env: { ...env, ...config.env },
     timeoutMs: timeoutSeconds * 1000,
   };
-  const result = await context.services.sandbox.run(job);
+  const result = await sandbox.run(job);
   return { ...result, crash: crashOf(result, job) };
 }

@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import type { ModuleHook } from '../../core/config/hooks';
-import type { HookSpec, ModuleRef } from '../../core/run/spec';
+import { omit } from 'es-toolkit/object';
+import type { CommandHook, ModuleHook } from '../../core/config/hooks';
+import type { CommandSpec, HookSpec, ModuleRef } from '../../core/run/spec';
 import { readBytes } from '../../infra/data/text-file';
 import type { Fleet } from '../../infra/fleet/presence';
 import { hashBytes } from '../../infra/store/hashing';
@@ -59,44 +60,52 @@ async function inWorker(
   return { path: realpathSync(path), exportName, digest: hashBytes(content) };
 }
 
+/** A policy has no workspace, so its files are always the originals. */
 export async function planPolicyModule(
   planning: RolePlanning,
   field: string,
-  reference: string,
-): Promise<ModuleRef> {
-  const module = await inWorker(planning, field, reference);
-  if (module) return module;
-  throw planning.loaded.errorAt(
-    field,
-    "on a cluster, a policy must be a module in the workers' RATCHET_ALLOW_MODULES",
-  );
+  { module, files = [] }: { module: string; files?: string[] },
+): Promise<ModuleRef | CommandSpec> {
+  const installed = await inWorker(planning, field, module);
+  return installed ?? uploadFunction({ ...planning, artifacts: {} }, field, { module, files });
 }
 
-/** A module that the workers don't have is uploaded with what it imports, and runs in a sandbox. */
 export async function planModuleHook(
   planning: RolePlanning,
   role: string,
-  { module, files, ...options }: ModuleHook,
+  hook: ModuleHook,
 ): Promise<HookSpec> {
-  const installed = await inWorker(planning, role, module);
-  if (installed) return { kind: 'module', ...options, ...installed };
+  const installed = await inWorker(planning, role, hook.module);
+  if (installed === undefined) return uploadFunction(planning, role, hook);
+  return { kind: 'module', ...omit(hook, ['module', 'files']), ...installed };
+}
 
+/** A module that the workers don't have is uploaded with what it imports, and runs in a sandbox. */
+async function uploadFunction(
+  planning: RolePlanning,
+  role: string,
+  { module, files, ...options }: ModuleHook,
+): Promise<CommandSpec> {
+  const { folder } = planning.loaded;
   const { file, exportName } = partsOf(module);
-  const imported = await atField(planning.loaded, `${role}.module`, () =>
-    withImports(resolve(planning.loaded.folder, file)),
-  );
+  const imported = await atField(planning.loaded, `${role}.module`, () => withImports(resolve(folder, file)));
   // It says whether a .js file is an ES module.
-  const manifests = [resolve(planning.loaded.folder, 'package.json')].filter(isFileAt);
-  const paths = [...imported, ...manifests, ...files.map((given) => resolve(planning.loaded.folder, given))];
-  // Under one folder, so that they keep their places relative to each other.
-  let { folder } = planning.loaded;
-  while (paths.some((path) => relative(folder, path).startsWith('..'))) folder = dirname(folder);
-  const command = ['node', '-e', RUNNER, '--', resolve(planning.loaded.folder, file), exportName];
-  const planned = await planCommand({ ...planning, loaded: { ...planning.loaded, folder } }, role, {
+  const manifests = [resolve(folder, 'package.json')].filter(isFileAt);
+  const planned = await planProgram(planning, role, {
     ...options,
-    command,
-    io: 'json',
-    files: paths,
+    command: ['node', '-e', RUNNER, '--', resolve(folder, file), exportName],
+    files: [...imported, ...manifests, ...files.map((given) => resolve(folder, given))],
   });
   return { ...planned, label: module };
+}
+
+/** Its files, whose paths are absolute, go under one folder, so that they keep their places relative to each other. */
+export function planProgram(
+  planning: RolePlanning,
+  role: string,
+  hook: Omit<CommandHook, 'io'>,
+): Promise<CommandSpec> {
+  let { folder } = planning.loaded;
+  while (hook.files.some((path) => relative(folder, path).startsWith('..'))) folder = dirname(folder);
+  return planCommand({ ...planning, loaded: { ...planning.loaded, folder } }, role, { ...hook, io: 'json' });
 }

@@ -122,7 +122,7 @@ export async function planPolicies(
   if (fusion === 'model' && proposer && !canMerge)
     throw loaded.errorAt('policies.fusion', '"model" needs a proposer that is a model');
   const planned = await mapValuesAsync({ fusion, ...others }, async (policy, name) =>
-    typeof policy === 'string' ? policy : planPolicyModule(planning, `policies.${name}`, policy.module),
+    typeof policy === 'string' ? policy : planPolicyModule(planning, `policies.${name}`, policy),
   );
   return planned as PolicySpecs;
 }

@@ -33,8 +33,11 @@ export function planSandbox(
     ...Object.values(artifacts).flatMap(({ tests = [] }) => tests.slice(0, 1)),
     ...(callees(roles).some(hasShell) ? ['sh'] : []),
   ];
+  const uploadsPolicy = Object.values(roles.policies).some(
+    (each) => typeof each !== 'string' && 'command' in each,
+  );
   // A relative path is in the workspace or among the hook's files, and not in the image.
-  if (programs.length > 0)
+  if (programs.length > 0 || (sandbox && uploadsPolicy))
     return {
       config: sandbox ?? {},
       programs: [...new Set(programs)].filter((name) => /^\/|^[^/]+$/.test(name)),

@@ -10,7 +10,7 @@ import { callees } from '../../methods/registry';
 export async function checkModules(roles: Roles): Promise<void> {
   const modules: ModuleRef[] = [
     ...callees(roles).flatMap(([, callee]) => (callee.kind === 'module' ? [callee] : [])),
-    ...Object.values(roles.policies).filter((policy) => typeof policy !== 'string'),
+    ...Object.values(roles.policies).filter((policy) => typeof policy !== 'string' && 'path' in policy),
   ];
   for (const module of modules) await loadFunction(module);
 }

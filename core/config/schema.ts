@@ -65,7 +65,7 @@ export const budgetSchema = section({
 export const concurrencySchema = count.max(MAX_CONCURRENCY, `must be at most ${MAX_CONCURRENCY}`);
 
 function policy<const Names extends readonly [string, ...string[]]>(names: Names) {
-  return z.union([choice(names), section({ module: text })], {
+  return z.union([choice(names), section({ module: text, files: z.array(text).optional() })], {
     error: `must be one of ${names.join(', ')}, or {module: ./file.js#export}`,
   });
 }

@@ -43,7 +43,10 @@ export type ScorerSpec =
 
 export type ProposerSpec = { kind: 'examples' } | (ModelSpec & { contextTokens: number }) | HookSpec;
 
-export type PolicySpecs = { [Name in keyof Policies]-?: Extract<Policies[Name], string> | ModuleRef };
+/** A user's own policy: a module that the workers have, or one that was uploaded and runs in a sandbox. */
+export type OwnPolicy = ModuleRef | CommandSpec;
+
+export type PolicySpecs = { [Name in keyof Policies]-?: Extract<Policies[Name], string> | OwnPolicy };
 
 export interface ArtifactSpec extends Declaration, ArtifactRules {
   /** The content of its file, or its `initial` text, when the run began. */

@@ -148,16 +148,22 @@ search.allowExamples: Unset, worked examples from the training rows are tried, b
 policies: Descent's replaceable decisions. Each is a name, or your own module.
 policies.sampling: Which training tasks come next, of those that the experiment doesn't choose itself.
 policies.sampling.module: &policy ./file.js#export, your own policy.
+policies.sampling.files: &policyFiles Files that it needs, and that an upload would miss.
 policies.staleness: For a proposal whose head has moved. guarded keeps it up to 8 versions, reflective gives it a whole trial on the new head, and full always keeps it.
 policies.staleness.module: *policy
+policies.staleness.files: *policyFiles
 policies.conflict: Which of two rivals in an L1 pool is tried first. Between L2 rivals, the measured effects decide.
 policies.conflict.module: *policy
+policies.conflict.files: *policyFiles
 policies.fusion: union commits edits together, model also folds added instructions into one text at the end, and none commits one at a time. By default model with a model proposer, else union.
 policies.fusion.module: *policy
+policies.fusion.files: *policyFiles
 policies.acceptance: sequential commits what the experiment has proven, and stops a trial early. fixed, or a module, gives every commit a trial.
 policies.acceptance.module: *policy
+policies.acceptance.files: *policyFiles
 policies.promotion: confirmed moves stable after a confirmed gain, and manual leaves it.
 policies.promotion.module: *policy
+policies.promotion.files: *policyFiles
 
 evaluator: For a tree. An OpenEvolve evaluator or a hook. Without one, the program measures itself.
 evaluator.openevolve: The evaluator's Python file.
