@@ -8,7 +8,7 @@ import type { LoadedConfig } from '../config/load-config';
 /** The words of a hook's config that may name its files. */
 function filesOf(hook: unknown): string[] {
   if (!isRecord(hook)) return [];
-  return [hook.module, hook.command, hook.files, hook.openevolve]
+  return [hook.module, hook.command, hook.files, hook.openevolve, hook.adapter]
     .flat()
     .filter((word) => typeof word === 'string')
     .map((word) => word.replace(/#[\w$]+$/, ''));
@@ -22,7 +22,7 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
     ["the oracle's scorer", filesOf(oracle?.scorer)],
     ['the evaluator', filesOf(evaluator)],
     ['a policy', Object.values(policies).flatMap(filesOf)],
-    ['the data', [data.path, data.train, data.validation, data.test]],
+    ['the data', [data.path, data.train, data.validation, data.test, ...filesOf(data.benchmark)]],
     ['the config', [loaded.file]],
   ];
   const files = judges.flatMap(([what, given]) =>

@@ -14,6 +14,7 @@ import { readTable, tasksOf } from '../../infra/data/read-tasks';
 import { columnKey, type Table } from '../../infra/data/table';
 import type { Archive } from '../../infra/store/archive';
 import { atField, type LoadedConfig } from '../config/load-config';
+import { benchmarkTables } from '../trials/benchmark-data';
 import { artifactHolding } from './layer-zero';
 import { TaskFiles } from './task-files';
 
@@ -45,7 +46,14 @@ const TRAINING_FILE_RATIOS: SplitRatios = { train: 2 / 3, validation: 1 / 3, tes
 
 export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<PlannedData> {
   const { data } = loaded.config;
-  const sources = await readSources(loaded, needs);
+  const { agent = {} } = loaded.config;
+  const { benchmark } = data;
+  const listed =
+    benchmark &&
+    (await atField(loaded, 'data.benchmark', () =>
+      benchmarkTables(loaded.folder, benchmark, 'evolvable' in agent),
+    ));
+  const sources = listed ? sourcesOf(loaded, needs, listed.tables) : await readSources(loaded, needs);
   const fingerprint = createHash('sha256');
   let tasks: StoredTask[] = [];
   let identityColumns: string[] = needs.identityColumns;
@@ -53,7 +61,7 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
   for (const { table, split } of sources) {
     const folder = isAbsolute(table.source) ? dirname(table.source) : undefined;
     if (table.rows.length === 0) throw loaded.errorAt('data', `${table.source} has no rows`);
-    const columns = chooseColumns(table, data);
+    const columns = chooseColumns(table, { ...data, ...listed?.columns });
     if (needs.checkExpected && columns.expected === undefined) {
       throw loaded.errorAt(
         'data.expected',
@@ -97,7 +105,10 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
       .map((task) => ({ ...task, split: splits.get(task.identity) }));
   return {
     tasks,
-    ratios: data.train === undefined ? (data.split ?? DEFAULT_RATIOS) : TRAINING_FILE_RATIOS,
+    ratios:
+      data.train === undefined && sources.length === 1
+        ? (data.split ?? DEFAULT_RATIOS)
+        : TRAINING_FILE_RATIOS,
     identityColumns,
     fingerprint: fingerprint.digest('hex'),
     warnings: sources.flatMap(({ table }) => table.warnings),
@@ -145,14 +156,19 @@ async function attachFiles(
   }
 }
 
-async function readSources(
-  loaded: LoadedConfig,
-  { home, splits }: DataNeeds,
-): Promise<{ table: Table; split?: Split }[]> {
-  const { data, confirm } = loaded.config;
+interface Source {
+  table: Table;
+  split?: Split;
+}
+
+async function readSources(loaded: LoadedConfig, needs: DataNeeds): Promise<Source[]> {
+  const { data } = loaded.config;
   const given = (['path', 'train', 'rows', 'huggingface'] as const).filter((key) => data[key] !== undefined);
   if (given.length !== 1)
-    throw loaded.errorAt('data', 'needs exactly one of path, train (with test), rows and huggingface');
+    throw loaded.errorAt(
+      'data',
+      'needs exactly one of path, train (with test), rows, huggingface and benchmark',
+    );
   const stray = (data.train === undefined ? (['validation', 'test'] as const) : (['split'] as const)).find(
     (key) => data[key],
   );
@@ -166,16 +182,34 @@ async function readSources(
   if (data.rows) return [{ table: tableOfObjects('data.rows', numberedRows(data.rows)) }];
   if (data.huggingface) {
     const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
-    return [{ table: await fetchHuggingFace(data.huggingface, join(home, 'cache', 'huggingface')) }];
+    return [{ table: await fetchHuggingFace(data.huggingface, join(needs.home, 'cache', 'huggingface')) }];
   }
-  if (data.test === undefined && confirm && !splits)
-    throw loaded.errorAt('data.test', 'is missing. Give a test file, or set "confirm: false".');
+  const tables: Partial<Record<Split, Table>> = {};
+  for (const split of ['train', 'validation', 'test'] as const)
+    if (data[split] !== undefined) tables[split] = await file(split);
+  return sourcesOf(loaded, needs, tables);
+}
+
+/** Training rows are divided among the splits that have none, except that only a benchmark's become test rows. */
+function sourcesOf(
+  { config: { data, confirm }, errorAt }: LoadedConfig,
+  { splits }: DataNeeds,
+  { train, validation, test }: Partial<Record<Split, Table>>,
+): Source[] {
+  const table = required(train, 'train');
+  if (data.benchmark && !validation && !test) return [{ table }];
+  if (data.split) throw errorAt('data.split', "can't be used with a benchmark that has splits of its own");
+  if (!test && confirm && !splits)
+    throw data.benchmark
+      ? errorAt(
+          'data.benchmark',
+          'it has no test tasks. Name their split in "splits", or set "confirm: false".',
+        )
+      : errorAt('data.test', 'is missing. Give a test file, or set "confirm: false".');
   return [
-    { table: await file('train'), split: data.validation === undefined ? undefined : 'train' },
-    ...(data.validation === undefined
-      ? []
-      : [{ table: await file('validation'), split: 'validation' as const }]),
-    ...(data.test === undefined ? [] : [{ table: await file('test'), split: 'test' as const }]),
+    { table, split: validation && 'train' },
+    ...(validation ? [{ table: validation, split: 'validation' as const }] : []),
+    ...(test ? [{ table: test, split: 'test' as const }] : []),
   ];
 }
 

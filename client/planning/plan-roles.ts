@@ -10,6 +10,7 @@ import { DEFAULT_RUBRIC } from '../../core/scorers/judge';
 import { setting } from '../../infra/host/settings';
 import { PROVIDERS } from '../../infra/models/providers';
 import type { LoadedConfig } from '../config/load-config';
+import { planBridgedHook } from '../trials/bridged-hooks';
 import { planCommand, planPreset, type RolePlanning } from './plan-command';
 import { planModuleHook, planPolicyModule } from './plan-module';
 
@@ -22,12 +23,17 @@ type Role = keyof typeof DEFAULT_MAX_TOKENS;
 export async function planRoles(planning: RolePlanning, evolves: boolean): Promise<Roles> {
   const { loaded } = planning;
   const agent = required(loaded.config.agent, 'agent');
+  const { benchmark } = loaded.config.data;
   const proposer = evolves ? await planProposer(planning) : undefined;
   return {
     agent: isModel(agent)
       ? await planModel(loaded, 'agent', agent)
-      : await planHook(planning, 'agent', agent),
-    scorer: await planScorer(planning, loaded.config.scorer),
+      : await ('evolvable' in agent
+          ? planBridgedHook(planning, 'agent', { ...agent, module: agent.evolvable })
+          : planHook(planning, 'agent', agent)),
+    scorer: await (benchmark
+      ? planBridgedHook(planning, 'benchmark', { ...benchmark, module: benchmark.adapter })
+      : planScorer(planning, loaded.config.scorer)),
     oracle:
       evolves && loaded.config.oracle?.scorer
         ? await planScorer(planning, loaded.config.oracle.scorer)

@@ -6,9 +6,10 @@ import type { Fleet } from '../../infra/fleet/presence';
 import { watchingReads } from '../../infra/host/file-access';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
-import { checkConfig, type ConfigSource } from '../config/load-config';
+import { atField, checkConfig, type ConfigSource } from '../config/load-config';
 import { workersHave } from '../planning/plan-module';
 import { nameFrom, planRun, type PlanOptions } from '../planning/plan-run';
+import { withTasks } from '../trials/benchmark-data';
 
 export interface Upload {
   config: unknown;
@@ -55,10 +56,17 @@ export async function uploadOf(
   };
 }
 
-/** The server fetches no data set, since it has neither the user's token nor, perhaps, a way out. */
+/** The server runs no uploaded code. It fetches no data set, since it has neither the user's token nor, perhaps, a way out. */
 async function withRowsFetched(source: ConfigSource, home: string): Promise<ConfigSource> {
-  const { huggingface } = checkConfig(source).config.data;
-  if (huggingface === undefined || !isRecord(source.value)) return source;
+  const loaded = checkConfig(source);
+  const { huggingface, benchmark } = loaded.config.data;
+  if (!isRecord(source.value)) return source;
+  if (benchmark) {
+    const listed = await atField(loaded, 'data.benchmark', () => withTasks(source.folder, benchmark));
+    const data = { ...(source.value.data as object), benchmark: listed };
+    return { ...source, value: { ...source.value, data } };
+  }
+  if (huggingface === undefined) return source;
   const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
   const rows = (await fetchHuggingFace(huggingface, join(home, 'cache', 'huggingface'))).rows.map(
     ({ cells }) => cells,

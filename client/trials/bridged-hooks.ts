@@ -1,96 +1,78 @@
-// Module references as command hooks, since an agent that loads evolved files must run in a sandbox.
+// An Evolvable or a BenchmarkAdapter as a command, since whatever loads evolved files must run in a sandbox.
+import { readFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import type { CommandHook } from '../../core/config/hooks';
-import { InputError } from '../../core/errors';
-import { isWithin } from '../../core/files/paths';
-import { isRecord } from '../../core/json';
-import { isFileAt } from '../planning/plan-command';
-import { partsOf, withImports } from '../planning/plan-module';
+import type { ModuleHook } from '../../core/config/hooks';
+import { isWithin, under } from '../../core/files/paths';
+import type { CommandSpec } from '../../core/run/spec';
+import { watchingReads } from '../../infra/host/file-access';
+import { fileOf, loadFiles, storeFiles } from '../../infra/sandbox/file-tree';
+import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
+import { atField } from '../config/load-config';
+import { isFileAt, type RolePlanning } from '../planning/plan-command';
+import { partsOf, planProgram, withImports } from '../planning/plan-module';
 import type { BridgeSettings } from './bridge';
-import { loadBenchmark } from './load';
-import type { BenchmarkAdapter, ModuleOptions, ModuleReference } from './types';
-
-/** The artifact's id, and its folder in a sandbox. */
-export const WORKSPACE = 'workspace';
 
 const BRIDGE = join(__dirname, 'bridge.js');
+/** Among a hook's files, and the same wherever Ratchet is installed. */
+const BRIDGE_FOLDER = '.ratchet-bridge';
 
-export interface Project {
-  /** What references are relative to. */
-  cwd: string;
-  workspace?: string;
-  agent?: ModuleReference;
-  benchmark?: ModuleReference;
-}
-
-export function isReference(value: unknown): value is ModuleReference {
-  return typeof value === 'string' || (isRecord(value) && typeof value.module === 'string');
-}
-
-export function optionsOf(reference: ModuleReference): ModuleOptions {
-  return typeof reference === 'string' ? { module: reference } : reference;
-}
-
-function locate(cwd: string, reference: ModuleReference): { path: string; exportName: string } {
-  const { file, exportName } = partsOf(optionsOf(reference).module);
-  return { path: resolve(cwd, file), exportName };
-}
-
-/** Tasks are listed in the caller's process. Only `evaluate` meets what the agent made. */
-export function benchmarkAt(cwd: string, reference: ModuleReference): Promise<BenchmarkAdapter> {
-  const { path, exportName } = locate(cwd, reference);
-  return loadBenchmark(path, exportName);
-}
-
-export async function bridgedHook(
-  project: Project,
+export async function planBridgedHook(
+  planning: RolePlanning,
   role: BridgeSettings['role'],
-  reference: ModuleReference,
-): Promise<CommandHook> {
-  const { cwd, workspace, agent, benchmark } = project;
-  const { module, files = [], ...options } = optionsOf(reference);
-  const { path, exportName } = locate(cwd, reference);
-  const needed = [...(await withImports(path)), ...files.map((file) => resolve(cwd, file))];
+  { module, files, version, timeoutSeconds }: ModuleHook,
+): Promise<CommandSpec> {
+  const { loaded, uploads } = planning;
+  const { agent, data } = loaded.config;
+  const field = role === 'agent' ? 'agent.evolvable' : 'data.benchmark.adapter';
+  // A benchmark judges, so it never runs from the candidate's copy.
+  const artifacts = role === 'agent' ? planning.artifacts : {};
+  const [workspace, other] = Object.values(artifacts);
+  if (role === 'agent' && (workspace?.strategy !== 'file-tree' || other))
+    throw loaded.errorAt(field, 'needs one artifact, its workspace, with "strategy: file-tree"');
 
-  if (role === 'agent' && benchmark && needed.some((each) => isWithin(locate(cwd, benchmark).path, each)))
-    throw new InputError(`the agent ${module} could read the benchmark. Keep them in separate files.`);
-  const stray = needed.find((each) => placeOf(project, each) !== placeOf(project, path));
-  if (stray !== undefined) {
-    throw new InputError(
-      `${module} needs ${stray}, which would be elsewhere in the sandbox. Keep both in the workspace, or both outside it and under cwd.`,
-    );
-  }
+  const { file, exportName } = partsOf(module);
+  const path = resolve(loaded.folder, file);
+  const imported = await atField(loaded, field, () => withImports(path));
+  const needed = [...imported, ...files.map((each) => resolve(loaded.folder, each))];
+  const benchmark = data.benchmark && resolve(loaded.folder, partsOf(data.benchmark.adapter).file);
+  if (role === 'agent' && benchmark && needed.some((each) => isWithin(benchmark, each)))
+    throw loaded.errorAt(field, `${module} could read the benchmark. Keep them in separate files.`);
+  // An agent inside the workspace runs from the candidate's copy, which has nothing beside it.
+  const isInside = (each: string): boolean => workspace?.path !== undefined && isWithin(each, workspace.path);
+  const stray = isInside(path) && needed.find((each) => !isInside(each));
+  if (stray) throw loaded.errorAt(field, `${module} is in the workspace, so ${stray} must be there too`);
 
-  const settings: BridgeSettings = {
-    role,
-    exportName,
-    mount: WORKSPACE,
-    paired: agent !== undefined && benchmark !== undefined,
-  };
-  const bridge = await withImports(BRIDGE);
-  // The nearest package.json says whether a .js file is an ES module.
-  const manifests = [BRIDGE, path].flatMap(nearestManifest);
-  // An agent inside the workspace runs from the candidate's copy.
-  const support = [...bridge, ...manifests, ...needed].filter(
-    (each) => role === 'benchmark' || workspace === undefined || !isWithin(each, workspace),
-  );
-  const local = (each: string): string => `./${relative(cwd, each)}`;
+  const planned = await planProgram({ ...planning, artifacts }, role === 'agent' ? role : 'data.benchmark', {
+    version,
+    timeoutSeconds,
+    command: ['node', '--', path],
+    files: isInside(path) ? needed : [...needed, ...nearestManifest(path)],
+  });
+  const support = await loadFiles(uploads, planned.files);
+  const placeOf = (own: string): string => under(BRIDGE_FOLDER, relative(join(__dirname, '..', '..'), own));
+  // The bridge is ours, so it is no part of an upload.
+  for (const own of await watchingReads(
+    () => undefined,
+    () => withImports(BRIDGE),
+  ))
+    support.set(placeOf(own), fileOf(await readFile(own)));
+  support.set(under(BRIDGE_FOLDER, 'package.json'), fileOf('{"type": "commonjs"}'));
+  const paired = benchmark !== undefined && agent !== undefined && 'evolvable' in agent;
+  const settings: BridgeSettings = { role, exportName, mount: workspace?.mount ?? '', paired };
   return {
-    ...options,
-    command: ['node', local(BRIDGE), local(path), JSON.stringify(settings)],
-    io: 'json',
-    files: [...new Set(support)].map(local),
+    ...planned,
+    command: [
+      'node',
+      under(SUPPORT_FOLDER, placeOf(BRIDGE)),
+      ...planned.command.slice(2),
+      JSON.stringify(settings),
+    ],
+    files: await storeFiles(uploads, support),
+    label: module,
   };
 }
 
-/** Files keep their places relative to each other only within the workspace, or at one height above `cwd`. */
-function placeOf({ cwd, workspace }: Project, path: string): string | number {
-  if (workspace !== undefined && isWithin(path, workspace)) return WORKSPACE;
-  return relative(cwd, path)
-    .split('/')
-    .filter((part) => part === '..').length;
-}
-
+/** It says whether a .js file is an ES module. */
 function nearestManifest(path: string): string[] {
   const folder = dirname(path);
   if (folder === path) return [];

@@ -1,5 +1,4 @@
 // A list of tasks as one evaluation on the engine.
-import { resolve } from 'node:path';
 import { FEWEST_CALLS } from '../../core/config/schema';
 import { required } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
@@ -8,9 +7,9 @@ import { connect, type ConnectOptions } from '../api';
 import type { EvaluatedTask, Evaluation } from '../runs/evaluation';
 import type { FollowOptions } from '../runs/run-handle';
 import type { Verdict } from './bridge';
-import { benchmarkAt, bridgedHook, optionsOf, WORKSPACE } from './bridged-hooks';
 import { failed } from './observe';
-import { columnsOf, rowsOf } from './task-rows';
+import { named, optionsOf, WORKSPACE } from './references';
+import { rowsOf } from './task-rows';
 import type { ModuleOptions, ModuleReference, Observation, Task, Trajectory } from './types';
 
 export interface EngineTrialOptions
@@ -33,21 +32,21 @@ export async function runOnEngine(
   tasks: readonly Task[],
   options: EngineTrialOptions,
 ): Promise<Observation[]> {
-  const { budget, sandbox, concurrency, timeoutSeconds, id, onProgress, signal } = options;
-  const cwd = resolve(options.cwd ?? '.');
-  const workspace = options.workspace === undefined ? undefined : resolve(cwd, options.workspace);
-  const project = { cwd, workspace, ...modules };
+  const { cwd, workspace, budget, sandbox, concurrency, timeoutSeconds, id, onProgress, signal } = options;
   const settled = (reference: ModuleReference): ModuleOptions => {
     const given = optionsOf(reference);
     return { timeoutSeconds, ...given, ...(id !== undefined && { version: `${given.version ?? ''}/${id}` }) };
   };
-  const rows = rowsOf(tasks, await benchmarkAt(cwd, modules.benchmark), true);
+  const benchmark = {
+    ...named('adapter', settled(modules.benchmark)),
+    tasks: { train: [...tasks] },
+    limit: tasks.length,
+  };
   const config: RatchetConfig = {
     name: LIBRARY,
-    data: { rows, ...columnsOf(rows), split: { validation: 1 } },
+    data: { benchmark, split: { validation: 1 } },
     artifacts: { [WORKSPACE]: { strategy: 'file-tree', path: workspace, mount: WORKSPACE } },
-    agent: await bridgedHook(project, 'agent', settled(modules.agent)),
-    scorer: await bridgedHook(project, 'benchmark', settled(modules.benchmark)),
+    agent: named('evolvable', settled(modules.agent)),
     budget: budget ?? { calls: Math.max(FEWEST_CALLS, tasks.length) },
     sandbox,
     concurrency,
@@ -56,6 +55,7 @@ export async function runOnEngine(
     await connect(options)
   ).evaluate(config, { cwd, ref: 'file', onProgress, signal });
   const scored = new Map(evaluation.tasks.map((each) => [each.id, each]));
+  const rows = rowsOf(tasks, {}, true);
   return tasks.map((task, index) => {
     const result = scored.get(required(rows[index], 'row').id);
     return result ? observationOf(task, result) : failed(task, 'engine', whyUnscored(evaluation));

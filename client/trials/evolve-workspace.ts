@@ -1,8 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import type { BenchmarkConfig } from '../../core/config/hooks';
 import { InputError, required } from '../../core/errors';
-import { printNotice } from '../../infra/host/notices';
 import type { RatchetConfig } from '../../methods/registry';
 import { connect } from '../api';
 import {
@@ -15,16 +13,19 @@ import {
 } from '../evolve';
 import { nameFrom } from '../planning/plan-run';
 import { requireWorkspace } from '../planning/plan-workspace';
-import { benchmarkData, type BenchmarkSelection } from './benchmark-data';
-import { benchmarkAt, bridgedHook, isReference, WORKSPACE } from './bridged-hooks';
 import { requireMethods } from './load';
+import { isReference, named, WORKSPACE } from './references';
 import type { Evolvable, ModuleReference } from './types';
 
-export interface WorkspaceConfig extends Omit<FolderConfig, 'agent' | 'data' | 'mount'>, BenchmarkSelection {
+export interface WorkspaceConfig extends Omit<FolderConfig, 'agent' | 'data' | 'mount'> {
   /** A module here is an `Evolvable`. Any other agent of a config works too. */
   agent?: ModuleReference | FolderConfig['agent'];
   /** A `BenchmarkAdapter`, in place of `data` and `scorer`. */
   benchmark?: ModuleReference;
+  /** The benchmark's own name for each split, such as `{validation: 'holdout'}`; null for one not to ask for. */
+  splits?: BenchmarkConfig['splits'];
+  /** The most tasks of each split. Default: 1,000. */
+  limit?: number;
   data?: FolderConfig['data'];
   /** Default: 0.6, which is L1, if `tools` or `harness` may evolve, and otherwise 0.2. */
   blastRadius?: number;
@@ -50,10 +51,7 @@ export async function evolveWorkspace(
     await live.exportToFs(resolve(cwd, config.path));
   }
 
-  const scratch = await mkdtemp(join(tmpdir(), 'ratchet-benchmark-'));
-  const { run } = await configFor(config, cwd, scratch, options)
-    .then(async (whole) => (await connect(options)).open(whole, options))
-    .finally(() => rm(scratch, { recursive: true, force: true }));
+  const { run } = await (await connect(options)).open(await configFor(config, cwd), options);
   const result = withFiles(
     await run.resume({ onProgress: options.onProgress, signal: options.signal }),
     WORKSPACE,
@@ -66,12 +64,10 @@ export async function evolveWorkspace(
   return { ...result, exported };
 }
 
-function checkParts({ path, agent, benchmark, data, scorer, splits, limit }: WorkspaceConfig): void {
+function checkParts({ path, agent, benchmark, data, splits, limit }: WorkspaceConfig): void {
   if (typeof path !== 'string') throw new InputError('path must name the workspace folder');
   if ((benchmark === undefined) === (data === undefined))
     throw new InputError('give exactly one of benchmark and data');
-  if (benchmark !== undefined && scorer !== undefined)
-    throw new InputError('a benchmark scores its own tasks, so give no scorer');
   if (benchmark === undefined && (splits ?? limit) !== undefined)
     throw new InputError('splits and limit are only for a benchmark');
   if ((benchmark !== undefined && !isReference(benchmark)) || (typeof agent === 'object' && 'solve' in agent))
@@ -80,35 +76,17 @@ function checkParts({ path, agent, benchmark, data, scorer, splits, limit }: Wor
     );
 }
 
-async function configFor(
-  config: WorkspaceConfig,
-  cwd: string,
-  scratch: string,
-  { onNotice = printNotice }: EvolveOptions,
-): Promise<RatchetConfig> {
+async function configFor(config: WorkspaceConfig, cwd: string): Promise<RatchetConfig> {
   const { path, exclude, frozenFiles, approval, blastRadius, ...others } = config;
   const { agent, benchmark, data, splits, limit, ...rest } = others;
-  const workspace = resolve(cwd, path);
-  const { name, layers } = await requireWorkspace(workspace, [exclude ?? []].flat());
+  const { name, layers } = await requireWorkspace(resolve(cwd, path), [exclude ?? []].flat());
   const evolvesCode = layers.includes('tools') || layers.includes('harness');
-  const project = { cwd, workspace, benchmark, agent: isReference(agent) ? agent : undefined };
   return configOf(
     {
       ...rest,
       name: rest.name ?? nameFrom(name),
-      agent: isReference(agent) ? await bridgedHook(project, 'agent', agent) : agent,
-      ...(benchmark === undefined
-        ? { data: required(data, 'data') }
-        : {
-            data: await benchmarkData(
-              await benchmarkAt(cwd, benchmark),
-              { splits, limit },
-              isReference(agent),
-              scratch,
-              onNotice,
-            ),
-            scorer: await bridgedHook(project, 'benchmark', benchmark),
-          }),
+      agent: isReference(agent) ? named('evolvable', agent) : agent,
+      data: data ?? { benchmark: { ...named('adapter', required(benchmark, 'benchmark')), splits, limit } },
     },
     {
       [WORKSPACE]: {

@@ -5,7 +5,7 @@ import { isRecord, type Json } from '../../core/json';
 import type { BenchmarkAdapter, Task } from './types';
 
 /** A-Evolve's benchmarks keep their answers in `metadata`, where evolved code could read them. */
-const ANSWER_KEYS = [
+export const ANSWER_KEYS = [
   'expected',
   'expected_output',
   'expected_answer',
@@ -75,9 +75,9 @@ export function rowsOf(tasks: readonly Task[], benchmark: Secrecy, forEvolvable:
   });
 }
 
-export function columnsOf(rows: readonly TaskRow[]): { input: string; expected: string; meta: string[] } {
+export function columnsOf(rows: readonly TaskRow[]): { input: string[]; expected: string; meta: string[] } {
   const meta = ['task', 'repeat', 'metadata'].filter((key) => rows.some((row) => key in row));
-  return { input: 'input', expected: 'expected', meta };
+  return { input: ['input'], expected: 'expected', meta };
 }
 
 /** The task that a hook's request stands for. Only a scorer's request has the hidden part. */

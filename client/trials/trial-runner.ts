@@ -2,10 +2,11 @@ import { resolve } from 'node:path';
 import { range } from '../../core/collections';
 import { InputError, messageOf, required } from '../../core/errors';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../infra/hooks/outcome';
-import { benchmarkAt, isReference } from './bridged-hooks';
+import { benchmarkAt } from './benchmark-data';
 import { runOnEngine, type EngineTrialOptions } from './engine-trials';
 import { requireMethods } from './load';
 import { failed, judge, solve, type Limits } from './observe';
+import { isReference, optionsOf } from './references';
 import { divide, requireTasks, tasksOf } from './task-rows';
 import type { BenchmarkAdapter, Evolvable, ModuleReference, Observation, Task } from './types';
 
@@ -48,7 +49,7 @@ export class TrialRunner<Agent extends Evolvable | ModuleReference = Evolvable> 
   async getTasks(split = 'train', limit = 5): Promise<Task[]> {
     const benchmark: BenchmarkAdapter | ModuleReference = this.benchmark;
     const adapter = isReference(benchmark)
-      ? await benchmarkAt(resolve(this.options.cwd ?? '.'), benchmark)
+      ? await benchmarkAt(resolve(this.options.cwd ?? '.'), optionsOf(benchmark).module)
       : benchmark;
     return tasksOf(adapter, split, limit);
   }

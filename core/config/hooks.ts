@@ -86,6 +86,24 @@ export const presetSchema = section({
   timeoutSeconds: seconds.optional(),
 });
 
+const bridgedFields = {
+  files: z.array(text).default([]),
+  version: hookFields.version,
+  timeoutSeconds: seconds.optional(),
+};
+const split = choice(['train', 'validation', 'test']);
+
+export const evolvableSchema = section({ evolvable: text, ...bridgedFields });
+
+export const benchmarkSchema = section({
+  adapter: text,
+  ...bridgedFields,
+  splits: z.partialRecord(split, text.nullable()).optional(),
+  limit: count.optional(),
+  tasks: z.partialRecord(split, z.array(z.unknown())).optional(),
+  privateMetadata: z.array(z.string()).optional(),
+}).refine(({ splits, tasks }) => !splits || !tasks, 'takes splits or tasks, not both');
+
 export const hookSchemas = [httpHookSchema, moduleHookSchema, commandHookSchema] as const;
 
 export type ModelConfig = z.output<typeof modelSchema>;
@@ -94,4 +112,5 @@ export type PresetConfig = z.output<typeof presetSchema>;
 export type HttpHook = z.output<typeof httpHookSchema>;
 export type ModuleHook = z.output<typeof moduleHookSchema>;
 export type CommandHook = z.output<typeof commandHookSchema>;
+export type BenchmarkConfig = z.output<typeof benchmarkSchema>;
 export type HookConfig = HttpHook | ModuleHook | CommandHook;

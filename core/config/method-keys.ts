@@ -50,7 +50,14 @@ export function methodProblems(config: Config, fields: string[], methods: Record
     ...(rules?.needs?.(config) ?? ['data', 'artifacts', 'agent'])
       .filter((key) => !fields.includes(key))
       .map((key) => ({ path: key.split('.'), message: 'is missing' })),
-    ...problemsOf([[['stop.target'], isOffScale, 'must be between 0 and 1']]),
+    ...problemsOf([
+      [['stop.target'], isOffScale, 'must be between 0 and 1'],
+      [
+        ['scorer', ...dataKeysBut(fields, 'benchmark', 'split', 'cluster')],
+        config.data.benchmark !== undefined,
+        "can't be used with data.benchmark, which has its own tasks and scores them",
+      ],
+    ]),
     ...problemsOf(rules?.refusals?.(config, fields) ?? []),
   ];
 }

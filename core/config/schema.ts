@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import type { MethodName } from '../method/extensions';
 import { choice, count, httpUrl, name, positive, seconds, section, share, text } from './building-blocks';
-import { agentModelSchema, hookSchemas, modelSchema, presetSchema } from './hooks';
+import {
+  agentModelSchema,
+  benchmarkSchema,
+  evolvableSchema,
+  hookSchemas,
+  modelSchema,
+  presetSchema,
+} from './hooks';
 import { MAX_CONCURRENCY } from './limits';
 import { argv, sandboxSchema } from './sandbox';
 
@@ -24,6 +31,7 @@ const dataSchema = section({
     split: text.default('train'),
     limit: count.optional(),
   }).optional(),
+  benchmark: benchmarkSchema.optional(),
   input: oneOrMore.optional(),
   expected: text.optional(),
   meta: oneOrMore.default([]),
@@ -90,8 +98,8 @@ export const sharedShape = {
   data: dataSchema.prefault({}),
   artifacts: z.record(name, artifactSchema).default({}),
   agent: z
-    .union([presetSchema, agentModelSchema, ...hookSchemas], {
-      error: `must be {model: NAME}, {preset: NAME}, ${HOOKS}`,
+    .union([presetSchema, agentModelSchema, ...hookSchemas, evolvableSchema], {
+      error: `must be {model: NAME}, {preset: NAME}, {evolvable: ./file.js#export}, ${HOOKS}`,
     })
     .optional(),
   scorer: scorerSchema.default('exact'),

@@ -6,7 +6,7 @@ name: address-clerk
 data: { path: addresses.csv }
 artifacts:
   workspace: { strategy: file-tree, path: address-clerk }
-agent: { command: [node, hook.mjs], files: [agent.mjs], io: text }
+agent: { evolvable: ./agent.mjs }
 scorer: exact
 proposer: { module: ./proposer.mjs }
 search: { poolSize: 1 }

@@ -12,3 +12,8 @@ export function watchingReads<T>(onRead: (path: string) => void, work: () => Pro
 export function aboutToRead(path: string): void {
   watcher.getStore()?.(path);
 }
+
+/** True while an upload is planned. Code that the config names must not be loaded then. */
+export function readsAreWatched(): boolean {
+  return watcher.getStore() !== undefined;
+}

@@ -4,7 +4,7 @@ name: Begins the run's id. By default the data file's name.
 method: How to search. descent edits artifacts from failures, tree searches programs, population breeds debaters, and decide trains a decision policy.
 library: Runs that share a library share its artifacts, splits and ledger. By default the name.
 goal: The agent's purpose, for the proposer. For a tree, the task.
-agent: What is being improved. A model, a hook or a preset.
+agent: What is being improved. A model, a hook, a preset or an Evolvable.
 scorer: Scores an output from 0 to 1. A built-in scorer's name, or a hook.
 proposer: Suggests edits. A model, a hook, a preset, or examples, which proposes only sets of worked examples. By default the agent's model.
 mode: rounds gives each slot one step on the same head, and decides when all have ended.
@@ -24,6 +24,15 @@ data.huggingface.dataset: Its name, as OWNER/NAME.
 data.huggingface.config: Which of its subsets to read.
 data.huggingface.split: Which of its splits to read.
 data.huggingface.limit: The most rows to read. They are sampled from the whole split.
+data.benchmark: A BenchmarkAdapter, which lists the tasks and scores them, in place of a file and a scorer.
+data.benchmark.adapter: ./file.js#export. Its getTasks runs in your process, and its evaluate in a sandbox.
+data.benchmark.files: What it needs in its sandbox besides its relative imports.
+data.benchmark.version: Says that it is unchanged, so that its scores are cached across runs.
+data.benchmark.timeoutSeconds: For each task. By default 600.
+data.benchmark.splits: The benchmark's own name for train, validation or test, or null for one not to ask for.
+data.benchmark.limit: The most tasks of each split. By default 1,000 are asked for.
+data.benchmark.tasks: The tasks of each split, in place of asking getTasks.
+data.benchmark.privateMetadata: The keys of a task's metadata that the agent must not see. By default the adapter's.
 data.input: The column, or columns, that the agent is given. By default guessed from the usual names.
 data.expected: The column with the right answer, which the agent never gets with its task. By default guessed from the usual names.
 data.meta: Further columns that the agent may see.
@@ -96,6 +105,10 @@ preset.model: The model that it is to use. By default its own choice.
 preset.price: *price
 preset.version: *version
 preset.timeoutSeconds: *timeout
+agent.evolvable: ./file.js#export, an Evolvable that loads the one file-tree artifact. It runs in a sandbox that has node.
+agent.files: What it needs in its sandbox besides its relative imports.
+agent.version: *version
+agent.timeoutSeconds: *timeout
 
 scorer.number: Passes when the last numbers in the output and in the expected value agree.
 scorer.number.tolerance: The relative error to allow.

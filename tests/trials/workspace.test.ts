@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { checkConfig, inlineConfig } from '../../client/config/load-config';
 import { planArtifacts } from '../../client/planning/plan-artifacts';
-import { bridgedHook } from '../../client/trials/bridged-hooks';
+import { planRun } from '../../client/planning/plan-run';
 import { parseProposal, vetDiff, vetResult } from '../../core/artifacts/vetting';
 import { fileTree } from '../../core/strategies/file-tree';
 import { Archive } from '../../infra/store/archive';
@@ -120,10 +120,28 @@ test('an edit must leave a valid workspace', async () => {
   ).toHaveLength(3);
 });
 
-test('an agent that imports the benchmark is refused', async () => {
+test.each([
+  ['could read the benchmark', { agent: { evolvable: 'spy.mjs' } }],
+  ['lib.mjs must be there too', { agent: { evolvable: 'w/agent.mjs' } }],
+  ['needs one artifact, its workspace', { artifacts: { text: {} } }],
+  ["scorer: can't be used with data.benchmark", { scorer: 'exact' }],
+  ['is part of the data', { data: { benchmark: { adapter: 'w/agent.mjs' } } }],
+])('an Evolvable or a benchmark is refused with "%s"', async (message, changes) => {
   const cwd = scratchFolder();
-  writeFiles(cwd, { 'agent.mjs': "import './benchmark.mjs';", 'benchmark.mjs': '' });
-  await expect(bridgedHook({ cwd, benchmark: 'benchmark.mjs' }, 'agent', 'agent.mjs')).rejects.toThrow(
-    'could read the benchmark',
-  );
+  writeFiles(cwd, {
+    'spy.mjs': "import './benchmark.mjs';",
+    'w/agent.mjs': "import '../lib.mjs';",
+    'lib.mjs': '',
+    'benchmark.mjs': '',
+  });
+  const config = {
+    data: { benchmark: { adapter: 'benchmark.mjs' } },
+    artifacts: { w: { strategy: 'file-tree', path: 'w' } },
+    agent: { evolvable: 'lib.mjs' },
+    proposer: { command: ['true'] },
+    ...changes,
+  };
+  const archive = new Archive(new MemoryStore(), 'default');
+  const plan = async () => planRun({ archive }, checkConfig(inlineConfig(config, cwd)), {});
+  await expect(plan()).rejects.toThrow(message);
 });
