@@ -54,6 +54,7 @@ class Options:
     thresholds: list[float]
     ignore: list[str]
     seconds: float
+    features: list[str] = field(default_factory=list)
 
 
 def _load(path: str) -> types.ModuleType:
@@ -104,11 +105,15 @@ def _serve(evaluator: str, program: str, cascade: bool, parent: Connection) -> N
             parent.send(traceback.format_exc(limit=-6))
 
 
-def _score(metrics: Metrics, ignore: list[str]) -> float:
+def _score(metrics: Metrics, options: Options) -> float:
     combined = metrics.get("combined_score")
     if isinstance(combined, float):
         return combined
-    values = [value for key, value in metrics.items() if isinstance(value, float) and key not in ignore]
+    numbers = {
+        key: value for key, value in metrics.items() if isinstance(value, float) and key not in options.ignore
+    }
+    # A feature says what kind of program it is and not how good, unless nothing else is measured.
+    values = [value for key, value in numbers.items() if key not in options.features] or [*numbers.values()]
     return sum(values) / len(values) if values else math.nan
 
 
@@ -142,7 +147,7 @@ def _evaluate(child: Connection, options: Options) -> dict[str, object]:
     metrics: Metrics = {}
     artifacts: Metrics = {}
     for number, stage in enumerate(stages):
-        if number > 0 and not _goes_on(_score(metrics, options.ignore), number, options):
+        if number > 0 and not _goes_on(_score(metrics, options), number, options):
             break
         child.send(stage)
         reply = _receive(child, options.seconds)
@@ -153,8 +158,14 @@ def _evaluate(child: Connection, options: Options) -> dict[str, object]:
             return {"error": reply if isinstance(reply, str) else _describe(reply)}
         metrics.update(reply[0])
         artifacts.update(reply[1])
-    score = _score(metrics, options.ignore)
-    return {"score": score if math.isfinite(score) else None, "feedback": _describe([artifacts, metrics])}
+    score = _score(metrics, options)
+    return {
+        "score": score if math.isfinite(score) else None,
+        "feedback": _describe([artifacts, metrics]),
+        "metrics": {
+            key: value for key, value in metrics.items() if isinstance(value, float) and math.isfinite(value)
+        },
+    }
 
 
 def _describe(parts: object) -> str:

@@ -94,3 +94,18 @@ def test_a_later_stage_that_raises_leaves_the_earlier_score(tmp_path):
 
 def test_where_lower_is_better_a_low_score_goes_on(tmp_path):
     assert bridge(tmp_path, STAGED, "0.25", minimize=True, thresholds=[0.5])["score"] == 7
+
+
+def test_the_finite_numbers_of_the_stages_that_ran_are_the_metrics(tmp_path):
+    evaluator = """
+def evaluate(path): pass
+def evaluate_stage1(path): return {"combined_score": float(open(path).read()), "a": 1, "b": float("nan")}
+def evaluate_stage2(path): return {"depth": 3, "name": "x", "ok": True}
+"""
+    assert bridge(tmp_path, evaluator, "0.25")["metrics"] == {"combined_score": 0.25, "a": 1}
+    assert bridge(tmp_path, evaluator, "0.5")["metrics"] == {"combined_score": 0.5, "a": 1, "depth": 3}
+
+
+@pytest.mark.parametrize(("features", "score"), [(["size"], 1), (["size", "speed"], 5)])
+def test_features_are_left_out_of_the_mean_unless_they_are_all_there_is(tmp_path, features, score):
+    assert bridge(tmp_path, returning('{"size": 9, "speed": 1}'), features=features)["score"] == score
