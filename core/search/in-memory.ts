@@ -72,6 +72,7 @@ export class InMemorySearch<State> implements Search<State> {
   private readonly answers: Settlement[] = [];
   private progress: Progress = { settlements: [], isPromising: false };
   private measuredAt = -1;
+  private readonly waiting: (() => void)[] = [];
   private now = 0;
   private asked = 0;
   private busySlots = 0;
@@ -210,18 +211,26 @@ export class InMemorySearch<State> implements Search<State> {
     input: () => Parameters<PaidSteps[Name]>[0],
     { calls, isWanted }: StepTerms,
   ): Promise<ReturnType<PaidSteps[Name]> | undefined> {
-    while (this.busySlots >= this.world.slots) await Promise.resolve();
+    while (this.busySlots >= this.world.slots) await this.freedSlot();
     if (this.calls + calls > this.world.calls) [this.isOver, this.stopReason] = ['ended', 'budget'];
     if (this.isOver || isWanted?.() === false) return undefined;
     this.busySlots++;
     this.calls += calls;
-    return this.perform<ReturnType<PaidSteps[Name]>>(name, input()).finally(() => this.busySlots--);
+    try {
+      return await this.perform<ReturnType<PaidSteps[Name]>>(name, input());
+    } finally {
+      // A turn later, so that the caller has the result before the next step is planned.
+      void Promise.resolve().then(() => {
+        this.busySlots--;
+        for (const wake of this.waiting.splice(0)) wake();
+      });
+    }
   }
 
   readonly ask: Ask = (name, input) => this.perform(name, input);
 
   async until(condition: () => boolean): Promise<void> {
-    while (!condition()) await Promise.resolve();
+    while (!condition()) await (this.busySlots > 0 ? this.freedSlot() : Promise.resolve());
   }
 
   tell(news: unknown): void {
@@ -234,6 +243,11 @@ export class InMemorySearch<State> implements Search<State> {
 
   continueFrom(): Promise<never> {
     throw new Error('A run in memory has no history to roll over');
+  }
+
+  /** Polling for it would never let a timer or any I/O of a step finish. */
+  private freedSlot(): Promise<void> {
+    return new Promise((resolve) => this.waiting.push(resolve));
   }
 
   private perform<Output>(name: keyof (PaidSteps & FreeSteps), input: unknown): Promise<Output> {
