@@ -4,6 +4,7 @@ import { hookSchemas, modelSchema } from '../../core/config/hooks';
 import { dataKeysBut, meaningless } from '../../core/config/method-keys';
 import { argv } from '../../core/config/sandbox';
 import type { ConfigRules } from '../../core/method/method';
+import { archiveSchema } from './archive-config';
 import type { Direction } from './node';
 
 const DEFAULT_NODES = 20;
@@ -33,6 +34,7 @@ const treeSchema = section({
   preview: z.boolean().default(true),
   reviewer: z.union([z.literal(false), modelSchema], { error: 'must be {model: NAME} or false' }).optional(),
   report: z.boolean().optional(),
+  archive: archiveSchema.optional(),
 }).prefault({});
 
 const shape = {
@@ -59,6 +61,7 @@ export const treeConfig = {
     [[...dataKeysBut(fields, 'path'), 'proposer.contextTokens'], true, meaningless(config)],
     [['confirm'], config.confirm, meaningless(config)],
     [['tree.preview'], config.data.path === undefined, 'needs data.path'],
+    [['tree.archive.migrateEvery'], config.tree.archive?.islands === 1, 'has no effect with one island'],
     [
       Object.keys(config.artifacts).map((id) => `artifacts.${id}.frozenSections`),
       true,

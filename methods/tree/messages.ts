@@ -10,6 +10,8 @@ export interface NodePlan {
   /** The nodes that the proposer is told of, and recent proposals that came to nothing. */
   memory: number[];
   refused: Settlement[];
+  /** With an archive: elites of other cells, whose programs it is shown. */
+  inspirations?: number[];
 }
 
 /** Finished nodes, and proposals that never became one. */

@@ -11,13 +11,20 @@ export interface Place {
   stage: Stage;
   /** How many repairs in a row end at this node. */
   repairs: number;
+  /** With an archive. The seed has none. */
+  island?: number;
 }
+
+/** In the order of `tree.archive.features`. Null where the evaluator reported none. */
+export type Features = (number | null)[];
 
 /** A node as histories carry it. */
 export interface Mark extends Place {
   code: Hash;
   /** Always finite. Null for a buggy node. */
   score: number | null;
+  /** With an archive. */
+  features?: Features;
 }
 
 /** What came of running a program once. */
@@ -29,10 +36,12 @@ export interface Execution {
   analysis: string;
   /** The manifest of the files that it left. */
   files?: Hash;
+  /** With an archive: the evaluator's finite numbers. */
+  metrics?: Record<string, number>;
 }
 
 /** A node as the journal has it. */
-export interface NodeRecord extends Mark, Execution {
+export interface NodeRecord extends Mark, Omit<Execution, 'metrics'> {
   plan: string;
 }
 

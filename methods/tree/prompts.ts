@@ -18,16 +18,25 @@ export interface Brief {
 
 export type Recollection = Pick<NodeRecord, 'number' | 'plan' | 'analysis' | 'score' | 'exception'>;
 
+/** An elite of another cell than the parent's. */
+export interface Inspiration extends Pick<NodeRecord, 'number' | 'score' | 'plan'> {
+  features: Record<string, number>;
+  code: string;
+}
+
 export interface WritingRequest {
   stage: Stage;
   base: string;
   parent?: Execution;
   memory: Recollection[];
   tried: Briefing['tried'];
+  inspirations?: Inspiration[];
 }
 
 export const MOST_OUTPUT_CHARS = 5000;
 const MOST_RECOLLECTION_CHARS = 500;
+/** As much as a run's output, so that long programs don't crowd out the one that is to be changed. */
+const MOST_INSPIRATION_CHARS = MOST_OUTPUT_CHARS;
 
 const STAGES: Record<Exclude<Stage, 'seed'>, string> = {
   draft:
@@ -83,10 +92,24 @@ function describeMemory(memory: readonly Recollection[]): string {
     .join('\n\n');
 }
 
-export function writingPrompt(brief: Brief, { stage, base, parent, memory, tried }: WritingRequest): Prompt {
+function describeInspiration({ number, score, features, plan, code }: Inspiration): string {
+  const values = Object.entries(features).map(([name, value]) => `, ${name} ${value}`);
+  return [
+    `Attempt ${number} scored ${score ?? ''}${values.join('')}`,
+    plan && `Plan: ${clipped(plan, MOST_RECOLLECTION_CHARS)}`,
+    clipped(code, MOST_INSPIRATION_CHARS),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function writingPrompt(brief: Brief, request: WritingRequest): Prompt {
+  const { stage, base, parent, memory, tried, inspirations = [] } = request;
   const system = [
     `You are an expert programmer and experimenter. You write one self-contained file, ${brief.fileName}.`,
     STAGES[stage === 'seed' ? 'draft' : stage],
+    inspirations.length > 0 &&
+      'Each inspiration is the best program of another kind. Borrow ideas from them, but change only the program.',
     `It must finish within ${brief.timeoutSeconds} s. Skip exploratory analysis.`,
     brief.hasData &&
       'The data is in ./input, which is read-only. Write files to ./working: if there is test data, your predictions as ./working/submission.csv.',
@@ -103,6 +126,7 @@ export function writingPrompt(brief: Brief, { stage, base, parent, memory, tried
     ...tagged('task', describeTask(brief)),
     ...tagged('data', stage !== 'improve' && brief.preview),
     ...tagged('memory', describeMemory(memory)),
+    ...inspirations.flatMap((each) => tagged('inspiration', describeInspiration(each))),
     ...tagged('program', base),
     ...tagged('output', parent?.output),
     ...tagged(

@@ -1,6 +1,7 @@
 // What a tree search adds to a run's spec, state, status and events, and the steps that it has of its own.
 import type { Hash } from '../../core/names';
 import type { CommandSpec, HookSpec, ModelSpec } from '../../core/run/spec';
+import type { ArchiveOutline } from './archive';
 import type { Growth, NodePlan, RerunPlan, Reruns } from './messages';
 import type { Direction, Stage } from './node';
 import type { Brief } from './prompts';
@@ -53,7 +54,13 @@ declare module '../../core/run/state' {
 
 declare module '../../core/run/stored-status' {
   interface StoredStatus {
-    tree?: Tree & { direction: Direction; best?: BestNode; awaitsSeed: boolean; report?: Hash };
+    tree?: Omit<Tree, 'archive'> & {
+      archive?: ArchiveOutline;
+      direction: Direction;
+      best?: BestNode;
+      awaitsSeed: boolean;
+      report?: Hash;
+    };
   }
 }
 

@@ -4,6 +4,7 @@ import { seededRandom } from '../../core/random';
 import type { StopReason } from '../../core/run/events';
 import { REFUSALS_REMEMBERED } from '../../core/search/briefing';
 import type { Search } from '../../core/search/search';
+import { chooseInspirations } from './archive-policy';
 import type { NodePlan, RerunPlan } from './messages';
 import { isBetter, type Place } from './node';
 import { chooseMove } from './policy';
@@ -55,12 +56,17 @@ export async function growTree(search: Search<Growing>, state: Growing): Promise
 
   function planNode(isSeed: boolean): NodePlan {
     const number = isSeed ? 0 : (state.unfinished.shift() ?? state.next++);
+    const random = seededRandom(search.settings.seed, 'node', number);
     const move = isSeed
       ? ({ stage: 'seed', parent: null, repairs: 0 } as const)
-      : chooseMove(tree, [...growing], settings, seededRandom(search.settings.seed, 'node', number));
+      : chooseMove(tree, [...growing], settings, random);
     const place = { number, ...move };
     growing.add(place);
-    return { place, start, memory: remembered(tree, settings.direction), refused: state.refused };
+    const { direction, archive } = settings;
+    const plan: NodePlan = { place, start, memory: remembered(tree, direction), refused: state.refused };
+    if (tree.archive && archive && move.stage === 'improve')
+      plan.inspirations = chooseInspirations(tree.archive, place, { ...archive, direction }, random);
+    return plan;
   }
 
   async function grow(isSeed = false): Promise<void> {

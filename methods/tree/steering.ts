@@ -9,6 +9,7 @@ import { adopt, startSearch, superviseSearch } from '../../core/run/adoption';
 import { recordSettlements } from '../../core/run/findings';
 import { note, openingOf, totalUsage, type RunState } from '../../core/run/state';
 import { fail } from '../../core/run/transitions';
+import { outlineOfArchive } from './archive';
 import type { Growth, Reruns } from './messages';
 import { isBetter, type Mark } from './node';
 import type { BestNode, TreeProgress } from './records';
@@ -49,6 +50,7 @@ export const treeSteering: Steering = {
       head: headOfTree(state),
       tree: {
         ...tree,
+        archive: tree.archive && outlineOfArchive(tree.archive),
         direction,
         best: bestOf(state),
         awaitsSeed: awaitsSeed(state),
@@ -59,7 +61,10 @@ export const treeSteering: Steering = {
 };
 
 function partsOf(state: RunState): [TreeProgress, TreeSettings] {
-  return [(state.tree ??= { tree: emptyTree() }), required(state.settings.tree, 'tree settings')];
+  return [
+    (state.tree ??= { tree: emptyTree(state.settings.tree?.archive) }),
+    required(state.settings.tree, 'tree settings'),
+  ];
 }
 
 function receiveMarks(state: RunState, marks: readonly Mark[]): void {

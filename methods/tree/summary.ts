@@ -5,20 +5,28 @@ import type { Curve, Point } from '../../core/run/curve';
 import type { ProgressRecord } from '../../core/run/stored-status';
 import { counted } from '../../core/text';
 import { describeNode, fitted, showScore, treeLines } from './drawing';
+import { namesAt } from './features';
 import { outlineOf, type Direction, type NodeOutline } from './node';
 
 declare module '../../core/run/result' {
   interface RunResult {
     /** Null while no node has a score. With `rerun`, `score` is from the node's second run. */
     best?: { node: number; score: number; searchScore: number; rerun: boolean } | null;
-    /** `outline` has the seed, the best and the latest nodes. */
-    tree?: { direction: Direction; nodes: number; buggy: number; outline: NodeOutline[]; report?: string };
+    /** `outline` has the seed, the best and the latest nodes. `elites` hold the cells of an archive. */
+    tree?: {
+      direction: Direction;
+      nodes: number;
+      buggy: number;
+      outline: NodeOutline[];
+      elites?: number[];
+      report?: string;
+    };
   }
 }
 
 export const treeSummary: Summary = {
   async result(blobs, _, stored) {
-    const { best, report, marks, direction, nodes, buggy } = required(stored.tree, 'tree');
+    const { best, report, marks, direction, nodes, buggy, archive } = required(stored.tree, 'tree');
     return {
       best: best
         ? { node: best.node, score: best.score, searchScore: best.searchScore, rerun: best.rerun }
@@ -28,6 +36,7 @@ export const treeSummary: Summary = {
         nodes,
         buggy,
         outline: marks.map(outlineOf),
+        elites: archive?.elites,
         report: report && (await blobs.text(report)),
       },
     };
@@ -42,6 +51,11 @@ export const treeSummary: Summary = {
       tree?.best &&
       tree.awaitsSeed &&
       'The run ended before its first program had a score, so the best node may be worse, and dev was not moved.',
+    // It is no error, since a later stage of a cascade may yet report it.
+    ...namesAt(settings.tree?.archive, tree?.archive?.unreported ?? []).map(
+      (metric) =>
+        `tree.archive.features: the evaluator has never reported "${metric}" as a finite number in its metrics, so the grid is empty and each island keeps one node. Check the name, and that a node reaches the stage that measures it.`,
+    ),
   ],
 
   headline: ({ status, verdict }) =>
@@ -61,6 +75,7 @@ export const treeSummary: Summary = {
       'Nodes',
       `${whole(tree.nodes)}, of which ${whole(tree.buggy)} buggy; "ratchet tree ${id}" shows them`,
     ],
+    tree?.elites && ['Archive', counted(tree.elites.length, 'elite')],
   ],
 
   drawing: ({ tree, best }, mostLines) =>

@@ -1,4 +1,6 @@
 // The part of the journal that the search policy needs. Its size doesn't grow with the number of nodes.
+import { addToArchive, emptyArchive, type EliteArchive } from './archive';
+import type { ArchiveSettings } from './features';
 import { isBetter, type Direction, type Mark } from './node';
 
 export interface TreeSettings {
@@ -14,6 +16,7 @@ export interface TreeSettings {
   reports: boolean;
   /** The content of an empty program, which is no seed. */
   blank: string;
+  archive?: ArchiveSettings;
 }
 
 export interface Tree {
@@ -23,10 +26,18 @@ export interface Tree {
   buggy: number;
   drafts: number;
   sinceBest: number;
+  archive?: EliteArchive;
 }
 
-export function emptyTree(): Tree {
-  return { marks: [], nodes: 0, buggy: 0, drafts: 0, sinceBest: 0 };
+export function emptyTree(archive?: ArchiveSettings): Tree {
+  return {
+    marks: [],
+    nodes: 0,
+    buggy: 0,
+    drafts: 0,
+    sinceBest: 0,
+    ...(archive && { archive: emptyArchive(archive) }),
+  };
 }
 
 const KEPT = { best: 12, latest: 80 };
@@ -49,6 +60,7 @@ export function addMark(tree: Tree, mark: Mark, direction: Direction): boolean {
   tree.marks = marks.filter(
     (each, index) => index >= marks.length - KEPT.latest || each.stage === 'seed' || best.includes(each),
   );
+  if (tree.archive) addToArchive(tree.archive, mark, tree.nodes, direction);
   return isBest;
 }
 

@@ -196,6 +196,14 @@ tree.folds: The folds of cross-validation that the proposer is told to use. By d
 tree.preview: Shows the proposer the data's files, columns and shapes.
 tree.reviewer: A model that reviews each run, or false if there is an evaluator. By default the proposer's.
 tree.report: Writes a final report in Markdown. By default true, given a model.
+tree.archive: Keeps the best program of each kind, on islands, and builds on those when the best one stops gaining.
+tree.archive.features: What tells the kinds apart. Metrics of the evaluator, or codeLength.
+tree.archive.features.metric: The metric's name.
+tree.archive.features.range: The lowest and the highest value of the grid. By default those seen so far.
+tree.archive.bins: Cells along each feature.
+tree.archive.islands: How many separate grids there are.
+tree.archive.migrateEvery: After this many nodes, each island's best is copied to the next.
+tree.archive.inspirations: How many programs from other cells the proposer is shown.
 
 question: For a population. One question to debate, in place of breeding.
 population: Tunes the breeding of debaters.

@@ -20,9 +20,10 @@ import {
   type FileTree,
 } from '../../../infra/sandbox/file-tree';
 import { SUPPORT_FOLDER } from '../../../infra/sandbox/sandbox';
+import { metricsWanted } from '../features';
 import type { Execution } from '../node';
 import { MOST_OUTPUT_CHARS } from '../prompts';
-import { treeSpecOf } from './journal';
+import { archiveOf, treeSpecOf } from './journal';
 
 const DATA = '.data';
 
@@ -30,15 +31,36 @@ const DATA = '.data';
 const WITH_DATA = `data=$(cd ${SUPPORT_FOLDER}/${DATA} && pwd) && chmod -R a-w "$data" && rm -rf input && ln -s "$data" input || exit
 "$@"; status=$?; chmod -R u+w "$data"; exit $status`;
 
-const evaluatorRole: HookRole<{ score: number | null; feedback?: Json; unusable?: string }> = {
-  name: 'evaluator',
-  reply: z.object({
-    score: z.preprocess((score) => (isNonFinite(score) ? null : score), z.number().nullable()),
-    feedback: z.json().optional(),
-    unusable: z.string().optional(),
-  }),
-  fromText: scoreInText,
-};
+interface Evaluation extends Pick<Execution, 'score' | 'metrics'> {
+  feedback?: Json;
+  unusable?: string;
+}
+
+const evaluationSchema = z.object({
+  score: z.preprocess((score) => (isNonFinite(score) ? null : score), z.number().nullable()),
+  feedback: z.json().optional(),
+  unusable: z.string().optional(),
+});
+
+/** What is not a finite number can't be placed on a grid, and counts as not reported. */
+const metricsSchema = z
+  .record(z.string(), z.unknown())
+  .nullish()
+  .transform((metrics) =>
+    Object.fromEntries(
+      Object.entries(metrics ?? {}).filter((entry): entry is [string, number] => Number.isFinite(entry[1])),
+    ),
+  );
+
+/** `metrics` is read only where an archive needs it, so that any other evaluator may put what it likes there. */
+function evaluatorRole(step: Step): HookRole<Evaluation> {
+  const needsMetrics = metricsWanted(archiveOf(step)).length > 0;
+  return {
+    name: 'evaluator',
+    reply: needsMetrics ? evaluationSchema.extend({ metrics: metricsSchema }) : evaluationSchema,
+    fromText: scoreInText,
+  };
+}
 
 function isNonFinite(score: unknown): boolean {
   return typeof score === 'number'
@@ -58,7 +80,7 @@ export async function execute(step: Step, id: Hash, code: string): Promise<Execu
   if (evaluator === undefined || ran?.exception !== undefined) return required(ran, 'run');
 
   const call: Call = { id, part: 'evaluator', opens: ran ? undefined : 'rollout' };
-  const reply = await askHook(step, call, withData(step, evaluator), evaluatorRole, {
+  const reply = await askHook(step, call, withData(step, evaluator), evaluatorRole(step), {
     json: { rendered: code, output: ran?.output },
     text: code,
     // The program may have rewritten itself, and it is the node's code that is scored.
@@ -84,6 +106,7 @@ export async function execute(step: Step, id: Hash, code: string): Promise<Execu
     analysis: '',
     // What an evaluator leaves beside a program's own files may hold the answers.
     files: ran ? ran.files : reply.workspace,
+    metrics: reply.metrics,
   };
 }
 

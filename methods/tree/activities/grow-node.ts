@@ -3,10 +3,11 @@ import type { Services } from '../../../activities/services';
 import type { Paid } from '../../../core/budget/metering';
 import { stepName } from '../../../core/names';
 import { hashValue } from '../../../infra/store/hashing';
+import { featuresOf } from '../features';
 import type { Growth, NodePlan } from '../messages';
 import type { Execution } from '../node';
 import { execute } from './execute';
-import { journalOf, markOf } from './journal';
+import { archiveOf, journalOf, markOf } from './journal';
 import { isDecidedByReview, review } from './review';
 import { writeProgram } from './write-program';
 
@@ -33,9 +34,12 @@ export function growNode(services: Services, input: PaidInput<{ plan: NodePlan }
       review(step, idOf('review', ...program), written.code, execution);
     // A score that needs no review is kept before one is asked for, which the budget may not allow.
     const scored = isDecidedByReview(step, execution) ? await reviewed() : execution;
+    const { metrics, ...outcome } = scored;
+    const archive = archiveOf(step);
     const record = {
       ...place,
-      ...scored,
+      ...outcome,
+      ...(archive && { features: featuresOf(archive, written.code, metrics) }),
       plan: written.plan,
       code: await step.archive.putBlob(written.code),
     };

@@ -2,9 +2,10 @@ import { openRun, type RunContext } from '../../../activities/runs/run-context';
 import type { Services } from '../../../activities/services';
 import { required } from '../../../core/errors';
 import type { RunRef } from '../../../core/names';
+import { namedFeatures, type ArchiveSettings } from '../features';
 import { NodeJournal } from '../infra/node-journal';
 import type { Mark, NodeRecord } from '../node';
-import { recollect, type Brief, type Recollection } from '../prompts';
+import { recollect, type Brief, type Inspiration, type Recollection } from '../prompts';
 import type { TreeProgress, TreeSpec } from '../records';
 import { addMark, emptyTree } from '../tree';
 
@@ -20,8 +21,12 @@ export function briefOf(context: RunContext): Brief {
   return treeSpecOf(context).brief;
 }
 
-export function markOf({ number, parent, stage, repairs, code, score }: NodeRecord): Mark {
-  return { number, parent, stage, repairs, code, score };
+export function archiveOf({ spec }: RunContext): ArchiveSettings | undefined {
+  return spec.settings.tree?.archive;
+}
+
+export function markOf({ number, parent, stage, repairs, code, score, island, features }: NodeRecord): Mark {
+  return { number, parent, stage, repairs, code, score, ...(features && { island, features }) };
 }
 
 export async function readNode(context: RunContext, number: number): Promise<NodeRecord> {
@@ -32,10 +37,21 @@ export function recall(context: RunContext, numbers: readonly number[]): Promise
   return Promise.all(numbers.map(async (number) => recollect(await readNode(context, number))));
 }
 
+export async function readInspiration(context: RunContext, number: number): Promise<Inspiration> {
+  const { score, plan, features, code } = await readNode(context, number);
+  return {
+    number,
+    score,
+    plan,
+    features: namedFeatures(required(archiveOf(context), 'archive'), features),
+    code: await context.archive.text(code),
+  };
+}
+
 /** Empty, unless Temporal has lost the run and it goes on from the store. */
 export async function recoverTree(services: Services, { run }: { run: RunRef }): Promise<TreeProgress> {
   const context = await openRun(services, run);
-  const tree = emptyTree();
+  const tree = emptyTree(archiveOf(context));
   for (const number of await journalOf(context).nodes.numbers())
     addMark(tree, markOf(await readNode(context, number)), briefOf(context).direction);
   return { tree, unfinished: await journalOf(context).unfinished() };

@@ -14,7 +14,7 @@ import { hashBytes } from '../../../infra/store/hashing';
 import { draftFrom, type Draft } from '../edits';
 import type { NodePlan } from '../messages';
 import { writingPrompt, type WritingRequest } from '../prompts';
-import { briefOf, journalOf, readNode, recall, treeSpecOf } from './journal';
+import { briefOf, journalOf, readInspiration, readNode, recall, treeSpecOf } from './journal';
 
 const MODEL_ATTEMPTS = 3;
 const MOST_PLAN_CHARS = 4000;
@@ -46,6 +46,8 @@ export async function writeProgram(
     parent,
     memory: await recall(step, plan.memory),
     tried: await triedFor(step, artifact, plan.refused),
+    inspirations:
+      plan.inspirations && (await Promise.all(plan.inspirations.map((node) => readInspiration(step, node)))),
   };
   const proposer = required(spec.proposer, 'proposer');
   if (proposer.kind === 'examples') throw new Error('A tree has no tasks to take examples from');
@@ -107,7 +109,7 @@ async function askWritingHook(
   node: number,
 ): Promise<Written> {
   const { artifact, brief } = treeSpecOf(step);
-  const { stage, base, parent, memory, tried } = request;
+  const { stage, base, parent, memory, tried, inspirations } = request;
   const { goal, direction, preview, metric, folds } = brief;
   const task = { id: 'goal', input: goal, meta: {} };
   const evidence = parent
@@ -130,6 +132,7 @@ async function askWritingHook(
     stage,
     node,
     memory,
+    inspirations,
     direction,
     preview,
     metric,

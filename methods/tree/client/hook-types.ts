@@ -2,7 +2,7 @@
 import type { ProposerRequest, Reply } from '../../../client/hook-types';
 import type { Evidence } from '../../../core/search/briefing';
 import type { Stage } from '../node';
-import type { Brief, Recollection } from '../prompts';
+import type { Brief, Inspiration, Recollection } from '../prompts';
 
 /** A tree's proposer gets the parent's run as its one piece of evidence, with a null score if that was buggy. */
 export interface TreeProposerRequest
@@ -12,6 +12,8 @@ export interface TreeProposerRequest
   node: number;
   seed: number;
   memory: Recollection[];
+  /** With `tree.archive`, when the stage is `improve`. */
+  inspirations?: Inspiration[];
 }
 export type TreeProposerReply = Reply<{ proposal: string | null; plan?: string }>;
 
@@ -20,4 +22,5 @@ export interface EvaluatorRequest {
   /** With `tree.run`: what the program printed. */
   output?: string;
 }
-export type EvaluatorReply = Reply<{ score: number; feedback?: string }>;
+/** `metrics` holds the features of `tree.archive`. */
+export type EvaluatorReply = Reply<{ score: number; feedback?: string; metrics?: Record<string, number> }>;

@@ -10,6 +10,8 @@ import { movedUnder, storeFiles } from '../../../infra/sandbox/file-tree';
 import { readTree } from '../../../infra/sandbox/host-files';
 import { SUPPORT_FOLDER } from '../../../infra/sandbox/sandbox';
 import { hashBytes } from '../../../infra/store/hashing';
+import { archiveSettingsOf } from '../archive-config';
+import { metricsWanted } from '../features';
 
 const DEFAULT_STAGE_SECONDS = 300;
 const DEFAULT_THRESHOLDS = [0.5, 0.75];
@@ -41,6 +43,7 @@ export async function planOpenEvolve(
   });
   const stageSeconds = timeoutSeconds ?? loaded.config.sandbox?.timeoutSeconds ?? DEFAULT_STAGE_SECONDS;
   const minimize = loaded.config.direction === 'minimize';
+  const features = metricsWanted(archiveSettingsOf(loaded.config.tree.archive));
   const options = {
     cascade,
     minimize,
@@ -48,6 +51,8 @@ export async function planOpenEvolve(
     thresholds: [...(thresholds ?? []), ...(minimize ? [] : DEFAULT_THRESHOLDS.slice(thresholds?.length))],
     ignore,
     seconds: stageSeconds,
+    // The command is part of a stored run's identity, so it names features only if there are some.
+    ...(features.length > 0 && { features }),
   };
   const command = [
     'python3',

@@ -23,9 +23,11 @@ import { previewOf } from '../../../infra/data/preview';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../../infra/hooks/outcome';
 import { storeFiles } from '../../../infra/sandbox/file-tree';
 import { hashBytes, hashValue } from '../../../infra/store/hashing';
+import { archiveSettingsOf } from '../archive-config';
 import { stretchesOf } from '../frozen-text';
 import type { TreeSpec } from '../records';
 import { callsForReruns, callsPerRun, type TreeSettings } from '../tree';
+import { checkFeatures } from './check-features';
 import { planOpenEvolve } from './openevolve';
 
 const INTERPRETERS: Record<string, string> = { '.py': 'python3', '.js': 'node', '.mjs': 'node', '.sh': 'sh' };
@@ -51,6 +53,7 @@ export async function planTree(
   const evaluator =
     openEvolve?.hook ??
     (given && !('openevolve' in given) ? await planHook(planning, 'evaluator', given) : undefined);
+  checkFeatures(loaded, evaluator);
   const argv = tree.run ?? (evaluator ? undefined : defaultCommand(loaded, mount));
   const timeoutSeconds = sandbox?.timeoutSeconds ?? PROGRAM_TIMEOUT_SECONDS;
   const program =
@@ -97,7 +100,7 @@ function treeSettingsOf(
   { config, errorAt }: LoadedConfig,
   { evaluator, reviewer, reporter }: TreeSpec,
 ): TreeSettings {
-  const { drafts, debugChance, debugDepth, nodes } = config.tree;
+  const { drafts, debugChance, debugDepth, nodes, archive } = config.tree;
   const settings = {
     drafts,
     debugChance,
@@ -109,6 +112,7 @@ function treeSettingsOf(
     reviews: reviewer !== undefined,
     reports: reporter !== undefined,
     blank: hashBytes(''),
+    ...(archive && { archive: archiveSettingsOf(archive) }),
   };
   const fewest = 2 * callsPerRun(settings) + 1 + callsForReruns(settings);
   if ((config.budget.calls ?? fewest) < fewest)

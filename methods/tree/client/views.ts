@@ -21,7 +21,7 @@ export const treeViews = {
 };
 
 export const treePages: PageRules = {
-  row: ({ tree }) => ({ tree: tree && { ...tree, outline: [], report: undefined } }),
+  row: ({ tree }) => ({ tree: tree && { ...tree, outline: [], elites: undefined, report: undefined } }),
   overview: (_, { tree }) => ({ report: tree?.report }),
   async inReport(source) {
     const { nodes, best } = await readSolutionTree(source);

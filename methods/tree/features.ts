@@ -1,0 +1,43 @@
+// What an archive tells nodes apart by.
+import { own } from '../../core/collections';
+import type { Features } from './node';
+
+export interface ArchiveSettings {
+  features: { metric: string; range?: [low: number, high: number] }[];
+  bins: number;
+  islands: number;
+  migrateEvery: number;
+  inspirations: number;
+}
+
+/** The one feature that needs no evaluator: the program's characters. */
+export const CODE_LENGTH = 'codeLength';
+
+/** The features that the evaluator must report. */
+export function metricsWanted(archive: ArchiveSettings | undefined): string[] {
+  return (archive?.features ?? []).map(({ metric }) => metric).filter((metric) => metric !== CODE_LENGTH);
+}
+
+export function featuresOf(
+  { features }: ArchiveSettings,
+  code: string,
+  metrics: Record<string, number> = {},
+): Features {
+  return features.map(({ metric }) =>
+    metric === CODE_LENGTH ? code.length : (own(metrics, metric) ?? null),
+  );
+}
+
+/** By name, without those that the node lacks. */
+export function namedFeatures({ features }: ArchiveSettings, values: Features = []): Record<string, number> {
+  return Object.fromEntries(
+    features.flatMap(({ metric }, index) => {
+      const value = values[index] ?? null;
+      return value === null ? [] : [[metric, value] as const];
+    }),
+  );
+}
+
+export function namesAt(archive: ArchiveSettings | undefined, places: readonly number[]): string[] {
+  return (archive?.features ?? []).filter((_, index) => places.includes(index)).map(({ metric }) => metric);
+}
