@@ -76,6 +76,8 @@ export class InMemorySearch<State> implements Search<State> {
   private now = 0;
   private asked = 0;
   private busySlots = 0;
+  /** Of a step that the search may not be awaiting. */
+  private failure?: Error;
 
   constructor(private readonly world: Simulation) {
     ({ settings: this.settings, sizes: this.sizes, contents: this.contents } = world);
@@ -218,6 +220,8 @@ export class InMemorySearch<State> implements Search<State> {
     this.calls += calls;
     try {
       return await this.perform<ReturnType<PaidSteps[Name]>>(name, input());
+    } catch (error) {
+      throw (this.failure = error as Error);
     } finally {
       // A turn later, so that the caller has the result before the next step is planned.
       void Promise.resolve().then(() => {
@@ -230,7 +234,10 @@ export class InMemorySearch<State> implements Search<State> {
   readonly ask: Ask = (name, input) => this.perform(name, input);
 
   async until(condition: () => boolean): Promise<void> {
-    while (!condition()) await (this.busySlots > 0 ? this.freedSlot() : Promise.resolve());
+    while (!condition()) {
+      await (this.busySlots > 0 ? this.freedSlot() : Promise.resolve());
+      if (this.failure) throw this.failure;
+    }
   }
 
   tell(news: unknown): void {
