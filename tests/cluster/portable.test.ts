@@ -68,8 +68,9 @@ for (const backend of ['bubblewrap', 'docker']) {
       };
 
       expect((await runWith({ promotion: 'typo' }, 1)).error).toContain('exports no function "typo"');
-      if (backend === 'bubblewrap') {
-        const { error } = await runWith({ promotion: 'promotion' }, 1, { sandbox: { cpus: 1 } });
+      // Only bubblewrap has a setting that it can't honour.
+      for (const sandbox of backend === 'bubblewrap' ? [{ cpus: 1 }] : []) {
+        const { error } = await runWith({ promotion: 'promotion' }, 1, { sandbox });
         expect(error).toContain('runs on control workers, needs a sandbox');
       }
       expect(world.calls).toEqual([]);

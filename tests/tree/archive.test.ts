@@ -95,7 +95,7 @@ describe('the grid', () => {
         expect(cells.join(' ')).toMatch(/^([01]\/(-1|[012]) ?)*$/);
         expect(JSON.stringify(archive)).not.toMatch(/[:,[]"[^"]*"[,\]}]/);
         const [best] = ranked(tree, 'maximize');
-        if (best) expect(archive.elites.map(({ node }) => node)).toContain(best.number);
+        expect(archive.elites.some(({ node }) => node === best?.number)).toBe(best !== undefined);
       }),
     );
   });
