@@ -216,6 +216,9 @@ function isProven(study: Study, factor: Factor, isLast: boolean): boolean {
   const { tuning } = study;
   if (isUnprovenDeletion(factor)) return false;
   if (isTrusted(study, factor)) return true;
+  // Until a task has been lost, new edits may run together, and an idle one then shares the credit. Only its probe tells.
+  const isUnshown = factor.card.task !== undefined && (factor.probed ?? 0) <= 0;
+  if (isUnshown && !study.experiment.hasLost && !isLast) return false;
   return oddsOf(factor.good) > (isLast ? tuning.lastProof : tuning.proof);
 }
 
