@@ -1,5 +1,17 @@
 // The public names that belong to one method. Every name here must keep working.
 
+// These add the methods' fields to the public types, which the declaration files would otherwise lack.
+import '../decide/config';
+import '../decide/records';
+import '../decide/summary';
+import '../descent/method';
+import '../population/config';
+import '../population/records';
+import '../population/summary';
+import '../tree/config';
+import '../tree/records';
+import '../tree/summary';
+
 // Trees
 export type * from '../tree/client/hook-types';
 export type { TreeNode } from '../tree/client/nodes';

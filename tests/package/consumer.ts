@@ -31,6 +31,11 @@ export async function inspect(ratchet = new Ratchet()): Promise<[RunHandle, Veri
   return [await ratchet.run(), await library.verify(), (await readTasks('tickets.csv')).tasks];
 }
 
+export async function ofEachMethod(run: RunHandle): Promise<(number | undefined)[]> {
+  const { method, best, population, decision } = await run.status();
+  return method === 'descent' ? [] : [best?.score, population?.generation, decision?.reward];
+}
+
 /** Each of these would compile if a type had decayed to `any`, or an internal member had been published. */
 export async function mistakes(run: RunHandle): Promise<void> {
   // @ts-expect-error There is no such key.
