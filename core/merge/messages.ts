@@ -91,9 +91,15 @@ export interface LookRequest {
   challenge?: { policy: Hash; attempts: number };
 }
 
+/** What a run knows of its turn at exclusive work, which a merge workflow that has started afresh does not. */
+export interface Turn {
+  hasBegun?: boolean;
+  behind?: string;
+}
+
 export type MergeRequest =
   /** `waiting` are changes that waited for a person when an earlier merge workflow was lost. */
-  | { type: 'join'; settings: MemberSettings; waiting: (Omit<Approval, 'cards'> & { cards: Card[] })[] }
+  | ({ type: 'join'; settings: MemberSettings; waiting: (Omit<Approval, 'cards'> & { cards: Card[] })[] } & Turn)
   | { type: 'cards'; cards: Card[] }
   | { type: 'pace'; pace: Pace }
   /** A ticket has nothing in flight and gives up the gate, or asks for it again. */

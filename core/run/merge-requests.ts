@@ -6,7 +6,7 @@ import type { Steering } from '../method/method';
 import { triesEveryCommit } from './spec';
 import { openingOf, tellMerge, totalUsage, type RunState } from './state';
 
-export function joinRequest({ settings, merge, search }: RunState, steering: Steering): MergeRequest {
+export function joinRequest({ settings, merge, search, opening }: RunState, steering: Steering): MergeRequest {
   const exclusiveWork = settings.evaluation ? undefined : steering.exclusiveWork?.(settings);
   const landsUntried = settings.policies.staleness === 'full';
   const waiting = merge.approvals.map((approval) => ({
@@ -17,6 +17,8 @@ export function joinRequest({ settings, merge, search }: RunState, steering: Ste
     type: 'join',
     settings: { landsUntried, triesAll: triesEveryCommit(settings), exclusiveWork },
     waiting,
+    hasBegun: opening !== undefined,
+    behind: merge.behind,
   };
 }
 

@@ -253,16 +253,19 @@ test('a second run breeds after the first, and a merge workflow that is lost tak
   const run = project.json('run --id first');
   await until(() => world.calls.length > 0);
   project.write({ 'second.json': { ...config, population: { ...config.population, generations: 1 } } });
-  const second = project.start('run second.json --id second');
+  const second = project.start('run second.json --id second --json');
   await until(() => second.output.stderr.includes('waiting: run first is breeding'));
-  await second.kill('SIGINT');
-  await client.workflow.getHandle('default/libraries/world').terminate();
+  const merge = client.workflow.getHandle('default/libraries/world');
+  const lost = await merge.describe();
+  await merge.terminate();
+  // The second run asks every second, so it is the first to reach the new merge workflow.
+  await until(async () => (await merge.describe()).runId !== lost.runId);
   stall.open();
   const { population, artifacts } = await run;
+  const bredOn = JSON.parse((await second.ended).stdout).population;
   const { debates, lives } = await new GenesisLedger({ home: project.home, library: 'world' }).chronicle();
-  expect([debates.size, lives.size, artifacts.champion.changed]).toEqual([4, 4, true]);
-  expect(lives.get(population.champion.id).debates).toBe(4);
-  expect((await project.json('resume second')).population.generation).toBe(population.generation + 1);
+  expect([debates.size, lives.size, artifacts.champion.changed]).toEqual([6, 5, true]);
+  expect(bredOn.generation).toBe(population.generation + 1);
 });
 
 test("a debate's clock counts turns that were taken in earlier attempts, and an agent that only fails ends the run", async () => {

@@ -19,3 +19,8 @@ export interface MergeContext extends MergeEffects {
 export function refOf({ library }: MergeContext, { run }: { run: string }): RunRef {
   return { tenant: library.tenant, id: run };
 }
+
+/** A run that is paused or busy would not notice that its merge workflow has started afresh. False if it is gone. */
+export function askToRejoin(context: MergeContext, run: string): Promise<boolean> {
+  return context.notify(run, { sequence: 0, working: false, events: [{ type: 'unknown' }] });
+}

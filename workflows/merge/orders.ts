@@ -19,7 +19,7 @@ import {
   type Winner,
 } from '../../core/merge/state';
 import { promoteOnProof } from './challengers';
-import type { MergeContext } from './context';
+import { askToRejoin, type MergeContext } from './context';
 import { append, record } from './records';
 
 export async function obey(context: MergeContext, order: Order): Promise<Answer> {
@@ -49,8 +49,7 @@ async function review(
   const approved = action === 'approve';
   await record(context, `order/${id}`, { kind: 'review', run, artifacts, diff, approved, by, reason });
   if (member && winner) applyReview(state, member, winner, approved);
-  // One that is paused would not notice by itself that its merge workflow has started afresh.
-  else await context.notify(run, { sequence: 0, working: false, events: [{ type: 'unknown' }] });
+  else await askToRejoin(context, run);
   return { record: state.library.records };
 }
 

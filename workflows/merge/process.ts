@@ -23,7 +23,7 @@ import {
 import { receiveVerdict } from '../../core/merge/verdicts';
 import { concludeAudit, grantAudit } from './audits';
 import { enterChallenger, grantLease } from './challengers';
-import type { MergeContext } from './context';
+import { askToRejoin, type MergeContext } from './context';
 import { obey, reinstate } from './orders';
 import { grantTicket } from './pools';
 import { recordAdoption, recordConfirmation, recordLook, recordOpening } from './records';
@@ -85,11 +85,15 @@ async function receive(context: MergeContext, { run, sequence, requests }: Merge
 async function admit(
   context: MergeContext,
   run: string,
-  { settings, waiting }: Extract<MergeRequest, { type: 'join' }>,
+  { settings, waiting, hasBegun, behind }: Extract<MergeRequest, { type: 'join' }>,
 ): Promise<MergeEvent | undefined> {
   const { exclusiveWork: work } = settings;
-  const rival = context.state.members.find((member) => member.exclusiveWork === work && member.run !== run);
-  if (rival && work !== undefined) return { type: 'queued', behind: rival.run, work };
+  // A run that has begun is never turned away, since its records exist nowhere else.
+  if (work !== undefined && !hasBegun) {
+    const rival = context.state.members.find((member) => member.exclusiveWork === work && member.run !== run);
+    if (rival) return { type: 'queued', behind: rival.run, work };
+    if (behind !== undefined && (await askToRejoin(context, behind))) return { type: 'queued', behind, work };
+  }
   const opening = await recordOpening(context, run);
   if ('failure' in opening) return { type: 'refused', reason: opening.failure };
   dismiss(context.state, memberOf(context.state, run));
