@@ -216,10 +216,20 @@ function isProven(study: Study, factor: Factor, isLast: boolean): boolean {
   const { tuning } = study;
   if (isUnprovenDeletion(factor)) return false;
   if (isTrusted(study, factor)) return true;
-  // Until a task has been lost, new edits may run together, and an idle one then shares the credit. Only its probe tells.
-  const isUnshown = factor.card.task !== undefined && (factor.probed ?? 0) <= 0;
-  if (isUnshown && !study.experiment.hasLost && !isLast) return false;
+  if (!isLast && mayShareCredit(study, factor)) return false;
   return oddsOf(factor.good) > (isLast ? tuning.lastProof : tuning.proof);
+}
+
+/**
+ * Until a task has been lost, new edits may run together, and an idle one then shares the credit. Only its probe tells.
+ * A slow probe isn't waited for where the others have nearly all won.
+ */
+function mayShareCredit({ experiment, tuning }: Study, { card, probed }: Factor): boolean {
+  if (experiment.hasLost || card.task === undefined) return false;
+  if (probed !== undefined) return probed <= 0;
+  const others = experiment.factors.flatMap((each) => each.probed ?? []);
+  const won = others.filter((gain) => gain > 0).length;
+  return won <= tuning.proof * (others.length - won + 1);
 }
 
 function oddsOf(chance: number): number {
