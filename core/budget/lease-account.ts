@@ -48,7 +48,6 @@ export type Waiting = Claim & { answer: (reserved: Resources | undefined) => voi
 
 /** Asking ahead for this many times the present need keeps steps from waiting on the owner. */
 const PREFETCH = 2.5;
-const FEWEST_CALLS_SHARED = 4;
 
 export function openAccount(costs: CostModel, first: Grant): AccountState {
   const { add, number, ...terms } = first;
@@ -124,7 +123,7 @@ export class LeaseAccount {
   admit(): void {
     while (this.canAdmit()) {
       const claim = required(this.waiting.shift(), 'claim');
-      const reserved = this.ended ? undefined : least(this.fairShare(claim), this.free());
+      const reserved = this.ended ? undefined : least(this.desired(claim), this.free());
       this.totals = {};
       if (reserved) this.inFlight.set(claim, reserved);
       claim.answer(reserved);
@@ -221,19 +220,6 @@ export class LeaseAccount {
       this.state.metered,
       1,
     );
-  }
-
-  /** When calls run low every slot gets a few, so that all stay busy to the end. */
-  private fairShare(claim: Claim): Resources {
-    const { granted, target, usage } = this.state;
-    const share = Math.ceil(
-      (Math.min(granted.calls, target.calls) - usage.calls) / Math.max(1, target.slots),
-    );
-    const desired = this.desired(claim);
-    return {
-      ...desired,
-      calls: Math.min(desired.calls, Math.max(FEWEST_CALLS_SHARED, claim.fewestCalls ?? 0, share)),
-    };
   }
 
   private desired(claim: Claim): Resources {

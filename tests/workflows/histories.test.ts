@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { defaultPayloadConverter } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
+import { NOTHING } from '../../core/budget/resources';
+import { INSTRUCTION_SIGNAL } from '../../core/run/messages';
 import { Project } from '../support/project';
 import { historiesOf, temporalFor } from '../support/temporal';
 import { latch, until } from '../support/waiting';
@@ -58,4 +61,32 @@ test('a merge workflow that is terminated mid-run is rebuilt from the ledger', a
   stall.open();
   expect(await run).toMatchObject({ verdict: 'confirmed', test: { after: 1 } });
   expect(await project.json('verify')).toMatchObject({ ok: true });
+});
+
+test('a search obeys an instruction that reached it before its first task', async () => {
+  const stall = latch();
+  const world = await hookWorld({ agent: () => stall.opened });
+  const project = new Project(world.files({ budget: { calls: 40 } }));
+  const { client } = await temporalFor(project);
+  const run = project.json('run');
+  await until(() => world.calls.length > 0);
+  const { history } = await until(async () =>
+    (await historiesOf(client)).find(({ type }) => type === 'asyncLoop'),
+  );
+  const started = history.events[0].workflowExecutionStartedEventAttributes;
+  const input = defaultPayloadConverter.fromPayload(started.input.payloads[0]);
+
+  // A copy of the search, whose reports go to no run.
+  const grant = { add: NOTHING, number: input.lease.account.grantsSeen + 1, directive: 'cancel' };
+  const copy = await client.workflow.signalWithStart('asyncLoop', {
+    workflowId: 'copy',
+    taskQueue: started.taskQueue.name,
+    args: [{ ...input, lease: { ...input.lease, run: { ...input.lease.run, id: 'none' } } }],
+    signal: INSTRUCTION_SIGNAL,
+    signalArgs: [{ grant, guidance: input.guidance }],
+  });
+  await copy.result();
+  expect((await copy.describe()).status.name).toBe('COMPLETED');
+  stall.open();
+  await run;
 });

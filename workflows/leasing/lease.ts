@@ -15,11 +15,10 @@ import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import type { Resources, Spend } from '../../core/budget/resources';
 import { minus, most, NO_USAGE, plus, type Usage } from '../../core/budget/usage';
 import { messageOf } from '../../core/errors';
-import type { RunRef } from '../../core/names';
-import type { ChildReport } from '../../core/run/messages';
+import { runWorkflowId, type RunRef } from '../../core/names';
+import type { ChildReport, RunGuidance } from '../../core/run/messages';
 import type { StepTerms } from '../../core/search/search';
-import { instructionSignal } from '../messages';
-import { Reporter, type NewsSource } from './reporter';
+import { instructionSignal, runSignal, send } from '../messages';
 
 export interface LeaseState {
   run: RunRef;
@@ -39,32 +38,39 @@ export interface Step<T> extends StepTerms {
   awaitWorker?: () => Promise<unknown>;
 }
 
+/** What a child adds to its reports. */
+interface NewsSource {
+  hasUrgentNews?(): boolean;
+  takeNews?(): Pick<ChildReport, 'findings' | 'news' | 'stopReason'>;
+}
+
+const REPORT_EVERY_MS = 700;
 const STRANDED = Symbol('no worker took the step');
 const PROBE_EVERY_MS = 3000;
 const LONGEST_BACKOFF_MS = 30_000;
 
 /** A child workflow's share of its run's budget and slots. Every paid step goes through `spend`. */
 export class Lease {
+  /** The latest that came with a grant. It is kept here, since a signal may come before there is a search to hear it. */
+  guidance?: RunGuidance;
   private readonly account: LeaseAccount;
   private readonly scopes = new Set<CancellationScope>();
-  private readonly reporter: Reporter;
+  private readonly reporting: Promise<void>;
+  private reportedAt = 0;
+  private isClosing = false;
   private completedSteps = 0;
 
   constructor(
     readonly state: LeaseState,
-    source: NewsSource = { takeNews: () => ({}) },
+    private readonly source: NewsSource = {},
   ) {
     this.account = new LeaseAccount(state.account);
     setHandler(instructionSignal, ({ grant, guidance }) => {
       if (!this.account.receive(grant)) return;
-      if (guidance) source.onGuidance?.(guidance);
+      this.guidance = guidance ?? this.guidance;
       if (grant.directive === 'cancel') this.cancelSteps();
     });
-    this.reporter = new Reporter(state.run, this.account, source, () => {
-      // Nobody is left to pay.
-      state.account.directive = 'cancel';
-      this.cancelSteps();
-    });
+    this.reporting = this.keepReporting();
     void this.keepAdmitting();
   }
 
@@ -109,19 +115,19 @@ export class Lease {
       const held = await this.acquire(claimFor(step, spent, halt));
       if (held === undefined) return value;
       if (step.isWanted?.() === false) {
-        this.release(held.claim, NO_USAGE, undefined);
+        this.account.settle(held.claim, NO_USAGE);
         return value;
       }
 
       const paid = await this.dispatch(step, this.termsFor(payer, held.claim.kind, spent, held.reserved));
       if (paid === STRANDED) {
-        this.release(held.claim, NO_USAGE, undefined);
+        this.account.settle(held.claim, NO_USAGE);
         await this.strand(step.awaitWorker);
         continue;
       }
       const before = spent;
       spent = most(spent, paid?.usage ?? spent);
-      this.release(
+      this.account.settle(
         held.claim,
         plus(minus(spent, before), { ...NO_USAGE, requests: paid?.failedRequests ?? 0 }),
         paid,
@@ -144,7 +150,8 @@ export class Lease {
       }
       const left = outage.since + this.state.pauseAfterMs - Date.now();
       if (left > 0 && (halt.retryAfterMs ?? 0) <= this.state.pauseAfterMs) {
-        await this.backOff(Math.max(halt.retryAfterMs ?? 0, Math.min(left, backoff(outage.tries++))));
+        const waitMs = Math.max(1, halt.retryAfterMs ?? 0, Math.min(left, backoff(outage.tries++)));
+        await condition(() => this.ended, waitMs);
       } else if (this.completedSteps > outage.completedSteps && step.mayGiveUp?.()) {
         return value;
       } else {
@@ -155,7 +162,7 @@ export class Lease {
 
   /** A child that waits for a slot has no step to time out, so it has to look for a worker by itself. */
   async watchForWorkers(probe: () => Promise<unknown>, awaitWorker: () => Promise<unknown>): Promise<void> {
-    while (!(await condition(() => this.reporter.isClosing || this.ended, PROBE_EVERY_MS))) {
+    while (!(await condition(() => this.isClosing || this.ended, PROBE_EVERY_MS))) {
       if (this.state.account.directive !== 'run' || !this.account.isIdle || this.account.stranded > 0)
         continue;
       await probe().catch(() => this.strand(awaitWorker));
@@ -171,15 +178,36 @@ export class Lease {
     return undefined;
   }
 
-  /** Before continue-as-new, with no step in flight. Signals that come later are in `state`, or follow it. */
-  async suspend(): Promise<void> {
-    await this.reporter.stop();
-    await this.reporter.report();
+  /** With no step in flight. Without `closing` the workflow continues as new, and later signals are in `state` or follow it. */
+  async close(closing?: ChildReport['closing']): Promise<void> {
+    this.isClosing = true;
+    await this.reporting;
+    await this.report(closing);
   }
 
-  async close(closing: NonNullable<ChildReport['closing']>): Promise<void> {
-    await this.reporter.stop();
-    await this.reporter.report(closing);
+  /** The run is told at once what it waits for, and otherwise now and then. */
+  private async keepReporting(): Promise<void> {
+    const { account, source, state } = this;
+    const isDue = (): boolean =>
+      account.hasUrgentNews() ||
+      source.hasUrgentNews?.() === true ||
+      (state.account.usage !== state.account.lastReport?.usage &&
+        Date.now() - this.reportedAt >= REPORT_EVERY_MS);
+    while (true) {
+      await condition(() => this.isClosing || (!account.canAdmit() && isDue()));
+      if (this.isClosing) return;
+      await this.report();
+    }
+  }
+
+  private async report(closing?: ChildReport['closing']): Promise<void> {
+    this.reportedAt = Date.now();
+    const child = workflowInfo().workflowId;
+    const report = { child, lease: this.account.takeReport(), closing, ...this.source.takeNews?.() };
+    if (await send(runWorkflowId(this.state.run), runSignal, { report })) return;
+    // The run's workflow was terminated, so nobody is left to pay.
+    this.state.account.directive = 'cancel';
+    this.cancelSteps();
   }
 
   private acquire(claim: Claim): Promise<{ claim: Claim; reserved: Resources } | undefined> {
@@ -190,11 +218,6 @@ export class Lease {
       };
       this.account.request(waiting);
     });
-  }
-
-  private release(claim: Claim, spent: Usage, paid: Paid<unknown> | undefined): void {
-    this.account.settle(claim, spent, paid);
-    this.reporter.noteSpending();
   }
 
   private termsFor(payer: string, kind: CallKind, spent: Usage, reserved: Resources): Terms {
@@ -232,10 +255,6 @@ export class Lease {
 
   private cancelSteps(): void {
     for (const scope of this.scopes) scope.cancel();
-  }
-
-  private async backOff(ms: number): Promise<void> {
-    await condition(() => this.ended, Math.max(1, ms));
   }
 
   /** Conditions are looked at once all code has run, so a step's follower gets to ask for its slot first. */

@@ -56,8 +56,6 @@ export class DurableSearch<State> implements Search<State> {
   readonly settings: ChildInput['settings'];
   readonly sizes: ChildInput['sizes'];
   readonly clusters?: number[];
-  /** The latest from the run. The search sees it from its next call of `next`. */
-  latest: RunGuidance;
   findings: Findings = noFindings();
   readonly news: unknown[] = [];
   stopReason?: StopReason;
@@ -79,7 +77,12 @@ export class DurableSearch<State> implements Search<State> {
     ({ settings: this.settings, sizes: this.sizes } = input);
     this.runId = input.scope.run.id;
     this.clusters = terms.clusters;
-    this.latest = this.seen = terms.guidance;
+    this.seen = terms.guidance;
+  }
+
+  /** The latest from the run. The search sees it from its next call of `next`. */
+  get latest(): RunGuidance {
+    return this.terms.lease.guidance ?? this.terms.guidance;
   }
 
   get guidance(): RunGuidance {

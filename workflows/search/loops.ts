@@ -35,9 +35,9 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
     return JSON.stringify([isPromising, concluded && [concluded, version], search.stopReason]);
   };
   const lease = new Lease(input.lease, {
-    hasNews: () => search.findings.settlements.length > 0,
     hasUrgentNews: () =>
       search.findings.cards.length + search.news.length > 0 ||
+      (search.findings.settlements.length > 0 && search.running === 0) ||
       search.findings.handover === true ||
       headline() !== told,
     takeNews() {
@@ -46,7 +46,6 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
       search.findings = { ...noFindings(), standing: findings.standing };
       return { findings, news: search.news.splice(0), stopReason: search.stopReason };
     },
-    onGuidance: (guidance) => void (search.latest = guidance),
   });
   const activities = rolloutActivities(input, EXPLORATION_PRIORITY);
   const search: DurableSearch<unknown> = new DurableSearch(input, {
@@ -54,7 +53,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
     lease,
     activities: () => activities,
     async continueFrom(start) {
-      await lease.suspend();
+      await lease.close();
       return continueAsNew<typeof asyncLoop>({ ...input, start, guidance: search.latest });
     },
   });

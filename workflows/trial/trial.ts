@@ -236,7 +236,7 @@ async function compare(context: Trial, plan: Plan, pairs: number, isDecided?: Ju
     if (lease.ended || comparison.next >= pairs || (await isDecided?.(comparison.tally)))
       return comparison.tally;
     if (historyIsLong()) {
-      await lease.suspend();
+      await lease.close();
       await continueAsNew<typeof trial>(input);
     }
   }
