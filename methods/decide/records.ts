@@ -69,10 +69,10 @@ declare module '../../core/method/extensions' {
     decide: RequestEntry;
   }
   interface PaidSteps {
-    answerRequest(input: { policy: Hash }): { answered?: Answered };
-    practise(input: { policy: Hash; from: number; count: number }): null;
-    studyExperience(input: { fence: number; page: Hash }): { lessons?: Hash };
-    fitPolicy(input: { fence: number; policy: Hash; lessons: Hash[] }): { training?: Training };
+    answerRequest(input: { policy: Hash }): Answered;
+    practise(input: { policy: Hash; from: number; count: number }): void;
+    studyExperience(input: { fence: number; page: Hash }): Hash;
+    fitPolicy(input: { fence: number; policy: Hash; lessons: Hash[] }): Training;
   }
   interface FreeSteps {
     listExperience(input: object): Hash[];

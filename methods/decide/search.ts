@@ -30,7 +30,7 @@ export async function carryOutWork(search: Search<Work>, work: Work): Promise<vo
 /** One decision, or one run of an evidence command. */
 async function answer(search: Search<Work>, { settings, policy }: Work): Promise<DecisionNews | undefined> {
   const terms = { kind: 'rollout', calls: 1 + settings.callsPerScenario, isAwaited: true } as const;
-  const { answered } = (await search.spend('answerRequest', () => ({ policy }), terms)) ?? {};
+  const answered = await search.spend('answerRequest', () => ({ policy }), terms);
   return answered && { answered };
 }
 
@@ -65,8 +65,8 @@ async function train(search: Search<Work>, policy: Hash, fence: number): Promise
   const studied = await Promise.all(
     pages.map((page) => search.spend('studyExperience', () => ({ fence, page }), free)),
   );
-  const lessons = studied.flatMap((each) => each?.lessons ?? []);
+  const lessons = studied.filter((each) => each !== undefined);
   if (lessons.length < pages.length) return undefined;
-  const { training } = (await search.spend('fitPolicy', () => ({ fence, policy, lessons }), free)) ?? {};
+  const training = await search.spend('fitPolicy', () => ({ fence, policy, lessons }), free);
   return training && { training };
 }

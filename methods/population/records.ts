@@ -60,7 +60,7 @@ declare module '../../core/method/extensions' {
     population: GenesisEvent;
   }
   interface PaidSteps {
-    breed(input: { from: Census; step: number }): { census?: Census };
+    breed(input: { from: Census; step: number }): Census;
     /** Its transcript, unless it was cut short. */
     holdDebate(input: { planned: DebatePlan }): Hash | undefined;
   }

@@ -71,8 +71,8 @@ export async function breedGenerations(search: Search<Breeding>, state: Breeding
     if (census.isRated && !plan.hasQuestion) {
       const input = { from: census, step: ++state.steps };
       const bred = await search.spend('breed', () => input, { kind: 'proposal', calls: plan.mutations });
-      if (bred?.census === undefined) break;
-      census = take(bred.census);
+      if (bred === undefined) break;
+      census = take(bred);
     }
     const transcripts = (await Promise.all(debatesFor(census).map(hold))).filter(
       (each) => each !== undefined,

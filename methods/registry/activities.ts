@@ -1,6 +1,7 @@
 // The steps that methods have of their own.
-import type { PaidInput } from '../../activities/metering/paid-step';
+import { paidStep, type PaidInput, type Step } from '../../activities/metering/paid-step';
 import type { rollout } from '../../activities/rollouts/rollout';
+import { openRun, type RunContext } from '../../activities/runs/run-context';
 import type { Services } from '../../activities/services';
 import type { Paid } from '../../core/budget/metering';
 import type { FreeSteps, MethodName, PaidSteps } from '../../core/method/extensions';
@@ -23,7 +24,7 @@ type Paying = {
   [Name in keyof PaidSteps]?: (
     services: Services,
     input: PaidInput<Parameters<PaidSteps[Name]>[0]>,
-  ) => Promise<Paid<ReturnType<PaidSteps[Name]>>>;
+  ) => Promise<Paid<ReturnType<PaidSteps[Name]> | undefined>>;
 };
 type Free = {
   [Name in keyof FreeSteps]: (
@@ -32,16 +33,40 @@ type Free = {
   ) => Promise<ReturnType<FreeSteps[Name]>>;
 };
 
+/** For a step that has nothing to show if it halts. */
+function whole<Input, Output>(work: (step: Step, input: Input) => Promise<Output>) {
+  return async (services: Services, input: PaidInput<Input>): Promise<Paid<Output | undefined>> => {
+    let value: Output | undefined;
+    const paid = await paidStep(services, input, null, async (step) => {
+      value = await work(step, input);
+    });
+    return { ...paid, value };
+  };
+}
+
+function inRun<Input, Output>(work: (context: RunContext, input: Input) => Promise<Output>) {
+  return async (services: Services, input: { run: RunRef } & Input) =>
+    work(await openRun(services, input.run), input);
+}
+
 export const PAID_STEPS = {
-  ...({ growNode, rerunBest, breed, answerRequest, practise, studyExperience, fitPolicy } satisfies Paying),
-  holdPhase,
+  ...({
+    growNode,
+    rerunBest,
+    breed: whole(breed),
+    answerRequest: whole(answerRequest),
+    practise: whole(practise),
+    studyExperience: whole(studyExperience),
+    fitPolicy: whole(fitPolicy),
+  } satisfies Paying),
+  holdPhase: whole(holdPhase),
 };
 
 export const FREE_STEPS = {
-  recoverTree,
-  openPopulation,
-  rateDebates,
-  listExperience,
+  recoverTree: inRun(recoverTree),
+  openPopulation: inRun(openPopulation),
+  rateDebates: inRun(rateDebates),
+  listExperience: inRun(listExperience),
   certifyBenchmark,
 } satisfies Free;
 

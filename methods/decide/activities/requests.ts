@@ -1,6 +1,4 @@
-import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
-import type { Services } from '../../../activities/services';
-import type { Paid } from '../../../core/budget/metering';
+import type { Step } from '../../../activities/metering/paid-step';
 import { required } from '../../../core/errors';
 import type { Hash } from '../../../core/names';
 import type { StoredTask } from '../../../core/tasks/task';
@@ -15,18 +13,12 @@ import { runEvidenceCommand } from './evidence';
 import { decisionSpecOf, receiptsOf } from './family-context';
 import { asOneCall, searchForExperience, searchWith } from './searches';
 
-export function answerRequest(
-  services: Services,
-  input: PaidInput<{ policy: Hash }>,
-): Promise<Paid<{ answered?: Answered }>> {
-  const done: { answered?: Answered } = {};
-  return paidStep(services, input, done, async (step) => {
-    const [{ check, task }, { by }] = [decisionSpecOf(step), required(step.spec.settings.decision, 'job')];
-    const entry = await (check
-      ? gatherEvidence(step, check, by)
-      : decide(step, await step.archive.value<StoredTask>(required(task, 'scenario')), input.policy, by));
-    done.answered = { answer: entry.answer, entries: await step.archive.putValue([entry]) };
-  });
+export async function answerRequest(step: Step, { policy }: { policy: Hash }): Promise<Answered> {
+  const [{ check, task }, { by }] = [decisionSpecOf(step), required(step.spec.settings.decision, 'job')];
+  const entry = await (check
+    ? gatherEvidence(step, check, by)
+    : decide(step, await step.archive.value<StoredTask>(required(task, 'scenario')), policy, by));
+  return { answer: entry.answer, entries: await step.archive.putValue([entry]) };
 }
 
 async function decide(step: Step, task: StoredTask, policy: Hash, by: string): Promise<RequestEntry> {

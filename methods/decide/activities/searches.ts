@@ -1,9 +1,7 @@
 // A search as the engine's unit of work: one call, journalled like any rollout.
-import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
+import type { Step } from '../../../activities/metering/paid-step';
 import type { Rollout } from '../../../activities/rollouts/rollout';
-import type { Services } from '../../../activities/services';
 import type { Snapshot } from '../../../core/artifacts/artifact';
-import type { Paid } from '../../../core/budget/metering';
 import { NO_COST } from '../../../core/budget/usage';
 import { range } from '../../../core/collections';
 import { required } from '../../../core/errors';
@@ -87,20 +85,16 @@ export async function searchForExperience(
 }
 
 /** Episodes go round the training scenarios. Those on one scenario share its actors' moves. */
-export function practise(
-  services: Services,
-  input: PaidInput<{ policy: Hash; from: number; count: number }>,
-): Promise<Paid<null>> {
-  return paidStep(services, input, null, async (step) => {
-    const { tasks, spec } = step;
-    for (const episode of range(input.count, input.from)) {
-      const task = await tasks.task('train', episode % tasks.size('train'));
-      const { scenario } = await completeScenario(step, task, `practice/${spec.id}`);
-      await searchForExperience(
-        step,
-        { identity: task.identity, scenario, policy: input.policy },
-        { simulations: decisionSpecOf(step).trainingSimulations, noise: `${spec.settings.seed}/${episode}` },
-      );
-    }
-  });
+export async function practise(
+  step: Step,
+  { policy, from, count }: { policy: Hash; from: number; count: number },
+): Promise<void> {
+  const { tasks, spec } = step;
+  const simulations = decisionSpecOf(step).trainingSimulations;
+  for (const episode of range(count, from)) {
+    const task = await tasks.task('train', episode % tasks.size('train'));
+    const { scenario } = await completeScenario(step, task, `practice/${spec.id}`);
+    const noise = `${spec.settings.seed}/${episode}`;
+    await searchForExperience(step, { identity: task.identity, scenario, policy }, { simulations, noise });
+  }
 }

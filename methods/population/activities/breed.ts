@@ -1,13 +1,11 @@
-import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
+import type { PaidInput, Step } from '../../../activities/metering/paid-step';
 import { draft } from '../../../activities/proposals/draft';
 import type { ProposalRequest } from '../../../activities/proposals/proposers';
-import type { Services } from '../../../activities/services';
 import type { Diff } from '../../../core/artifacts/diff';
 import { isAbridged, isLong } from '../../../core/artifacts/hunks';
 import type { Refusal } from '../../../core/artifacts/rules';
 import { ABRIDGED } from '../../../core/artifacts/splitting';
 import { parseProposal, vetDiff, type Proposal } from '../../../core/artifacts/vetting';
-import type { Paid } from '../../../core/budget/metering';
 import { stepName } from '../../../core/names';
 import { seededRandom } from '../../../core/random';
 import type { Evidence } from '../../../core/search/briefing';
@@ -19,38 +17,29 @@ import { BREEDING, type Census } from '../messages';
 import { breederFor, censusOf, populationSpecOf } from './census';
 
 /** Culls and breeds. Some children have their template rewritten by the proposer, which is what costs. */
-export function breed(
-  services: Services,
-  input: PaidInput<{ from: Census; step: number }>,
-): Promise<Paid<{ census?: Census }>> {
-  const bred: { census?: Census } = {};
-  return paidStep(services, input, bred, async (step) => {
-    const { artifact, promptMutationRate } = populationSpecOf(step);
-    const { from } = input;
-    let change = nextGeneration(
-      await step.archive.value<Population>(from.population),
-      breederFor(step, from.population),
-    );
-    const random = seededRandom(step.spec.settings.seed, 'prompts', from.population);
-    const children = change.events.flatMap((event) =>
-      event.kind === 'spawn' && random() < promptMutationRate ? [event.genome] : [],
-    );
-    const evidence = await lessonIn(step, from);
-    for (const { id, promptTemplate } of evidence.length > 0 ? children : []) {
-      const request = {
-        id: hashValue([stepName(input.run, BREEDING, input.step), id]),
-        artifact,
-        contents: { [artifact]: promptTemplate },
-        evidence,
-        briefing: { tried: [] },
-      };
-      const { proposal, refusal } = await draft(step, request);
-      const result = refusal ?? vetTemplate(step, proposal, request);
-      const template = 'refused' in result ? undefined : result.edits[0]?.after;
-      if (template) change = withTemplate(change, id, template);
-    }
-    bred.census = await censusOf(step, change, false);
-  });
+export async function breed(step: Step, input: PaidInput<{ from: Census; step: number }>): Promise<Census> {
+  const { artifact, promptMutationRate } = populationSpecOf(step);
+  const { population } = input.from;
+  let change = nextGeneration(await step.archive.value<Population>(population), breederFor(step, population));
+  const random = seededRandom(step.spec.settings.seed, 'prompts', population);
+  const children = change.events.flatMap((event) =>
+    event.kind === 'spawn' && random() < promptMutationRate ? [event.genome] : [],
+  );
+  const evidence = await lessonIn(step, input.from);
+  for (const { id, promptTemplate } of evidence.length > 0 ? children : []) {
+    const request = {
+      id: hashValue([stepName(input.run, BREEDING, input.step), id]),
+      artifact,
+      contents: { [artifact]: promptTemplate },
+      evidence,
+      briefing: { tried: [] },
+    };
+    const { proposal, refusal } = await draft(step, request);
+    const result = refusal ?? vetTemplate(step, proposal, request);
+    const template = 'refused' in result ? undefined : result.edits[0]?.after;
+    if (template) change = withTemplate(change, id, template);
+  }
+  return censusOf(step, change, false);
 }
 
 function vetTemplate(

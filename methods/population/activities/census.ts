@@ -1,9 +1,8 @@
 // The steps of a population that cost nothing: reading it from the ledger, and rating its debates.
 import { sum } from 'es-toolkit/math';
-import { openRun, type RunContext } from '../../../activities/runs/run-context';
-import type { Services } from '../../../activities/services';
+import type { RunContext } from '../../../activities/runs/run-context';
 import { required } from '../../../core/errors';
-import type { Hash, RunRef } from '../../../core/names';
+import type { Hash } from '../../../core/names';
 import { seededRandom } from '../../../core/random';
 import { Ledger } from '../../../infra/ledger/ledger';
 import { Breeder } from '../breeder';
@@ -46,11 +45,7 @@ export async function censusOf(
   };
 }
 
-export async function openPopulation(
-  services: Services,
-  { run }: { run: RunRef },
-): Promise<Census & { steps: number }> {
-  const context = await openRun(services, run);
+export async function openPopulation(context: RunContext): Promise<Census & { steps: number }> {
   const { archive, spec } = context;
   const { artifact, baseModel, breeding, question } = populationSpecOf(context);
   const chronicle = await new ChronicleReader().read(new Ledger(archive, spec.settings.library));
@@ -77,16 +72,15 @@ export async function openPopulation(
   );
   const lastDebate = chronicle.events.findLast((event) => event.kind === 'debate_end');
   const steps = chronicle.events.filter(
-    (event) => ['selection', 'debate_end'].includes(event.kind) && 'run' in event && event.run === run.id,
+    (event) => ['selection', 'debate_end'].includes(event.kind) && 'run' in event && event.run === spec.id,
   ).length;
   return { ...census, steps, transcript: question === undefined ? lastDebate?.transcript : undefined };
 }
 
 export async function rateDebates(
-  services: Services,
-  input: { run: RunRef; population: Hash; transcripts: Hash[] },
+  context: RunContext,
+  input: { population: Hash; transcripts: Hash[] },
 ): Promise<Census> {
-  const context = await openRun(services, input.run);
   const { archive } = context;
   const hasQuestion = populationSpecOf(context).question !== undefined;
   const transcripts = await Promise.all(input.transcripts.map((hash) => archive.value<Transcript>(hash)));

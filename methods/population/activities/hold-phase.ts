@@ -1,8 +1,6 @@
-import { paidStep, type PaidInput, type Step } from '../../../activities/metering/paid-step';
+import type { Step } from '../../../activities/metering/paid-step';
 import { rollout } from '../../../activities/rollouts/rollout';
 import { storeContents } from '../../../activities/runs/run-context';
-import type { Services } from '../../../activities/services';
-import type { Paid } from '../../../core/budget/metering';
 import { required } from '../../../core/errors';
 import type { Hash } from '../../../core/names';
 import type { StoredTask } from '../../../core/tasks/task';
@@ -16,25 +14,18 @@ import { populationSpecOf } from './census';
 
 /** One phase of a debate. Each turn is a rollout of the run's agent, and is journalled as any other. */
 export async function holdPhase(
-  services: Services,
-  input: PaidInput<{ name: string; from: DebatePlan | Hash; settled?: Hash }>,
-): Promise<Paid<DebateProgress | undefined>> {
-  let progress: DebateProgress | undefined;
-  const paid = await paidStep(services, input, undefined, async (step) => {
-    const { archive } = step;
-    const before =
-      typeof input.from === 'string'
-        ? await archive.value<Transcript>(input.from)
-        : await open(step, input.from);
-    const settled = input.settled === undefined ? undefined : await archive.value<Transcript>(input.settled);
-    const after = await advance(before, await contextFor(step, input.name, before), settled);
-    progress = {
-      transcript: await archive.putValue(after),
-      next: after.next,
-      child: after.pending && (await archive.putValue(after.pending)),
-    };
-  });
-  return { ...paid, value: progress };
+  step: Step,
+  { name, from, settled }: { name: string; from: DebatePlan | Hash; settled?: Hash },
+): Promise<DebateProgress> {
+  const { archive } = step;
+  const before = typeof from === 'string' ? await archive.value<Transcript>(from) : await open(step, from);
+  const subDebate = settled === undefined ? undefined : await archive.value<Transcript>(settled);
+  const after = await advance(before, await contextFor(step, name, before), subDebate);
+  return {
+    transcript: await archive.putValue(after),
+    next: after.next,
+    child: after.pending && (await archive.putValue(after.pending)),
+  };
 }
 
 async function open(step: Step, { id, population, seats, task }: DebatePlan): Promise<Transcript> {

@@ -1,7 +1,5 @@
-import { openRun, type RunContext } from '../../../activities/runs/run-context';
-import type { Services } from '../../../activities/services';
+import type { RunContext } from '../../../activities/runs/run-context';
 import { required } from '../../../core/errors';
-import type { RunRef } from '../../../core/names';
 import { namedFeatures, type ArchiveSettings } from '../features';
 import { NodeJournal } from '../infra/node-journal';
 import type { Mark, NodeRecord } from '../node';
@@ -49,8 +47,7 @@ export async function readInspiration(context: RunContext, number: number): Prom
 }
 
 /** Empty, unless Temporal has lost the run and it goes on from the store. */
-export async function recoverTree(services: Services, { run }: { run: RunRef }): Promise<TreeProgress> {
-  const context = await openRun(services, run);
+export async function recoverTree(context: RunContext): Promise<TreeProgress> {
   const tree = emptyTree(archiveOf(context));
   for (const number of await journalOf(context).nodes.numbers())
     addMark(tree, markOf(await readNode(context, number)), briefOf(context).direction);
