@@ -1,6 +1,6 @@
 // A tree search on the in-memory `Search`. A world proposes and evaluates, and may have a program to start from.
 import { InMemorySearch } from '../../dist/core/search/in-memory.js';
-import { archiveSchema, archiveSettingsOf } from '../../dist/methods/tree/archive-config.js';
+import { archiveSchema, archiveSettingsOf } from '../../dist/methods/tree/config.js';
 import { featuresOf } from '../../dist/methods/tree/features.js';
 import { growTree, newGrowing } from '../../dist/methods/tree/search.js';
 import { emptyTree, ranked } from '../../dist/methods/tree/tree.js';

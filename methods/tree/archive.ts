@@ -1,8 +1,9 @@
 // MAP-Elites on islands: each island keeps the best node of each cell of a grid over the nodes' features.
 // It travels in histories, so it holds numbers alone, and no more than one elite for each cell.
+import { maxBy, minBy } from 'es-toolkit/array';
 import { clamp } from 'es-toolkit/math';
 import { range } from '../../core/collections';
-import type { ArchiveSettings } from './features';
+import type { ArchiveSettings } from './config';
 import { isBetter, type Direction, type Features, type Mark } from './node';
 
 export interface Elite {
@@ -92,10 +93,7 @@ function admit(archive: EliteArchive, arrivals: Elite[], direction: Direction): 
 }
 
 export function bestElite(elites: readonly Elite[], direction: Direction): Elite | undefined {
-  return elites.reduce<Elite | undefined>(
-    (best, elite) => (isBetter(direction, elite.score, best?.score) ? elite : best),
-    undefined,
-  );
+  return (direction === 'maximize' ? maxBy : minBy)(elites, ({ score }) => score);
 }
 
 /** A copy of each island's best, for the next island of the ring. */

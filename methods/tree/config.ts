@@ -4,10 +4,54 @@ import { hookSchemas, modelSchema } from '../../core/config/hooks';
 import { dataKeysBut, meaningless } from '../../core/config/method-keys';
 import { argv } from '../../core/config/sandbox';
 import type { ConfigRules } from '../../core/method/method';
-import { archiveSchema } from './archive-config';
 import type { Direction } from './node';
 
 const DEFAULT_NODES = 20;
+
+/** The one feature that needs no evaluator: the program's characters. */
+export const CODE_LENGTH = 'codeLength';
+
+/** An elite is about 100 bytes, so a full archive stays far below the 2 MB that Temporal allows a payload. */
+const MOST_CELLS = 1024;
+
+const rangeSchema = z
+  .tuple([z.number(), z.number()])
+  .refine(([low, high]) => low < high, 'must be [LOW, HIGH], with LOW below HIGH');
+
+const featureSchema = z.union([text, section({ metric: text, range: rangeSchema })], {
+  error: 'must be the name of a metric, or {metric: NAME, range: [LOW, HIGH]}',
+});
+
+export const archiveSchema = section({
+  features: z.array(featureSchema).min(1, 'must name at least one').default([CODE_LENGTH]),
+  bins: count.min(2, 'must be at least 2').default(8),
+  islands: count.default(2),
+  migrateEvery: count.default(50),
+  inspirations: z.int().min(0).max(8).default(2),
+}).superRefine(({ features, bins, islands }, context) => {
+  const names = features.map((feature) => (typeof feature === 'string' ? feature : feature.metric));
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated !== undefined)
+    context.addIssue({ code: 'custom', path: ['features'], message: `names "${repeated}" twice` });
+  const cells = islands * bins ** features.length;
+  if (cells > MOST_CELLS)
+    context.addIssue({
+      code: 'custom',
+      message: `has ${cells} cells (islands × bins ^ features), and the most is ${MOST_CELLS}. Lower one of the three.`,
+    });
+});
+
+type ArchiveConfig = z.output<typeof archiveSchema>;
+
+export interface ArchiveSettings extends Omit<ArchiveConfig, 'features'> {
+  features: { metric: string; range?: [low: number, high: number] }[];
+}
+
+export function archiveSettingsOf(config: ArchiveConfig | undefined): ArchiveSettings | undefined {
+  if (config === undefined) return undefined;
+  const features = config.features.map((each) => (typeof each === 'string' ? { metric: each } : each));
+  return { ...config, features };
+}
 
 const evaluatorSchema = z.union(
   [
@@ -37,6 +81,8 @@ const treeSchema = section({
   archive: archiveSchema.optional(),
 }).prefault({});
 
+export type TreeConfig = z.output<typeof treeSchema>;
+
 const shape = {
   evaluator: evaluatorSchema.optional(),
   direction: choice(['maximize', 'minimize']).default('maximize'),
@@ -47,7 +93,7 @@ declare module '../../core/config/schema' {
   interface Config {
     evaluator?: z.output<typeof evaluatorSchema>;
     direction: Direction;
-    tree: z.output<typeof treeSchema>;
+    tree: TreeConfig;
   }
 }
 

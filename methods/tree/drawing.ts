@@ -6,12 +6,8 @@ export function showScore(score: number): string {
   return String(Number(score.toPrecision(6)));
 }
 
-export function describeNode({
-  number,
-  stage,
-  score,
-  exception,
-}: NodeOutline & { exception?: string }): string {
+export function describeNode(node: NodeOutline & { exception?: string }): string {
+  const { number, stage, score, exception } = node;
   const result =
     score === null ? `✗ bug${exception ? `: ${oneLine(exception, 80)}` : ''}` : `● ${showScore(score)}`;
   return `${number} ${stage} ${result}`;
@@ -41,9 +37,4 @@ export function treeLines(nodes: readonly NodeOutline[], best: number | undefine
     stack.push(...entries(String(node.number), (indent + (isLast ? '   ' : '│  ')).slice(-MOST_INDENT)));
   }
   return lines;
-}
-
-/** At most `rows` of them: the best, and the latest. */
-export function fitted(nodes: readonly NodeOutline[], best: number | undefined, rows: number): NodeOutline[] {
-  return nodes.filter(({ number }, index) => number === best || index > nodes.length - rows);
 }

@@ -1,4 +1,5 @@
 // From a proposer's reply to a program: search-and-replace blocks, or a whole rewrite.
+import { maxBy } from 'es-toolkit/array';
 import { withoutFence, withoutReasoning } from '../../core/artifacts/reply-text';
 import type { Refusal } from '../../core/artifacts/rules';
 import { freeLines, withinBlocks } from './frozen-text';
@@ -59,13 +60,8 @@ function fencedCode(text: string): Draft | Refusal {
     });
     rest = inside.slice(close.index + close[0].length);
   }
-  const [longest] = blocks.sort((a, b) => b.code.length - a.code.length);
-  return (
-    longest ?? {
-      refused: 'malformed',
-      reason: 'it has neither a fenced code block nor SEARCH/REPLACE blocks',
-    }
-  );
+  const reason = 'it has neither a fenced code block nor SEARCH/REPLACE blocks';
+  return maxBy(blocks, ({ code }) => code.length) ?? { refused: 'malformed', reason };
 }
 
 /** One block that doesn't apply refuses them all: the rest would be scored as a change that was never made. */

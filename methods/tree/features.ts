@@ -1,17 +1,7 @@
 // What an archive tells nodes apart by.
 import { own } from '../../core/collections';
+import { CODE_LENGTH, type ArchiveSettings } from './config';
 import type { Features } from './node';
-
-export interface ArchiveSettings {
-  features: { metric: string; range?: [low: number, high: number] }[];
-  bins: number;
-  islands: number;
-  migrateEvery: number;
-  inspirations: number;
-}
-
-/** The one feature that needs no evaluator: the program's characters. */
-export const CODE_LENGTH = 'codeLength';
 
 /** The features that the evaluator must report. */
 export function metricsWanted(archive: ArchiveSettings | undefined): string[] {

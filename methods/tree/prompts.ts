@@ -57,14 +57,14 @@ function tagged(tag: string, body: string | false | undefined): string[] {
   return body ? [`<${tag}>\n${body}\n</${tag}>`] : [];
 }
 
+/** Without those that are empty. */
+export function joinLines(...lines: (string | false | undefined)[]): string {
+  return lines.filter(Boolean).join('\n');
+}
+
 function describeTask({ goal, metric, direction }: Brief): string {
-  return [
-    goal,
-    metric && `The metric: ${metric}`,
-    `A ${direction === 'maximize' ? 'higher' : 'lower'} score is better.`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  const better = direction === 'maximize' ? 'higher' : 'lower';
+  return joinLines(goal, metric && `The metric: ${metric}`, `A ${better} score is better.`);
 }
 
 export function recollect({ number, plan, analysis, score, exception }: NodeRecord): Recollection {
@@ -81,31 +81,27 @@ export function recollect({ number, plan, analysis, score, exception }: NodeReco
 function describeMemory(memory: readonly Recollection[]): string {
   return memory
     .map(({ number, plan, analysis, score, exception }) =>
-      [
+      joinLines(
         `Attempt ${number} ${score === null ? `failed: ${exception ?? ''}` : `scored ${score}`}`,
         plan && `Plan: ${plan}`,
         analysis && `Analysis: ${analysis}`,
-      ]
-        .filter(Boolean)
-        .join('\n'),
+      ),
     )
     .join('\n\n');
 }
 
 function describeInspiration({ number, score, features, plan, code }: Inspiration): string {
   const values = Object.entries(features).map(([name, value]) => `, ${name} ${value}`);
-  return [
+  return joinLines(
     `Attempt ${number} scored ${score ?? ''}${values.join('')}`,
     plan && `Plan: ${clipped(plan, MOST_RECOLLECTION_CHARS)}`,
     clipped(code, MOST_INSPIRATION_CHARS),
-  ]
-    .filter(Boolean)
-    .join('\n');
+  );
 }
 
 export function writingPrompt(brief: Brief, request: WritingRequest): Prompt {
   const { stage, base, parent, memory, tried, inspirations = [] } = request;
-  const system = [
+  const system = joinLines(
     `You are an expert programmer and experimenter. You write one self-contained file, ${brief.fileName}.`,
     STAGES[stage === 'seed' ? 'draft' : stage],
     inspirations.length > 0 &&
@@ -121,7 +117,7 @@ export function writingPrompt(brief: Brief, request: WritingRequest): Prompt {
       'Change only the lines between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END. Everything else is frozen, the markers too.',
     WHOLE,
     base.trim() !== '' && EDITS,
-  ];
+  );
   const user = [
     ...tagged('task', describeTask(brief)),
     ...tagged('data', stage !== 'improve' && brief.preview),
@@ -138,7 +134,7 @@ export function writingPrompt(brief: Brief, request: WritingRequest): Prompt {
       tried.map(({ outcome, reason = '' }) => `${outcome}: ${clipped(reason, 300)}`).join('\n'),
     ),
   ];
-  return { system: system.filter(Boolean).join('\n'), user: user.join('\n\n') };
+  return { system, user: user.join('\n\n') };
 }
 
 export function reviewPrompt(brief: Brief, code: string, { output, exception, score }: Execution): Prompt {

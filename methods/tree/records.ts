@@ -1,9 +1,9 @@
 // What a tree search adds to a run's spec, state, status and events, and the steps that it has of its own.
+import type { Settlement } from '../../core/merge/card';
 import type { Hash } from '../../core/names';
 import type { CommandSpec, HookSpec, ModelSpec } from '../../core/run/spec';
 import type { ArchiveOutline } from './archive';
-import type { Growth, NodePlan, RerunPlan, Reruns } from './messages';
-import type { Direction, Stage } from './node';
+import type { Direction, Mark, NodeOutline, Place } from './node';
 import type { Brief } from './prompts';
 import type { Tree, TreeSettings } from './tree';
 
@@ -18,6 +18,37 @@ export interface TreeSpec {
   reporter?: ModelSpec;
   /** The manifest of the data folder. */
   data?: Hash;
+}
+
+export interface NodePlan {
+  place: Place;
+  /** The program that the run began with. */
+  start: Hash;
+  /** The nodes that the proposer is told of, and recent proposals that came to nothing. */
+  memory: number[];
+  refused: Settlement[];
+  /** With an archive: elites of other cells, whose programs it is shown. */
+  inspirations?: number[];
+}
+
+/** Finished nodes, and proposals that never became one. */
+export interface Growth {
+  marks: Mark[];
+  settlements: Settlement[];
+}
+
+export interface RerunPlan {
+  /** Best first. */
+  finalists: Mark[];
+  memory: number[];
+}
+
+export interface Reruns {
+  /** A null score means that the node failed this time. */
+  reruns: { node: number; score: number | null; files?: Hash }[];
+  /** No further finalist was to be run. */
+  isComplete?: boolean;
+  report?: Hash;
 }
 
 export interface TreeProgress {
@@ -70,14 +101,7 @@ declare module '../../core/method/extensions' {
   }
   interface MethodEvents {
     tree:
-      | {
-          type: 'node';
-          node: number;
-          parent: number | null;
-          stage: Stage;
-          score: number | null;
-          isBest: boolean;
-        }
+      | ({ type: 'node'; node: number; isBest: boolean } & Omit<NodeOutline, 'number'>)
       | { type: 'rerun'; node: number; score: number | null };
   }
   interface PaidSteps {

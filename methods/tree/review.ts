@@ -1,23 +1,16 @@
 import { z } from 'zod';
-import { findJson } from '../../core/json';
 import type { Direction, Execution } from './node';
 
-const reviewSchema = z.object({
+export const reviewSchema = z.object({
   is_bug: z.boolean(),
   summary: z.string().default(''),
   metric: z.union([z.number(), z.string().regex(/\d/).transform(Number).pipe(z.number())]).nullish(),
   lower_is_better: z.boolean().nullish(),
 });
 
-export type Review = z.output<typeof reviewSchema>;
-
-export function reviewIn(reply: string): Review | undefined {
-  return reviewSchema.safeParse(findJson(reply)).data;
-}
-
 /** With no evaluator, a reviewer reads the score off the output. It can't invent one, or turn the direction round. */
 export function scoreByReview(
-  { is_bug, metric, lower_is_better }: Review,
+  { is_bug, metric, lower_is_better }: z.output<typeof reviewSchema>,
   output: string,
   direction: Direction,
 ): Pick<Execution, 'score' | 'exception'> {

@@ -4,10 +4,9 @@ import { seededRandom } from '../../core/random';
 import type { StopReason } from '../../core/run/events';
 import { REFUSALS_REMEMBERED } from '../../core/search/briefing';
 import type { Search } from '../../core/search/search';
-import { chooseInspirations } from './archive-policy';
-import type { NodePlan, RerunPlan } from './messages';
 import { isBetter, type Place } from './node';
-import { chooseMove } from './policy';
+import { chooseInspirations, chooseMove } from './policy';
+import type { NodePlan, RerunPlan } from './records';
 import {
   addMark,
   callsPerRerun,
@@ -124,10 +123,7 @@ export async function growTree(search: Search<Growing>, state: Growing): Promise
 /** Runs the best nodes again, and has the report written. */
 export async function rerun(search: Search<Rerunning>, { settings, ...plan }: Rerunning): Promise<void> {
   const calls = plan.finalists.length * callsPerRerun(settings) + Number(settings.reports);
-  const reruns = await search.spend('rerunBest', () => ({ plan }), {
-    kind: 'rollout',
-    calls,
-    isAwaited: true,
-  });
+  const terms = { kind: 'rollout', calls, isAwaited: true } as const;
+  const reruns = await search.spend('rerunBest', () => ({ plan }), terms);
   if (reruns) search.tell(reruns);
 }

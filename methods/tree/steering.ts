@@ -10,9 +10,8 @@ import { recordSettlements } from '../../core/run/findings';
 import { note, openingOf, totalUsage, type RunState } from '../../core/run/state';
 import { fail } from '../../core/run/transitions';
 import { outlineOfArchive } from './archive';
-import type { Growth, Reruns } from './messages';
 import { isBetter, type Mark } from './node';
-import type { BestNode, TreeProgress } from './records';
+import type { BestNode, Growth, Reruns, TreeProgress } from './records';
 import { newGrowing, type Rerunning } from './search';
 import {
   addMark,
@@ -42,8 +41,28 @@ export const treeSteering: Steering = {
     recordSettlements(state, news.settlements);
     receiveMarks(state, news.marks);
   },
-  recheck: beginReruns,
-  conclude: concludeTree,
+  recheck(state) {
+    const [{ tree }, settings] = partsOf(state);
+    const left =
+      (state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls - Number(settings.reports);
+    const affordable = clamp(Math.floor(left / callsPerRerun(settings)), 1, MOST_FINALISTS);
+    const finalists = ranked(tree, settings.direction).slice(0, affordable);
+    const start: Rerunning = { settings, finalists, memory: remembered(tree, settings.direction) };
+    if (finalists.length > 0) startSearch(state, start, { purpose: 'recheck', pairs: finalists.length });
+  },
+  conclude(state) {
+    const [{ tree, reruns: done }] = partsOf(state);
+    for (const { node, score } of done?.reruns ?? []) note(state, { type: 'rerun', node, score });
+    adoptBest(state);
+    if (bestOf(state)) return;
+    const problem = done?.reruns.length
+      ? 'each of the best nodes failed when it was run again'
+      : tree.nodes > 0
+        ? `every node failed (${tree.nodes} of ${tree.nodes})`
+        : 'no proposal became a program that could be run';
+    const command = tree.nodes > 0 ? `tree ${state.run.id}` : 'log --cards';
+    fail(state, `${problem}. "ratchet ${command}" shows why.`);
+  },
   status(state) {
     const [{ tree, reruns }, { direction }] = partsOf(state);
     return {
@@ -77,45 +96,13 @@ function receiveMarks(state: RunState, marks: readonly Mark[]): void {
     const outcome = isBest ? 'committed' : score === null ? 'buggy' : 'rejected';
     state.outcomes[outcome] = (state.outcomes[outcome] ?? 0) + 1;
   }
-  if (!awaitsSeed(state)) adoptBest(state);
+  adoptBest(state);
 }
 
 /** Until the program that the run began with has its score, no other is known to be better. */
 function awaitsSeed({ opening, settings, tree: progress }: RunState): boolean {
   const hasSeed = Object.values(opening?.head ?? {}).some(({ blob }) => blob !== settings.tree?.blank);
   return hasSeed && !progress?.tree.marks.some(({ stage }) => stage === 'seed');
-}
-
-function beginReruns(state: RunState): void {
-  const [{ tree }, settings] = partsOf(state);
-  const left =
-    (state.settings.budget.calls ?? UNLIMITED) - totalUsage(state).calls - Number(settings.reports);
-  const finalists = ranked(tree, settings.direction).slice(
-    0,
-    clamp(Math.floor(left / callsPerRerun(settings)), 1, MOST_FINALISTS),
-  );
-  if (finalists.length > 0)
-    startSearch(
-      state,
-      { settings, finalists, memory: remembered(tree, settings.direction) } satisfies Rerunning,
-      {
-        purpose: 'recheck',
-        pairs: finalists.length,
-      },
-    );
-}
-
-function concludeTree(state: RunState): void {
-  const [{ tree, reruns: done }] = partsOf(state);
-  for (const { node, score } of done?.reruns ?? []) note(state, { type: 'rerun', node, score });
-  if (!awaitsSeed(state)) adoptBest(state);
-  if (bestOf(state)) return;
-  const problem = done?.reruns.length
-    ? 'each of the best nodes failed when it was run again'
-    : tree.nodes > 0
-      ? `every node failed (${tree.nodes} of ${tree.nodes})`
-      : 'no proposal became a program that could be run';
-  fail(state, `${problem}. "ratchet ${tree.nodes > 0 ? `tree ${state.run.id}` : 'log --cards'}" shows why.`);
 }
 
 /** Once nodes have been run again, only those runs count. If they all failed, the seed is what is left. */
@@ -145,12 +132,9 @@ function headOfTree(state: RunState): Head {
 }
 
 function adoptBest(state: RunState): void {
+  if (awaitsSeed(state)) return;
   const best = bestOf(state);
-  adopt(
-    state,
-    best?.code,
-    best
-      ? `node ${best.node} scored ${best.score}${best.rerun ? ' when it was run again' : ''}`
-      : 'no node held up',
-  );
+  const reason =
+    best && `node ${best.node} scored ${best.score}${best.rerun ? ' when it was run again' : ''}`;
+  adopt(state, best?.code, reason ?? 'no node held up');
 }

@@ -1,17 +1,18 @@
+import { pick } from 'es-toolkit/object';
 import { required } from '../../core/errors';
 import { whole } from '../../core/figures';
 import type { Summary } from '../../core/method/method';
-import type { Curve, Point } from '../../core/run/curve';
-import type { ProgressRecord } from '../../core/run/stored-status';
+import type { Point } from '../../core/run/curve';
 import { counted } from '../../core/text';
-import { describeNode, fitted, showScore, treeLines } from './drawing';
+import { describeNode, showScore, treeLines } from './drawing';
 import { namesAt } from './features';
 import { outlineOf, type Direction, type NodeOutline } from './node';
+import type { BestNode } from './records';
 
 declare module '../../core/run/result' {
   interface RunResult {
     /** Null while no node has a score. With `rerun`, `score` is from the node's second run. */
-    best?: { node: number; score: number; searchScore: number; rerun: boolean } | null;
+    best?: Omit<BestNode, 'code' | 'files'> | null;
     /** `outline` has the seed, the best and the latest nodes. `elites` hold the cells of an archive. */
     tree?: {
       direction: Direction;
@@ -28,9 +29,7 @@ export const treeSummary: Summary = {
   async result(blobs, _, stored) {
     const { best, report, marks, direction, nodes, buggy, archive } = required(stored.tree, 'tree');
     return {
-      best: best
-        ? { node: best.node, score: best.score, searchScore: best.searchScore, rerun: best.rerun }
-        : null,
+      best: best ? pick(best, ['node', 'score', 'searchScore', 'rerun']) : null,
       tree: {
         direction,
         nodes,
@@ -78,8 +77,13 @@ export const treeSummary: Summary = {
     tree?.elites && ['Archive', counted(tree.elites.length, 'elite')],
   ],
 
-  drawing: ({ tree, best }, mostLines) =>
-    treeLines(fitted(tree?.outline ?? [], best?.node, mostLines), best?.node),
+  drawing({ tree, best }, mostLines) {
+    const nodes = tree?.outline ?? [];
+    const fitting = nodes.filter(
+      ({ number }, index) => number === best?.node || index > nodes.length - mostLines,
+    );
+    return treeLines(fitting, best?.node);
+  },
 
   counters: ({ tree, best }) => [
     best ? `best ${showScore(best.score)}` : undefined,
@@ -97,30 +101,22 @@ export const treeSummary: Summary = {
       : undefined;
   },
 
-  curve: treeCurve,
+  curve(records) {
+    const [line, dots]: [Point[], Point[]] = [[], []];
+    for (const event of records.flatMap(({ events }) => events)) {
+      if (event.type !== 'node' || event.score === null) continue;
+      const points = event.isBest ? line : dots;
+      points.push({ calls: event.calls, value: event.score, note: `node ${event.node}` });
+    }
+    // A best node whose own record was skipped shows in the next one that was read.
+    for (const { status } of records) {
+      const best = status.tree?.best;
+      if (best && !best.rerun && !line.some(({ note }) => note === `node ${best.node}`))
+        line.push({ calls: status.usage.calls, value: best.searchScore, note: `node ${best.node}` });
+    }
+    return {
+      line: { name: 'Best so far', points: line.sort((a, b) => a.calls - b.calls) },
+      dots: { name: 'Other nodes', points: dots },
+    };
+  },
 };
-
-function treeCurve(records: readonly ProgressRecord[]): Curve {
-  const events = records.flatMap((record) => record.events);
-  const nodes = events.flatMap((event) =>
-    event.type === 'node' && event.score !== null
-      ? [
-          {
-            isBest: event.isBest,
-            point: { calls: event.calls, value: event.score, note: `node ${event.node}` },
-          },
-        ]
-      : [],
-  );
-  const line: Point[] = nodes.filter(({ isBest }) => isBest).map(({ point }) => point);
-  // A best node whose own record was skipped shows in the next one that was read.
-  for (const { status } of records) {
-    const best = status.tree?.best;
-    if (best && !best.rerun && !line.some(({ note }) => note === `node ${best.node}`))
-      line.push({ calls: status.usage.calls, value: best.searchScore, note: `node ${best.node}` });
-  }
-  return {
-    line: { name: 'Best so far', points: line.sort((a, b) => a.calls - b.calls) },
-    dots: { name: 'Other nodes', points: nodes.filter(({ isBest }) => !isBest).map(({ point }) => point) },
-  };
-}

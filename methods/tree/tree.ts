@@ -1,14 +1,10 @@
 // The part of the journal that the search policy needs. Its size doesn't grow with the number of nodes.
 import { addToArchive, emptyArchive, type EliteArchive } from './archive';
-import type { ArchiveSettings } from './features';
+import type { ArchiveSettings, TreeConfig } from './config';
 import { isBetter, type Direction, type Mark } from './node';
 
-export interface TreeSettings {
+export interface TreeSettings extends Pick<TreeConfig, 'drafts' | 'debugChance' | 'debugDepth' | 'nodes'> {
   direction: Direction;
-  drafts: number;
-  debugChance: number;
-  debugDepth: number;
-  nodes?: number;
   target?: number;
   hasEvaluator: boolean;
   /** Whether each run is reviewed, and the search reported on, at one call each. */
@@ -30,14 +26,8 @@ export interface Tree {
 }
 
 export function emptyTree(archive?: ArchiveSettings): Tree {
-  return {
-    marks: [],
-    nodes: 0,
-    buggy: 0,
-    drafts: 0,
-    sinceBest: 0,
-    ...(archive && { archive: emptyArchive(archive) }),
-  };
+  const tree = { marks: [], nodes: 0, buggy: 0, drafts: 0, sinceBest: 0 };
+  return archive ? { ...tree, archive: emptyArchive(archive) } : tree;
 }
 
 const KEPT = { best: 12, latest: 80 };

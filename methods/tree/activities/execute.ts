@@ -22,7 +22,7 @@ import {
 import { SUPPORT_FOLDER } from '../../../infra/sandbox/sandbox';
 import { metricsWanted } from '../features';
 import type { Execution } from '../node';
-import { MOST_OUTPUT_CHARS } from '../prompts';
+import { joinLines, MOST_OUTPUT_CHARS } from '../prompts';
 import { archiveOf, treeSpecOf } from './journal';
 
 const DATA = '.data';
@@ -52,16 +52,6 @@ const metricsSchema = z
     ),
   );
 
-/** `metrics` is read only where an archive needs it, so that any other evaluator may put what it likes there. */
-function evaluatorRole(step: Step): HookRole<Evaluation> {
-  const needsMetrics = metricsWanted(archiveOf(step)).length > 0;
-  return {
-    name: 'evaluator',
-    reply: needsMetrics ? evaluationSchema.extend({ metrics: metricsSchema }) : evaluationSchema,
-    fromText: scoreInText,
-  };
-}
-
 function isNonFinite(score: unknown): boolean {
   return typeof score === 'number'
     ? !Number.isFinite(score)
@@ -80,30 +70,27 @@ export async function execute(step: Step, id: Hash, code: string): Promise<Execu
   if (evaluator === undefined || ran?.exception !== undefined) return required(ran, 'run');
 
   const call: Call = { id, part: 'evaluator', opens: ran ? undefined : 'rollout' };
-  const reply = await askHook(step, call, withData(step, evaluator), evaluatorRole(step), {
+  // `metrics` is read only where an archive needs it, so that any other evaluator may put what it likes there.
+  const needsMetrics = metricsWanted(archiveOf(step)).length > 0;
+  const schema = needsMetrics ? evaluationSchema.extend({ metrics: metricsSchema }) : evaluationSchema;
+  const role: HookRole<Evaluation> = { name: 'evaluator', reply: schema, fromText: scoreInText };
+  const reply = await askHook(step, call, withData(step, evaluator), role, {
     json: { rendered: code, output: ran?.output },
     text: code,
     // The program may have rewritten itself, and it is the node's code that is scored.
     workspace: async () => overlay(await loadFiles(step.archive, ran?.files), given),
     support: () => dataOf(step),
   });
-  const outputWith = (said: string): string =>
-    clipped([ran?.output, said].filter(Boolean).join('\n'), MOST_OUTPUT_CHARS);
-  if ('error' in reply)
-    return {
-      score: null,
-      output: outputWith(reply.error),
-      exception: summaryOf(reply.error),
-      analysis: '',
-      files: ran?.files,
-    };
+  const outcome = (score: number | null, said: string, exception?: string): Execution => {
+    const output = clipped(joinLines(ran?.output, said), MOST_OUTPUT_CHARS);
+    return { score, output, exception, analysis: '', files: ran?.files };
+  };
+  if ('error' in reply) return outcome(null, reply.error, summaryOf(reply.error));
   if (reply.unusable !== undefined)
     throw new InputError(`the evaluator can't be used: ${clipped(reply.unusable, 1500)}`);
+  const exception = reply.score === null ? 'its score is not a finite number' : undefined;
   return {
-    score: reply.score,
-    output: outputWith(asText(reply.feedback)),
-    exception: reply.score === null ? 'its score is not a finite number' : undefined,
-    analysis: '',
+    ...outcome(reply.score, asText(reply.feedback), exception),
     // What an evaluator leaves beside a program's own files may hold the answers.
     files: ran ? ran.files : reply.workspace,
     metrics: reply.metrics,
@@ -129,12 +116,10 @@ async function runProgram(
     });
     const execution = {
       score: null,
-      output: [
+      output: joinLines(
         clipped(stdout.trimEnd(), 0.6 * MOST_OUTPUT_CHARS),
         clipped(stderr.trimEnd(), 0.4 * MOST_OUTPUT_CHARS),
-      ]
-        .filter(Boolean)
-        .join('\n'),
+      ),
       exception:
         crash && (exceeded || stderr.trim() === '' ? crash.replace(/: [\s\S]*/, '') : summaryOf(stderr)),
       analysis: '',
@@ -148,10 +133,8 @@ async function runProgram(
 /** The line that names the error, which most languages print last. */
 function summaryOf(trace: string): string {
   const lines = trace.trim().split('\n');
-  return clipped(
-    lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.at(-1) ?? '',
-    300,
-  );
+  const named = lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line));
+  return clipped(named ?? lines.at(-1) ?? '', 300);
 }
 
 function withData<Hook extends HookSpec>(step: Step, hook: Hook): Hook {

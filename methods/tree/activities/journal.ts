@@ -1,9 +1,10 @@
 import type { RunContext } from '../../../activities/runs/run-context';
 import { required } from '../../../core/errors';
-import { namedFeatures, type ArchiveSettings } from '../features';
+import type { ArchiveSettings } from '../config';
+import { namedFeatures } from '../features';
 import { NodeJournal } from '../infra/node-journal';
 import type { Mark, NodeRecord } from '../node';
-import { recollect, type Brief, type Inspiration, type Recollection } from '../prompts';
+import { recollect, type Inspiration, type Recollection } from '../prompts';
 import type { TreeProgress, TreeSpec } from '../records';
 import { addMark, emptyTree } from '../tree';
 
@@ -13,10 +14,6 @@ export function treeSpecOf({ spec }: RunContext): TreeSpec {
 
 export function journalOf({ archive, spec }: RunContext): NodeJournal {
   return new NodeJournal(archive, spec.id);
-}
-
-export function briefOf(context: RunContext): Brief {
-  return treeSpecOf(context).brief;
 }
 
 export function archiveOf({ spec }: RunContext): ArchiveSettings | undefined {
@@ -50,6 +47,6 @@ export async function readInspiration(context: RunContext, number: number): Prom
 export async function recoverTree(context: RunContext): Promise<TreeProgress> {
   const tree = emptyTree(archiveOf(context));
   for (const number of await journalOf(context).nodes.numbers())
-    addMark(tree, markOf(await readNode(context, number)), briefOf(context).direction);
+    addMark(tree, markOf(await readNode(context, number)), treeSpecOf(context).brief.direction);
   return { tree, unfinished: await journalOf(context).unfinished() };
 }

@@ -5,9 +5,9 @@ import { withoutReasoning } from '../../../core/artifacts/reply-text';
 import type { Paid } from '../../../core/budget/metering';
 import { stepName } from '../../../core/names';
 import { hashValue } from '../../../infra/store/hashing';
-import type { RerunPlan, Reruns } from '../messages';
 import { isBetter } from '../node';
 import { reportPrompt } from '../prompts';
+import type { RerunPlan, Reruns } from '../records';
 import { execute } from './execute';
 import { recall, treeSpecOf } from './journal';
 import { review } from './review';
@@ -34,12 +34,8 @@ export function rerunBest(services: Services, input: PaidInput<{ plan: RerunPlan
     if (winner === undefined || reporter === undefined) return;
 
     const prompt = reportPrompt(brief, await recall(step, input.plan.memory), winner);
-    const reply = await askModel(
-      step.meter,
-      { id: idOf('report', winner.number), part: 'report', opens: 'review' },
-      reporter,
-      requestOf(prompt),
-    );
+    const call = { id: idOf('report', winner.number), part: 'report', opens: 'review' } as const;
+    const reply = await askModel(step.meter, call, reporter, requestOf(prompt));
     const report = 'error' in reply ? null : withoutReasoning(reply.text);
     if (report) done.report = await step.archive.putBlob(report);
   });

@@ -1,11 +1,12 @@
 import { askModel, requestOf } from '../../../activities/metering/ask-model';
 import type { Step } from '../../../activities/metering/paid-step';
 import { withoutReasoning } from '../../../core/artifacts/reply-text';
+import { findJson } from '../../../core/json';
 import type { Hash } from '../../../core/names';
 import { clipped } from '../../../core/text';
 import type { Execution } from '../node';
 import { reviewPrompt } from '../prompts';
-import { reviewIn, scoreByReview } from '../review';
+import { reviewSchema, scoreByReview } from '../review';
 import { treeSpecOf } from './journal';
 
 const ATTEMPTS = 3;
@@ -22,14 +23,10 @@ export async function review(step: Step, id: Hash, code: string, execution: Exec
   const request = requestOf(reviewPrompt(brief, code, execution));
   const decides = isDecidedByReview(step, execution);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const reply = await askModel(
-      step.meter,
-      { id, part: `review-${attempt}`, opens: attempt === 1 ? 'review' : undefined },
-      reviewer,
-      request,
-    );
+    const opens = attempt === 1 ? 'review' : undefined;
+    const reply = await askModel(step.meter, { id, part: `review-${attempt}`, opens }, reviewer, request);
     const text = 'error' in reply ? '' : (withoutReasoning(reply.text) ?? '');
-    const found = reviewIn(text);
+    const found = reviewSchema.safeParse(findJson(text)).data;
     const analysis = clipped(found?.summary ?? text, MOST_ANALYSIS_CHARS);
     if (!decides) return { ...execution, analysis };
     if (found) return { ...execution, analysis, ...scoreByReview(found, execution.output, brief.direction) };

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import { z } from 'zod';
 import { askHook, type HookRole } from '../../../activities/metering/ask-hook';
 import { askModel, requestOf } from '../../../activities/metering/ask-model';
@@ -12,9 +13,9 @@ import type { HookSpec, ModelSpec } from '../../../core/run/spec';
 import { clipped } from '../../../core/text';
 import { hashBytes } from '../../../infra/store/hashing';
 import { draftFrom, type Draft } from '../edits';
-import type { NodePlan } from '../messages';
-import { writingPrompt, type WritingRequest } from '../prompts';
-import { briefOf, journalOf, readInspiration, readNode, recall, treeSpecOf } from './journal';
+import { joinLines, writingPrompt, type WritingRequest } from '../prompts';
+import type { NodePlan } from '../records';
+import { journalOf, readInspiration, readNode, recall, treeSpecOf } from './journal';
 
 const MODEL_ATTEMPTS = 3;
 const MOST_PLAN_CHARS = 4000;
@@ -25,17 +26,15 @@ const writerRole: HookRole<{ proposal: string | null; plan?: string | null }> = 
   fromText: (stdout) => ({ proposal: stdout }),
 };
 
+type Program = Draft & { claimed?: Hash };
+
 interface Written {
   reply: string;
   result: Draft | Refusal;
 }
 
 /** A new program, or the settled proposal that didn't make one. */
-export async function writeProgram(
-  step: Step,
-  id: Hash,
-  plan: NodePlan,
-): Promise<(Draft & { claimed?: Hash }) | Settlement> {
+export async function writeProgram(step: Step, id: Hash, plan: NodePlan): Promise<Program | Settlement> {
   const { archive, spec } = step;
   const { place } = plan;
   const { artifact } = treeSpecOf(step);
@@ -55,15 +54,8 @@ export async function writeProgram(
     ? askWriter(step, id, proposer, request)
     : askWritingHook(step, id, proposer, request, place.number));
 
-  let refusal = 'refused' in result ? result : undefined;
-  if (!('refused' in result)) {
-    const claim = { card: id, episode: place.number, code: hashBytes(result.code) };
-    const first = await journalOf(step).claimProgram(shortHash(claim.code), claim);
-    if (first.card === id && first.episode === place.number)
-      return { ...result, plan: clipped(result.plan, MOST_PLAN_CHARS), claimed: first.code };
-    refusal = { refused: 'unchanged', reason: `node ${first.episode} is the same program` };
-  }
-  const refused = required(refusal, 'refusal');
+  const outcome = 'refused' in result ? result : await claim(step, id, place.number, result);
+  if (!('refused' in outcome)) return outcome;
   const proposal = { texts: { [artifact]: reply }, breaking: false };
   const record: CardRecord = {
     run: spec.id,
@@ -71,9 +63,18 @@ export async function writeProgram(
     base: {},
     taskIds: [],
     proposal,
-    result: refused,
+    result: outcome,
   };
-  return { card: await archive.putValue(record), outcome: refused.refused };
+  return { card: await archive.putValue(record), outcome: outcome.refused };
+}
+
+/** A program belongs to the node that wrote it first. */
+async function claim(step: Step, card: Hash, episode: number, draft: Draft): Promise<Program | Refusal> {
+  const code = hashBytes(draft.code);
+  const first = await journalOf(step).claimProgram(shortHash(code), { card, episode, code });
+  return first.card === card && first.episode === episode
+    ? { ...draft, plan: clipped(draft.plan, MOST_PLAN_CHARS), claimed: first.code }
+    : { refused: 'unchanged', reason: `node ${first.episode} is the same program` };
 }
 
 function maxCharsOf(step: Step): number {
@@ -82,14 +83,10 @@ function maxCharsOf(step: Step): number {
 
 /** A reply that can't be used goes back with the reason. All attempts are one call. */
 async function askWriter(step: Step, id: Hash, model: ModelSpec, request: WritingRequest): Promise<Written> {
-  const asked = requestOf(writingPrompt(briefOf(step), request));
+  const asked = requestOf(writingPrompt(treeSpecOf(step).brief, request));
   for (let attempt = 1; ; attempt++) {
-    const call = {
-      id,
-      part: `proposal-${attempt}`,
-      opens: attempt === 1 ? ('proposal' as const) : undefined,
-    };
-    const reply = await askModel(step.meter, call, model, asked);
+    const opens = attempt === 1 ? 'proposal' : undefined;
+    const reply = await askModel(step.meter, { id, part: `proposal-${attempt}`, opens }, model, asked);
     if ('error' in reply) return { reply: '', result: { refused: 'proposer-error', reason: reply.error } };
     if (reply.truncated) return { reply: reply.text, result: cutOff(model) };
     const result = draftFrom(reply.text, request.base, { prose: true, maxChars: maxCharsOf(step) });
@@ -110,33 +107,21 @@ async function askWritingHook(
 ): Promise<Written> {
   const { artifact, brief } = treeSpecOf(step);
   const { stage, base, parent, memory, tried, inspirations } = request;
-  const { goal, direction, preview, metric, folds } = brief;
-  const task = { id: 'goal', input: goal, meta: {} };
-  const evidence = parent
-    ? [
-        {
-          task,
-          output: parent.output,
-          score: parent.score,
-          feedback: [parent.exception, parent.analysis].filter(Boolean).join('\n'),
-        },
-      ]
-    : [];
+  const task = { id: 'goal', input: brief.goal, meta: {} };
+  const feedback = joinLines(parent?.exception, parent?.analysis);
+  const evidence = parent ? [{ task, output: parent.output, score: parent.score, feedback }] : [];
   const json = {
     artifact,
     rendered: base,
     artifacts: { [artifact]: base },
     evidence,
-    goal,
+    goal: brief.goal,
     tried,
     stage,
     node,
     memory,
     inspirations,
-    direction,
-    preview,
-    metric,
-    folds,
+    ...pick(brief, ['direction', 'preview', 'metric', 'folds']),
     seed: step.spec.settings.seed,
   };
   const { system, user } = writingPrompt(brief, request);

@@ -1,9 +1,10 @@
+import { pick } from 'es-toolkit/object';
 import type { RunSpec } from '../../../core/run/spec';
 import type { StoredStatus } from '../../../core/run/stored-status';
 import { FILE, fileOf, loadFiles, overlay, typeOf, type FileTree } from '../../../infra/sandbox/file-tree';
 import type { Archive } from '../../../infra/store/archive';
 import { NodeJournal } from '../infra/node-journal';
-import type { NodeOutline, NodeRecord } from '../node';
+import { outlineOf, type NodeOutline, type NodeRecord } from '../node';
 
 export interface TreeNode
   extends NodeOutline, Pick<NodeRecord, 'plan' | 'output' | 'exception' | 'analysis'> {
@@ -16,18 +17,8 @@ export async function readNodes(archive: Archive, run: string, only?: number): P
   for (const wanted of only === undefined ? await records.nodes.numbers() : [only]) {
     const record = await records.node(wanted);
     if (record === undefined) continue;
-    const { number, parent, stage, score, plan, output, exception, analysis } = record;
-    found.push({
-      number,
-      parent,
-      stage,
-      score,
-      plan,
-      output,
-      exception,
-      analysis,
-      code: await archive.text(record.code),
-    });
+    const told = pick(record, ['plan', 'output', 'exception', 'analysis']);
+    found.push({ ...outlineOf(record), ...told, code: await archive.text(record.code) });
   }
   return found;
 }

@@ -10,7 +10,7 @@ import { movedUnder, storeFiles } from '../../../infra/sandbox/file-tree';
 import { readTree } from '../../../infra/sandbox/host-files';
 import { SUPPORT_FOLDER } from '../../../infra/sandbox/sandbox';
 import { hashBytes } from '../../../infra/store/hashing';
-import { archiveSettingsOf } from '../archive-config';
+import { archiveSettingsOf } from '../config';
 import { metricsWanted } from '../features';
 
 const DEFAULT_STAGE_SECONDS = 300;
@@ -22,15 +22,10 @@ const LIMITS = { megabytes: 64, files: 10_000 };
 /** An OpenEvolve evaluator as a command hook. Its whole folder goes with it, as it may read its neighbours. */
 export async function planOpenEvolve(
   { loaded, uploads, artifacts }: RolePlanning,
-  {
-    openevolve,
-    cascade,
-    thresholds,
-    ignore,
-    timeoutSeconds,
-  }: Extract<Config['evaluator'], { openevolve: string }>,
+  evaluator: Extract<Config['evaluator'], { openevolve: string }>,
   program: string,
 ): Promise<{ hook: CommandSpec; stageSeconds: number; identity: unknown }> {
+  const { openevolve, cascade, thresholds, ignore, timeoutSeconds } = evaluator;
   if (thresholds && !cascade)
     throw loaded.errorAt('evaluator.thresholds', 'has no effect with "cascade: false"');
   const path = resolve(loaded.folder, openevolve);
@@ -54,13 +49,8 @@ export async function planOpenEvolve(
     // The command is part of a stored run's identity, so it names features only if there are some.
     ...(features.length > 0 && { features }),
   };
-  const command = [
-    'python3',
-    BRIDGE,
-    `${SUPPORT_FOLDER}/evaluator/${basename(path)}`,
-    program,
-    JSON.stringify(options),
-  ];
+  const script = `${SUPPORT_FOLDER}/evaluator/${basename(path)}`;
+  const command = ['python3', BRIDGE, script, program, JSON.stringify(options)];
   // Only its code, or a log or an export beside it would make a run that is continued look like another.
   const programs = Object.values(artifacts).map(
     (artifact) => artifact.path && relative(folder, artifact.path),

@@ -1,8 +1,9 @@
 import { extname, relative, resolve } from 'node:path';
+import { pick } from 'es-toolkit/object';
 import { atField, type LoadedConfig } from '../../../client/config/load-config';
 import { contentOf } from '../../../client/planning/fingerprint';
 import { theOneArtifact } from '../../../client/planning/plan-artifacts';
-import { planCommand, type RolePlanning } from '../../../client/planning/plan-command';
+import { planCommand } from '../../../client/planning/plan-command';
 import {
   noTasks,
   type MethodOptions,
@@ -17,17 +18,17 @@ import {
   planProposer,
 } from '../../../client/planning/plan-roles';
 import type { Hash } from '../../../core/names';
-import type { ModelSpec } from '../../../core/run/spec';
+import type { HookSpec, ModelSpec } from '../../../core/run/spec';
 import { readDataFolder } from '../../../infra/data/data-folder';
 import { previewOf } from '../../../infra/data/preview';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../../infra/hooks/outcome';
 import { storeFiles } from '../../../infra/sandbox/file-tree';
 import { hashBytes, hashValue } from '../../../infra/store/hashing';
-import { archiveSettingsOf } from '../archive-config';
+import { archiveSettingsOf, CODE_LENGTH } from '../config';
+import { metricsWanted } from '../features';
 import { stretchesOf } from '../frozen-text';
 import type { TreeSpec } from '../records';
 import { callsForReruns, callsPerRun, type TreeSettings } from '../tree';
-import { checkFeatures } from './check-features';
 import { planOpenEvolve } from './openevolve';
 
 const INTERPRETERS: Record<string, string> = { '.py': 'python3', '.js': 'node', '.mjs': 'node', '.sh': 'sh' };
@@ -37,7 +38,7 @@ export async function planTree(
   planning: MethodPlanning,
   { evaluation, cell, from }: MethodOptions,
 ): Promise<MethodPlan> {
-  const { loaded, warnings } = planning;
+  const { loaded } = planning;
   if (evaluation ?? cell)
     throw loaded.errorAt('method', '"eval" and "bench" need tasks, and a tree has none');
   const { evaluator: given, tree, direction, goal = '', sandbox } = loaded.config;
@@ -61,7 +62,6 @@ export async function planTree(
     (await planCommand(planning, 'tree.run', { command: argv, io: 'text', files: [], timeoutSeconds }));
   const { data, preview } = await planFolder(
     planning,
-    warnings,
     program !== undefined || evaluator?.kind === 'command',
   );
   const { reviewer, reporter } = await planReaders(loaded, evaluator !== undefined);
@@ -96,16 +96,25 @@ export async function planTree(
   };
 }
 
+/** Refuses a feature that nothing could ever report. */
+export function checkFeatures({ config, errorAt }: LoadedConfig, evaluator: HookSpec | undefined): void {
+  const [metric] = metricsWanted(archiveSettingsOf(config.tree.archive));
+  const isPlain = evaluator?.kind === 'command' && evaluator.io === 'text';
+  if (metric === undefined || (evaluator && !isPlain)) return;
+  const cause = isPlain ? 'one with "io: text" gives only a score' : 'there is none';
+  throw errorAt(
+    'tree.archive.features',
+    `"${metric}" must be a metric of the evaluator, and ${cause}. Only ${CODE_LENGTH} needs no metrics.`,
+  );
+}
+
 function treeSettingsOf(
   { config, errorAt }: LoadedConfig,
   { evaluator, reviewer, reporter }: TreeSpec,
 ): TreeSettings {
-  const { drafts, debugChance, debugDepth, nodes, archive } = config.tree;
+  const { archive } = config.tree;
   const settings = {
-    drafts,
-    debugChance,
-    debugDepth,
-    nodes,
+    ...pick(config.tree, ['drafts', 'debugChance', 'debugDepth', 'nodes']),
     direction: config.direction,
     target: config.stop.target,
     hasEvaluator: evaluator !== undefined,
@@ -128,8 +137,7 @@ function defaultCommand({ errorAt }: LoadedConfig, mount: string): string[] {
 }
 
 async function planFolder(
-  { loaded, uploads, artifacts }: RolePlanning,
-  warnings: string[],
+  { loaded, uploads, artifacts, warnings }: MethodPlanning,
   hasSandbox: boolean,
 ): Promise<{ data?: Hash; preview?: string }> {
   const { data, tree } = loaded.config;

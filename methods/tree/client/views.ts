@@ -5,7 +5,7 @@ import { readEach, type RunSource } from '../../../client/views/sources';
 import { NotFoundError } from '../../../core/errors';
 import { NodeJournal } from '../infra/node-journal';
 import { outlineOf, type Direction, type NodeOutline } from '../node';
-import { readNodes, type TreeNode } from './nodes';
+import { readNodes } from './nodes';
 
 export interface SolutionTree {
   direction: Direction;
@@ -17,7 +17,14 @@ const MOST_NODES_IN_REPORT = 200;
 
 export const treeViews = {
   tree: ofRun({}, readSolutionTree),
-  node: ofRun({ node: recordNumber }, (source, { node }) => readNode(source, node)),
+  node: ofRun({ node: recordNumber }, async ({ archive, spec }, { node: number }) => {
+    const [node] = await readNodes(archive, spec.id, number);
+    if (node === undefined) throw new NotFoundError(`run ${spec.id} has no node ${number}`);
+    const [parent] = node.parent === null ? [] : await readNodes(archive, spec.id, node.parent);
+    const patch =
+      parent && createTwoFilesPatch('parent', `Changed from node ${parent.number}`, parent.code, node.code);
+    return { ...node, patch };
+  }),
 };
 
 export const treePages: PageRules = {
@@ -37,16 +44,4 @@ async function readSolutionTree({ archive, spec, stored }: RunSource): Promise<S
   const records = await readEach(await journal.numbers(), (number) => journal.read(number));
   const nodes = records.flatMap((node) => (node ? [outlineOf(node)] : []));
   return { direction: stored.tree?.direction ?? 'maximize', best: stored.tree?.best?.node, nodes };
-}
-
-async function readNode(
-  { archive, spec }: RunSource,
-  number: number,
-): Promise<TreeNode & { patch?: string }> {
-  const [node] = await readNodes(archive, spec.id, number);
-  if (node === undefined) throw new NotFoundError(`run ${spec.id} has no node ${number}`);
-  const [parent] = node.parent === null ? [] : await readNodes(archive, spec.id, node.parent);
-  const patch =
-    parent && createTwoFilesPatch('parent', `Changed from node ${parent.number}`, parent.code, node.code);
-  return { ...node, patch };
 }

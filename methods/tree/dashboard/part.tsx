@@ -1,5 +1,3 @@
-import type { JSX } from 'preact';
-import type { RunRow } from '../../../client/views/overview';
 import { whole } from '../../../core/figures';
 import type { MethodPart } from '../../../server/dashboard/method-part';
 import { link } from '../../../server/dashboard/navigation';
@@ -14,17 +12,7 @@ export const treePart: MethodPart = {
       {whole(tree?.nodes ?? 0)}
     </Figure>
   ),
-  Result: BestNode,
-  words: {
-    search: 'Running and reviewing programs',
-    test: 'Running the best again',
-    outcomes: { committed: 'became the best node', rejected: 'did not beat the best node' },
-  },
-  standIn: ({ best }) => (best ? `best ${score(best.score)}` : undefined),
-};
-
-function BestNode({ run: { id, best } }: { run: RunRow }): JSX.Element {
-  return (
+  Result: ({ run: { id, best } }) => (
     <Card
       title="Best node"
       aside={best && <a href={link(['runs', id, 'tree'], { node: best.node })}>Node {best.node} →</a>}
@@ -45,5 +33,11 @@ function BestNode({ run: { id, best } }: { run: RunRow }): JSX.Element {
         <Empty>No node has a score.</Empty>
       )}
     </Card>
-  );
-}
+  ),
+  words: {
+    search: 'Running and reviewing programs',
+    test: 'Running the best again',
+    outcomes: { committed: 'became the best node', rejected: 'did not beat the best node' },
+  },
+  standIn: ({ best }) => (best ? `best ${score(best.score)}` : undefined),
+};
