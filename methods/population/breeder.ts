@@ -54,24 +54,18 @@ export class Breeder {
 
   /** Those who stay: the best, or with selection turned off any. */
   cull(genomes: readonly Genome[], keep: number): Genome[] {
-    return (this.rules.selection === 'none' ? shuffled(genomes, this.random) : byRank(genomes)).slice(
-      0,
-      keep,
-    );
+    const ordered = this.rules.selection === 'none' ? shuffled(genomes, this.random) : byRank(genomes);
+    return ordered.slice(0, keep);
   }
 
   /** Each gene comes whole from one parent: the traits in order, then expertise, model and template. */
   crossover(a: Genes, b: Genes): Genes {
-    const traits = Object.keys({ ...a.traits, ...b.traits });
+    const either = { ...a.traits, ...b.traits };
+    const traits = Object.keys(either);
     const takesSecond = this.mask(traits.length + 3);
     const from = (gene: number): Genes => (takesSecond[gene] ? b : a);
     return {
-      traits: Object.fromEntries(
-        traits.map((trait, gene) => [
-          trait,
-          own(from(gene).traits, trait) ?? own({ ...a.traits, ...b.traits }, trait) ?? 0,
-        ]),
-      ),
+      traits: mapValues(either, (value, trait) => own(from(traits.indexOf(trait)).traits, trait) ?? value),
       expertise: from(traits.length).expertise,
       baseModel: from(traits.length + 1).baseModel,
       promptTemplate: from(traits.length + 2).promptTemplate,
@@ -141,12 +135,8 @@ export class Breeder {
         return Math.min(...range(this.rules.tournamentSize).map(anyPlace));
       case 'roulette': {
         let left = this.random() * total;
-        return total > 0
-          ? Math.max(
-              0,
-              ranked.findIndex((genome) => (left -= provenFitness(genome)) < 0),
-            )
-          : anyPlace();
+        const place = ranked.findIndex((genome) => (left -= provenFitness(genome)) < 0);
+        return total > 0 ? Math.max(0, place) : anyPlace();
       }
       case 'none':
         return anyPlace();
@@ -156,10 +146,8 @@ export class Breeder {
   private mask(genes: number): boolean[] {
     const { crossover, crossoverPoints } = this.rules;
     if (crossover === 'uniform') return range(genes).map(() => this.random() < 0.5);
-    const cuts = shuffled(range(genes - 1, 1), this.random).slice(
-      0,
-      crossover === 'single-point' ? 1 : crossoverPoints,
-    );
+    const points = crossover === 'single-point' ? 1 : crossoverPoints;
+    const cuts = shuffled(range(genes - 1, 1), this.random).slice(0, points);
     return range(genes).map((gene) => cuts.filter((cut) => cut <= gene).length % 2 === 1);
   }
 

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import type { GenesisEvent, Origin } from './events';
 import type { Population } from './generation';
 import { byRank, type Genome } from './genome';
@@ -20,6 +21,7 @@ export interface DebateNode {
 }
 
 export type Relative = Life & { depth: number };
+type Kin = { relatives: Relative[]; isCut: boolean };
 
 /** All that a population's events add up to, kept so that questions about it are quick. */
 export class Chronicle {
@@ -77,27 +79,20 @@ export class Chronicle {
   /** The living, oldest first. */
   population(): Population {
     const genomes = [...this.lives.values()].filter(({ alive }) => alive).map(genomeOf);
-    return {
-      generation: this.generation,
-      genomes,
-      newborn: this.newborn.filter((id) => this.lives.get(id)?.alive),
-    };
+    const newborn = this.newborn.filter((id) => this.lives.get(id)?.alive);
+    return { generation: this.generation, genomes, newborn };
   }
 
   /** Itself, and then through both parents, nearest first. `isCut` if there are more beyond `maxDepth`. */
-  ancestors(id: string, maxDepth: number): { relatives: Relative[]; isCut: boolean } {
+  ancestors(id: string, maxDepth: number): Kin {
     return this.walk(id, maxDepth, (each) => this.lives.get(each)?.parents);
   }
 
-  descendants(id: string, maxDepth: number): { relatives: Relative[]; isCut: boolean } {
+  descendants(id: string, maxDepth: number): Kin {
     return this.walk(id, maxDepth, (each) => this.children.get(each));
   }
 
-  private walk(
-    id: string,
-    maxDepth: number,
-    next: (id: string) => string[] | undefined,
-  ): { relatives: Relative[]; isCut: boolean } {
+  private walk(id: string, maxDepth: number, next: (id: string) => string[] | undefined): Kin {
     const depths = new Map([[id, 0]]);
     const relatives: Relative[] = [];
     for (const [each, depth] of depths) {
@@ -116,30 +111,8 @@ export class Chronicle {
   }
 }
 
-function genomeOf({
-  id,
-  traits,
-  expertise,
-  baseModel,
-  promptTemplate,
-  debates,
-  merits,
-  fitness,
-  elo,
-  generation,
-  parents,
-}: Life): Genome {
-  return {
-    id,
-    traits,
-    expertise,
-    baseModel,
-    promptTemplate,
-    debates,
-    merits,
-    fitness,
-    elo,
-    generation,
-    parents,
-  };
+function genomeOf(life: Life): Genome {
+  const genes = pick(life, ['traits', 'expertise', 'baseModel', 'promptTemplate']);
+  const standing = pick(life, ['debates', 'merits', 'fitness', 'elo']);
+  return { id: life.id, ...genes, ...standing, generation: life.generation, parents: life.parents };
 }

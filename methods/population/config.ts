@@ -5,7 +5,21 @@ import { meaningless } from '../../core/config/method-keys';
 import { sharedShape } from '../../core/config/schema';
 import { isRecord } from '../../core/json';
 import type { ConfigRules } from '../../core/method/method';
-import { DEFAULT_DOMAINS, TRAITS, TRIGGERS } from './vocabulary';
+import { TRAITS } from './expression';
+
+const DEFAULT_DOMAINS = [
+  'mathematics',
+  'logic',
+  'science',
+  'language',
+  'security',
+  'performance',
+  'architecture',
+  'testing',
+];
+
+const TRIGGERS = ['performance', 'novelty', 'synergy', 'stagnation'] as const;
+export type Trigger = (typeof TRIGGERS)[number];
 
 const word = text.regex(/^[\p{L}\p{N}][\p{L}\p{N}_ -]{0,39}$/u, 'must be a word or two');
 const words = z.array(word).min(1).max(64);

@@ -1,7 +1,7 @@
 // A population's provenance. Each event is one ledger record, and the population is what they add up to.
 import type { Hash } from '../../core/names';
+import type { Trigger } from './config';
 import type { Genome, Standing } from './genome';
-import type { Trigger } from './vocabulary';
 
 export type Origin = 'founder' | 'breeding' | 'specialist' | Trigger;
 
@@ -24,43 +24,32 @@ export type GenesisEvent =
   | { kind: 'fractal_merge'; debate: string; parent: string; success: boolean }
   | { kind: 'debate_end'; debate: string; debaters: string[]; success: boolean; transcript?: Hash };
 
-export const GENESIS_KINDS = [
-  'spawn',
-  'crossover',
-  'mutation',
-  'selection',
-  'elimination',
-  'fitness_update',
-  'fractal_spawn',
-  'fractal_merge',
-  'debate_end',
-] as const;
+type Kind = GenesisEvent['kind'];
+type EventOf = { [Event in GenesisEvent as Event['kind']]: Event };
+
+const DESCRIPTIONS: { [Each in Kind]: (event: EventOf[Each]) => string } = {
+  spawn: ({ genome, origin }) => `Spawn ${genome.id} (${origin}, generation ${genome.generation})`,
+  crossover: ({ parents, child, method }) => `Cross ${parents.join(' and ')} into ${child} (${method})`,
+  mutation: ({ child, genes }) => `Mutate ${child}: ${genes.join(', ')}`,
+  selection: ({ survivors, generation, method }) =>
+    `Select ${survivors.length} survivors for generation ${generation} (${method})`,
+  elimination: ({ id }) => `Eliminate ${id}`,
+  fitness_update: ({ id, standing: { fitness, debates, elo } }) =>
+    `Fitness of ${id}: ${fitness.toFixed(3)} over ${debates} debates, Elo ${Math.round(elo)}`,
+  fractal_spawn: ({ debate, depth }) => `Open sub-debate ${debate} at depth ${depth}`,
+  fractal_merge: ({ debate, success }) =>
+    `Merge sub-debate ${debate}: ${success ? 'resolved' : 'unresolved'}`,
+  debate_end: ({ debate, success }) => `End debate ${debate} ${success ? 'with' : 'without'} a majority`,
+};
+
+export const GENESIS_KINDS = Object.keys(DESCRIPTIONS) as Kind[];
 
 export function isGenesis<T extends { kind: string }>(entry: T): entry is T & GenesisEvent {
-  return (GENESIS_KINDS as readonly string[]).includes(entry.kind);
+  return Object.hasOwn(DESCRIPTIONS, entry.kind);
 }
 
-export function describeGenesis(event: GenesisEvent): string {
-  switch (event.kind) {
-    case 'spawn':
-      return `Spawn ${event.genome.id} (${event.origin}, generation ${event.genome.generation})`;
-    case 'crossover':
-      return `Cross ${event.parents.join(' and ')} into ${event.child} (${event.method})`;
-    case 'mutation':
-      return `Mutate ${event.child}: ${event.genes.join(', ')}`;
-    case 'selection':
-      return `Select ${event.survivors.length} survivors for generation ${event.generation} (${event.method})`;
-    case 'elimination':
-      return `Eliminate ${event.id}`;
-    case 'fitness_update':
-      return `Fitness of ${event.id}: ${event.standing.fitness.toFixed(3)} over ${event.standing.debates} debates, Elo ${Math.round(event.standing.elo)}`;
-    case 'fractal_spawn':
-      return `Open sub-debate ${event.debate} at depth ${event.depth}`;
-    case 'fractal_merge':
-      return `Merge sub-debate ${event.debate}: ${event.success ? 'resolved' : 'unresolved'}`;
-    case 'debate_end':
-      return `End debate ${event.debate} ${event.success ? 'with' : 'without'} a majority`;
-  }
+export function describeGenesis<Each extends Kind>(event: EventOf[Each] & { kind: Each }): string {
+  return DESCRIPTIONS[event.kind](event);
 }
 
 /** What a run's event stream carries of it: ids and numbers, since that passes through histories. */
@@ -77,21 +66,14 @@ export type GenesisNews =
       meanFitness: number;
     };
 
-export function newsOf(events: readonly GenesisEvent[]): GenesisNews[] {
-  return events.flatMap((event): GenesisNews[] => {
-    if (event.kind === 'spawn')
-      return [
-        {
-          type: 'genesis:spawn',
-          genome: event.genome.id,
-          origin: event.origin,
-          parents: event.genome.parents,
-        },
-      ];
-    if (event.kind === 'crossover' || event.kind === 'mutation')
-      return [{ type: `genesis:${event.kind}`, genome: event.child }];
-    return event.kind === 'fitness_update'
-      ? [{ type: 'genesis:fitness_update', genome: event.id, fitness: event.standing.fitness }]
-      : [];
-  });
+export function newsOf(event: GenesisEvent): GenesisNews[] {
+  if (event.kind === 'spawn') {
+    const { id, parents } = event.genome;
+    return [{ type: 'genesis:spawn', genome: id, origin: event.origin, parents }];
+  }
+  if (event.kind === 'crossover' || event.kind === 'mutation')
+    return [{ type: `genesis:${event.kind}`, genome: event.child }];
+  return event.kind === 'fitness_update'
+    ? [{ type: 'genesis:fitness_update', genome: event.id, fitness: event.standing.fitness }]
+    : [];
 }

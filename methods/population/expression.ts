@@ -1,7 +1,18 @@
 // A genome acts only through its prompt, which is also the artifact that the sealed test rolls out.
 import { own } from '../../core/collections';
 import type { Genes } from './genome';
-import { TRAITS } from './vocabulary';
+
+/** What a genome's prompt says when a trait is strong, and when it is weak. Other traits are only named. */
+export const TRAITS: Record<string, [strong: string, weak: string]> = {
+  thorough: ['Check every step before you answer.', 'Answer quickly, without checking.'],
+  pragmatic: ['Prefer what works in practice.', 'Reason from principles.'],
+  innovative: ['Look for approaches that others miss.', 'Use the standard approach.'],
+  conservative: ['Change your mind only on strong evidence.', 'Change your mind readily.'],
+  diplomatic: ['Criticise gently.', 'Criticise bluntly.'],
+  direct: ['Be brief.', 'Explain in full.'],
+  collaborative: ["Build on others' answers.", 'Work alone.'],
+  contrarian: ['Challenge the majority.', 'Side with the majority when in doubt.'],
+};
 
 const TRAITS_HEADING = '\n\nYour traits, from 0 to 1:\n';
 const MODEL_LINE = /^Your base model: (.+)$/gm;

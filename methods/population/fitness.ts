@@ -13,15 +13,12 @@ export function fitnessOf(merits: Merits, debates: number): number {
     : sum((Object.keys(WEIGHTS) as (keyof Merits)[]).map((part) => WEIGHTS[part] * merits[part])) / debates;
 }
 
+function wordsIn(text: string): Set<string> {
+  return new Set(folded(text).match(/[\p{L}\p{N}]+/gu));
+}
+
 function overlap(a: string, b: string): number {
-  const [first = new Set<string>(), second = new Set<string>()] = [a, b].map(
-    (text) =>
-      new Set(
-        folded(text)
-          .split(/[^\p{L}\p{N}]+/u)
-          .filter(Boolean),
-      ),
-  );
+  const [first, second] = [wordsIn(a), wordsIn(b)];
   const all = new Set([...first, ...second]).size;
   return all === 0 ? Number(folded(a) === folded(b)) : (first.size + second.size - all) / all;
 }
@@ -30,15 +27,8 @@ function overlap(a: string, b: string): number {
 export function noveltyOf(seat: Seat, seats: readonly Seat[]): number {
   const { opening } = seat;
   if (opening === null) return 0;
-  return (
-    1 -
-    Math.max(
-      0,
-      ...seats.map((other) =>
-        other === seat || other.opening === null ? 0 : overlap(opening, other.opening),
-      ),
-    )
-  );
+  const others = seats.flatMap((other) => (other === seat ? [] : (other.opening ?? [])));
+  return 1 - Math.max(0, ...others.map((other) => overlap(opening, other)));
 }
 
 /** All are judged on the opening answer, which is the genome's own. A wrong one can earn at most 0.2, and a right one at least 0.4. */
@@ -59,8 +49,12 @@ export function meritsOf(seat: Seat, { seats, answer }: Transcript): Merits {
 }
 
 /** Each debater's standing after a debate. Elo takes it as a match with each of the others, decided by `win`. */
-export function standingsAfter(transcript: Transcript, standingOf: (seat: Seat) => Standing): Standing[] {
+export function standingsAfter(
+  transcript: Transcript,
+  standingOf: (seat: Seat) => Standing,
+): [id: string, Standing][] {
   const players = transcript.seats.map((seat) => ({
+    id: seat.genome.id,
     before: standingOf(seat),
     merits: meritsOf(seat, transcript),
   }));
@@ -74,11 +68,7 @@ export function standingsAfter(transcript: Transcript, standingOf: (seat: Seat) 
       );
     const debates = player.before.debates + 1;
     const merits = plus(player.before.merits, player.merits);
-    return {
-      debates,
-      merits,
-      fitness: fitnessOf(merits, debates),
-      elo: player.before.elo + (ELO_STEP * sum(surprises)) / Math.max(1, surprises.length),
-    };
+    const elo = player.before.elo + (ELO_STEP * sum(surprises)) / Math.max(1, surprises.length);
+    return [player.id, { debates, merits, fitness: fitnessOf(merits, debates), elo }];
   });
 }

@@ -1,8 +1,9 @@
 // A population from one generation to the next. Each step returns the new population with the events that lead to it.
+import { difference, intersection } from 'es-toolkit/array';
 import { range } from '../../core/collections';
 import { shuffled, type Random } from '../../core/random';
 import type { Breeder } from './breeder';
-import { eventsOf, type Transcript } from './debate/transcript';
+import type { Transcript } from './debate/transcript';
 import type { GenesisEvent } from './events';
 import { standingsAfter } from './fitness';
 import { byRank, type Genome } from './genome';
@@ -39,11 +40,7 @@ export function seating(size: number, debaters: number, debates: number, random:
   return range(debates).map(() => {
     if (queue.length < debaters) {
       const fresh = shuffled(range(size), random);
-      queue = [
-        ...queue,
-        ...fresh.filter((each) => !queue.includes(each)),
-        ...fresh.filter((each) => queue.includes(each)),
-      ];
+      queue = [...queue, ...difference(fresh, queue), ...intersection(fresh, queue)];
     }
     return queue.splice(0, Math.min(debaters, size));
   });
@@ -56,17 +53,18 @@ export function afterDebates(
   rated = true,
 ): Change {
   const genomes = new Map(population.genomes.map((genome) => [genome.id, genome]));
-  const events = transcripts.flatMap(eventsOf);
+  const events = transcripts.flatMap(({ id, seats, events: own, hasMajority }): GenesisEvent[] => [
+    ...own,
+    { kind: 'debate_end', debate: id, debaters: seats.map(({ genome }) => genome.id), success: hasMajority },
+  ]);
   const born = events.flatMap((event) => (event.kind === 'spawn' ? [event.genome] : []));
   for (const genome of born) genomes.set(genome.id, genome);
   const updates = new Map<string, GenesisEvent>();
   for (const transcript of rated ? transcripts : []) {
     const standings = standingsAfter(transcript, ({ genome }) => genomes.get(genome.id) ?? genome);
-    for (const [index, seat] of transcript.seats.entries()) {
-      const { id } = seat.genome;
+    for (const [id, standing] of standings) {
       const genome = genomes.get(id);
-      const standing = standings[index];
-      if (genome === undefined || standing === undefined) continue;
+      if (genome === undefined) continue;
       genomes.set(id, { ...genome, ...standing });
       updates.set(id, { kind: 'fitness_update', id, standing });
     }
@@ -82,14 +80,9 @@ export function afterDebates(
 }
 
 export function withOnly(population: Population, survivors: readonly Genome[]): Change {
-  const gone = population.genomes.filter((genome) => !survivors.includes(genome));
   return {
-    population: {
-      ...population,
-      genomes: population.genomes.filter((genome) => survivors.includes(genome)),
-      newborn: [],
-    },
-    events: gone.map(({ id }) => ({ kind: 'elimination', id })),
+    population: { ...population, genomes: intersection(population.genomes, survivors), newborn: [] },
+    events: difference(population.genomes, survivors).map(({ id }) => ({ kind: 'elimination', id })),
   };
 }
 

@@ -3,7 +3,7 @@ import { seededRandom } from '../../core/random';
 import type { StopReason } from '../../core/run/events';
 import type { Search } from '../../core/search/search';
 import { seating } from './generation';
-import { SPEECHES, type Census, type DebatePlan, type PopulationSettings } from './messages';
+import { SPEECHES, type Census, type DebatePlan, type PopulationSettings } from './records';
 
 export interface Breeding {
   plan: PopulationSettings;
@@ -27,12 +27,8 @@ export async function breedGenerations(search: Search<Breeding>, state: Breeding
   function hold(planned: DebatePlan): Promise<Hash | undefined> {
     const least = Math.min(plan.debateCalls, SPEECHES * planned.seats.length);
     const calls = Math.min(plan.debateCalls, 3 * least);
-    return search.spend('holdDebate', () => ({ planned }), {
-      kind: 'rollout',
-      calls,
-      fewestCalls: least,
-      rank: 1,
-    });
+    const terms = { kind: 'rollout', calls, fewestCalls: least, rank: 1 } as const;
+    return search.spend('holdDebate', () => ({ planned }), terms);
   }
 
   function debatesFor({ population, generation, size }: Census): DebatePlan[] {
@@ -52,11 +48,8 @@ export async function breedGenerations(search: Search<Breeding>, state: Breeding
   }
 
   function reasonToStop(): StopReason | undefined {
-    return state.unchallenged >= (settings.patience ?? Infinity)
-      ? 'patience'
-      : state.completed >= plan.generations
-        ? 'budget'
-        : undefined;
+    if (state.unchallenged >= (settings.patience ?? Infinity)) return 'patience';
+    return state.completed >= plan.generations ? 'budget' : undefined;
   }
 
   async function open(): Promise<Census> {

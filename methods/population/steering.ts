@@ -2,9 +2,9 @@
 import { required } from '../../core/errors';
 import type { Steering } from '../../core/method/method';
 import { adopt, superviseSearch } from '../../core/run/adoption';
-import { note, tellMerge, type RunState } from '../../core/run/state';
+import { note, tellMerge } from '../../core/run/state';
 import { fail } from '../../core/run/transitions';
-import type { Census } from './messages';
+import type { Census } from './records';
 import type { Breeding } from './search';
 
 export const populationSteering: Steering = {
@@ -17,39 +17,30 @@ export const populationSteering: Steering = {
   skipsSearch: ({ population }) => population?.compare !== undefined,
   steer(state) {
     const plan = required(state.settings.population, 'population settings');
-    superviseSearch(state, {
-      plan,
-      completed: state.population?.completed ?? 0,
-      unchallenged: 0,
-      steps: 0,
-    } satisfies Breeding);
+    const completed = state.population?.completed ?? 0;
+    superviseSearch(state, { plan, completed, unchallenged: 0, steps: 0 } satisfies Breeding);
   },
-  receive: receiveCensus,
+  receive(state, { generation, size, champion, events, news, transcript, faults }: Census) {
+    const hasQuestion = state.settings.population?.hasQuestion;
+    tellMerge(state, { type: 'append', entries: events });
+    for (const each of news) note(state, each);
+    const completed =
+      (state.population?.completed ?? 0) +
+      news.filter(({ type }) => type === 'genesis:generation_complete').length;
+    state.population = {
+      generation,
+      size,
+      completed,
+      champion: champion ? { id: champion.id, fitness: champion.fitness } : state.population?.champion,
+      answer: hasQuestion ? transcript : undefined,
+    };
+    state.faults.agentErrors += faults?.failed ?? 0;
+    state.faults.lastAgentError = faults?.last ?? state.faults.lastAgentError;
+    if (faults && faults.failed === faults.turns)
+      fail(state, `the agent failed in each of ${faults.turns} turns`);
+    else if (champion && !hasQuestion)
+      adopt(state, champion.prompt, `genome ${champion.id} leads generation ${generation}`);
+  },
   look: ({ settings }) => ({ pair: settings.population?.compare }),
   status: ({ population }) => ({ population }),
 };
-
-function receiveCensus(
-  state: RunState,
-  { generation, size, champion, events, news, transcript, faults }: Census,
-): void {
-  const hasQuestion = state.settings.population?.hasQuestion;
-  tellMerge(state, { type: 'append', entries: events });
-  for (const each of news) note(state, each);
-  const completed =
-    (state.population?.completed ?? 0) +
-    news.filter(({ type }) => type === 'genesis:generation_complete').length;
-  state.population = {
-    generation,
-    size,
-    completed,
-    champion: champion ? { id: champion.id, fitness: champion.fitness } : state.population?.champion,
-    answer: hasQuestion ? transcript : undefined,
-  };
-  state.faults.agentErrors += faults?.failed ?? 0;
-  state.faults.lastAgentError = faults?.last ?? state.faults.lastAgentError;
-  if (faults && faults.failed === faults.turns)
-    fail(state, `the agent failed in each of ${faults.turns} turns`);
-  else if (champion && !hasQuestion)
-    adopt(state, champion.prompt, `genome ${champion.id} leads generation ${generation}`);
-}

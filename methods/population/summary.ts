@@ -1,7 +1,7 @@
+import { pick } from 'es-toolkit/object';
 import { whole } from '../../core/figures';
 import type { Summary } from '../../core/method/method';
-import type { Curve, Point } from '../../core/run/curve';
-import type { ProgressRecord } from '../../core/run/stored-status';
+import type { Point } from '../../core/run/curve';
 import { counted } from '../../core/text';
 import type { Transcript, Turn } from './debate/transcript';
 import { describeGenesis, isGenesis } from './events';
@@ -24,27 +24,12 @@ declare module '../../core/run/result' {
   }
 }
 
-function debateResultOf({
-  id,
-  depth,
-  point,
-  answer,
-  hasMajority,
-  wasCut,
-  seats,
-  turns,
-  children,
-}: Transcript): DebateResult {
+function debateResultOf(debate: Transcript): DebateResult {
   return {
-    id,
-    depth,
-    point,
-    answer,
-    hasMajority,
-    wasCut,
-    debaters: seats.map(({ genome }) => genome.id),
-    turns,
-    children: children.map(debateResultOf),
+    ...pick(debate, ['id', 'depth', 'point', 'answer', 'hasMajority', 'wasCut']),
+    debaters: debate.seats.map(({ genome }) => genome.id),
+    turns: debate.turns,
+    children: debate.children.map(debateResultOf),
   };
 }
 
@@ -84,22 +69,19 @@ export const populationSummary: Summary = {
 
   describeEntry: (entry) => (isGenesis(entry) ? describeGenesis(entry) : undefined),
   hidesEntry: isGenesis,
-  curve: populationCurve,
+  curve(records) {
+    const generations = records
+      .flatMap(({ events }) => events)
+      .filter((event) => event.type === 'genesis:generation_complete');
+    const points = (key: 'fitness' | 'meanFitness'): Point[] =>
+      generations.map((each) => ({
+        calls: each.calls,
+        value: each[key],
+        note: `generation ${each.generation}`,
+      }));
+    return {
+      line: { name: "The champion's fitness", points: points('fitness') },
+      dots: { name: 'Mean fitness', points: points('meanFitness') },
+    };
+  },
 };
-
-function populationCurve(records: readonly ProgressRecord[]): Curve {
-  const events = records.flatMap((record) => record.events);
-  const generations = events.flatMap((event) =>
-    event.type === 'genesis:generation_complete' ? [event] : [],
-  );
-  const points = (key: 'fitness' | 'meanFitness'): Point[] =>
-    generations.map((each) => ({
-      calls: each.calls,
-      value: each[key],
-      note: `generation ${each.generation}`,
-    }));
-  return {
-    line: { name: "The champion's fitness", points: points('fitness') },
-    dots: { name: 'Mean fitness', points: points('meanFitness') },
-  };
-}

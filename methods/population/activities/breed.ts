@@ -1,3 +1,4 @@
+import { minBy } from 'es-toolkit/array';
 import type { PaidInput, Step } from '../../../activities/metering/paid-step';
 import { draft } from '../../../activities/proposals/draft';
 import type { ProposalRequest } from '../../../activities/proposals/proposers';
@@ -11,9 +12,9 @@ import { seededRandom } from '../../../core/random';
 import type { Evidence } from '../../../core/search/briefing';
 import { publicTask } from '../../../core/tasks/task';
 import { hashValue } from '../../../infra/store/hashing';
-import { isSameAnswer, type Transcript } from '../debate/transcript';
+import { isSameAnswer, type Seat, type Transcript } from '../debate/transcript';
 import { nextGeneration, withTemplate, type Population } from '../generation';
-import { BREEDING, type Census } from '../messages';
+import { BREEDING, type Census } from '../records';
 import { breederFor, censusOf, populationSpecOf } from './census';
 
 /** Culls and breeds. Some children have their template rewritten by the proposer, which is what costs. */
@@ -51,44 +52,22 @@ function vetTemplate(
   if ('refused' in diff) return diff;
   const template = contents[artifact] ?? '';
   if (isLong(template) && isAbridged(template, diff.edits[0]?.after ?? '')) return ABRIDGED;
-  return vetDiff(
-    diff,
-    contents,
-    spec.artifacts,
-    spec.allowExamples ? [] : evidence.map(({ task }) => task.input),
-  );
+  const inputs = spec.allowExamples ? [] : evidence.map(({ task }) => task.input);
+  return vetDiff(diff, contents, spec.artifacts, inputs);
 }
 
 /** The worst opening of a debate of the last generation. */
 async function lessonIn({ archive, tasks }: Step, { transcript }: Census): Promise<Evidence[]> {
   if (transcript === undefined) return [];
   const { task, question, seats, critiques, answer } = await archive.value<Transcript>(transcript);
-  const [worst] = seats
-    .map((seat, index) => ({
-      ...seat,
-      index,
-      score: seat.score ?? Number(isSameAnswer(seat.opening, answer)),
-    }))
-    .sort((a, b) => a.score - b.score);
+  const scoreOf = ({ score, opening }: Seat): number => score ?? Number(isSameAnswer(opening, answer));
+  const worst = minBy(seats, scoreOf);
   // A debate of an earlier run may have been about other rows.
-  if (
-    task === undefined ||
-    task >= tasks.size('train') ||
-    (await tasks.task('train', task)).input !== question ||
-    worst === undefined ||
-    worst.score >= 1
-  )
-    return [];
+  const row = task !== undefined && task < tasks.size('train') ? await tasks.task('train', task) : undefined;
+  if (row?.input !== question || worst === undefined || scoreOf(worst) >= 1) return [];
   const feedback = critiques
-    .filter(({ of }) => of === worst.index)
+    .filter(({ of }) => seats[of] === worst)
     .map(({ point }) => point)
     .join('\n');
-  return [
-    {
-      task: publicTask(await tasks.task('train', task)),
-      output: worst.opening ?? '',
-      score: worst.score,
-      feedback,
-    },
-  ];
+  return [{ task: publicTask(row), output: worst.opening ?? '', score: scoreOf(worst), feedback }];
 }

@@ -12,8 +12,7 @@ import { promptOf, templateIn } from '../expression';
 import { afterDebates, championOf, withFounders, type Change, type Population } from '../generation';
 import { byRank } from '../genome';
 import { ChronicleReader } from '../infra/chronicle-reader';
-import type { Census } from '../messages';
-import type { PopulationSpec } from '../records';
+import type { Census, PopulationSpec } from '../records';
 
 /** How many founders bring an edited template into a population that exists. */
 const FOUNDERS_OF_AN_EDIT = 2;
@@ -41,7 +40,7 @@ export async function censusOf(
     generation: population.generation,
     isRated,
     events: await archive.putValue(events),
-    news: newsOf(events),
+    news: events.flatMap(newsOf),
   };
 }
 
@@ -50,26 +49,17 @@ export async function openPopulation(context: RunContext): Promise<Census & { st
   const { artifact, baseModel, breeding, question } = populationSpecOf(context);
   const chronicle = await new ChronicleReader().read(new Ledger(archive, spec.settings.library));
   const population = chronicle.population();
-  const template = templateIn(
-    await archive.text(required(spec.artifacts[artifact], artifact).source),
-  ).trimEnd();
+  const source = await archive.text(required(spec.artifacts[artifact], artifact).source);
+  const template = templateIn(source).trimEnd();
   const isEdited =
     question === undefined &&
     ![...chronicle.lives.values()].some(({ promptTemplate }) => promptTemplate === template);
   const founders = Math.max(breeding.size - population.genomes.length, isEdited ? FOUNDERS_OF_AN_EDIT : 0);
-  const change = withFounders(
-    population,
-    breederFor(context, 'founders', chronicle.events.length),
-    founders,
-    template,
-    baseModel,
-  );
+  const breeder = breederFor(context, 'founders', chronicle.events.length);
+  const change = withFounders(population, breeder, founders, template, baseModel);
   const elders = change.population.genomes.filter(({ id }) => !population.newborn.includes(id));
-  const census = await censusOf(
-    context,
-    change,
-    elders.every(({ debates }) => debates > 0),
-  );
+  const isRated = elders.every(({ debates }) => debates > 0);
+  const census = await censusOf(context, change, isRated);
   const lastDebate = chronicle.events.findLast((event) => event.kind === 'debate_end');
   const steps = chronicle.events.filter(
     (event) => ['selection', 'debate_end'].includes(event.kind) && 'run' in event && event.run === spec.id,
@@ -84,12 +74,9 @@ export async function rateDebates(
   const { archive } = context;
   const hasQuestion = populationSpecOf(context).question !== undefined;
   const transcripts = await Promise.all(input.transcripts.map((hash) => archive.value<Transcript>(hash)));
+  const before = await archive.value<Population>(input.population);
   // Nothing says whether the answer to a single question was right, so it moves nobody's fitness.
-  const { population, events } = afterDebates(
-    await archive.value<Population>(input.population),
-    transcripts,
-    !hasQuestion,
-  );
+  const { population, events } = afterDebates(before, transcripts, !hasQuestion);
   const hashOf = (debate: string): Hash | undefined =>
     input.transcripts[transcripts.findIndex(({ id }) => id === debate)];
   const linked = events.map((event) =>

@@ -9,7 +9,7 @@ import { advance, type DebateContext } from '../debate/phases';
 import { openDebate, type Transcript } from '../debate/transcript';
 import { promptOf } from '../expression';
 import type { Population } from '../generation';
-import type { DebatePlan, DebateProgress } from '../messages';
+import type { DebatePlan, DebateProgress } from '../records';
 import { populationSpecOf } from './census';
 
 /** One phase of a debate. Each turn is a rollout of the run's agent, and is journalled as any other. */

@@ -41,27 +41,12 @@ export async function debate(
   const { run } = await (await connect()).open(given, { amend });
   const signal = interruptSignal();
   const result = await run.resume({ signal });
-  const held = result.debate;
-  answer(
-    json,
-    {
-      id: result.id,
-      status: result.status,
-      answer: held?.answer ?? null,
-      tree: held ?? null,
-      usage: result.usage,
-    },
-    () =>
-      held
-        ? [
-            held.answer ?? 'No debater gave an answer.',
-            '',
-            ...linesOf(held),
-            '',
-            `Cost: ${spending(result.usage)}`,
-          ].join('\n')
-        : '',
-  );
+  const { id, status, usage, debate: held } = result;
+  answer(json, { id, status, answer: held?.answer ?? null, tree: held ?? null, usage }, () => {
+    if (!held) return '';
+    const said = held.answer ?? 'No debater gave an answer.';
+    return [said, '', ...linesOf(held), '', `Cost: ${spending(usage)}`].join('\n');
+  });
   for (const warning of result.warnings) say(`warning: ${warning}`);
   if (held?.answer) return EXIT.done;
   say(
@@ -70,16 +55,8 @@ export async function debate(
   return signal.aborted ? EXIT.interrupted : exitCodeOf(result) || EXIT.failed;
 }
 
-function linesOf({
-  id,
-  depth,
-  point,
-  answer: said,
-  debaters,
-  hasMajority,
-  wasCut,
-  children,
-}: DebateResult): string[] {
+function linesOf(debate: DebateResult): string[] {
+  const { id, depth, point, answer: said, debaters, hasMajority, wasCut, children } = debate;
   const outcome = `${hasMajority ? 'a majority' : 'no majority'} of ${debaters.length}${wasCut ? ', cut short' : ''}`;
   const line = `${depth === 0 ? '' : `${'   '.repeat(depth - 1)}└─ `}${point === undefined ? id : oneLine(point, 60)} → ${oneLine(said ?? '', 60)} (${outcome})`;
   return [line, ...children.flatMap(linesOf)];

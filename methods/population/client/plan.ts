@@ -1,5 +1,4 @@
 import { theOneArtifact } from '../../../client/planning/plan-artifacts';
-import type { RolePlanning } from '../../../client/planning/plan-command';
 import {
   noTasks,
   startOf,
@@ -16,14 +15,11 @@ import {
   planRoles,
 } from '../../../client/planning/plan-roles';
 import { templateColumns } from '../../../core/artifacts/template';
-import { required } from '../../../core/errors';
 import type { ModelSpec, Roles } from '../../../core/run/spec';
-import type { Ledger } from '../../../infra/ledger/ledger';
 import { breedingSchema } from '../config';
 import { promptOf } from '../expression';
 import { ChronicleReader } from '../infra/chronicle-reader';
-import type { PopulationSettings } from '../messages';
-import type { PopulationSpec } from '../records';
+import type { PopulationSettings, PopulationSpec } from '../records';
 
 const DEFAULT_DEBATERS = 3;
 const DEBATES_PER_GENOME = 6;
@@ -63,7 +59,7 @@ async function planDebaters(
   planning: MethodPlanning,
   evolves: boolean,
 ): Promise<Roles & { population: PopulationSpec }> {
-  const { loaded, uploads, ledger } = planning;
+  const { loaded, uploads } = planning;
   const { population, debate, question, agent, proposer } = loaded.config;
   const [artifact, { source }] = theOneArtifact(planning, "the genomes' first prompt template");
   if (templateColumns(await uploads.text(source)).length > 0)
@@ -88,7 +84,7 @@ async function planDebaters(
         model,
         price: model === agent.model ? agent.price : undefined,
       });
-  const settings = await settingsFor(planning, ledger, promptMutationRate);
+  const settings = await settingsFor(planning, promptMutationRate);
   const spec: PopulationSpec = {
     artifact,
     debate: { ...debate, calls: settings.debateCalls },
@@ -108,8 +104,7 @@ async function planDebaters(
 }
 
 async function settingsFor(
-  { loaded, uploads }: RolePlanning,
-  ledger: Ledger,
+  { loaded, uploads, ledger }: MethodPlanning,
   promptMutationRate: number,
 ): Promise<PopulationSettings> {
   const { population, debate, question, budget, agent } = loaded.config;
@@ -126,9 +121,8 @@ async function settingsFor(
     throw loaded.errorAt('population.keep', 'leaves no place for a child');
   const lives = compare && (await new ChronicleReader().read(ledger)).lives;
   const promptFor = (id: string): Promise<string> => {
-    if (!lives?.has(id))
-      throw loaded.errorAt('population.compare', `library ${ledger.name} has no genome "${id}"`);
-    const genome = required(lives.get(id), 'genome');
+    const genome = lives?.get(id);
+    if (!genome) throw loaded.errorAt('population.compare', `library ${ledger.name} has no genome "${id}"`);
     if (isModel(agent) && ![agent.model, ...population.models].includes(genome.baseModel))
       throw loaded.errorAt('population.models', `must have ${genome.baseModel}, the base model of ${id}`);
     return uploads.putBlob(promptOf(genome));

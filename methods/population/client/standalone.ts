@@ -1,4 +1,5 @@
 // Breeding and debating in this process, with no server. A run does the same, durably.
+import { omit } from 'es-toolkit/object';
 import type { z } from 'zod';
 import { checked } from '../../../core/config/explain';
 import { InputError } from '../../../core/errors';
@@ -48,7 +49,7 @@ export class PopulationManager {
     this.ledger = ledger;
     this.rewritePrompt = rewritePrompt;
     this.options = options;
-    checked(breedingSchema, Object.fromEntries(Object.entries(options).filter(([key]) => key !== 'seed')));
+    checked(breedingSchema, omit(options, ['seed']));
   }
 
   population(): Promise<Population> {
@@ -101,6 +102,8 @@ export class PopulationManager {
   }
 }
 
+type Scorer = (answer: string) => number | Promise<number>;
+
 export interface DebateOptions extends z.input<typeof debateSchema> {
   /** One turn. `system` is the genome's prompt. */
   ask: (turn: Floor & { system: string; genome: Genome }) => Promise<string>;
@@ -127,34 +130,26 @@ export class FractalOrchestrator {
   debate(
     question: string,
     genomes: readonly Genome[],
-    { id, score }: { id?: string; score?: (answer: string) => number | Promise<number> } = {},
+    { id, score }: { id?: string; score?: Scorer } = {},
   ): Promise<Transcript> {
     if (genomes.length < 2) throw new InputError('a debate needs at least two genomes');
     const { calls, seconds } = this.rules.debate;
     const name =
       id ??
       `debate-${Math.floor(seededRandom(question, JSON.stringify(genomes))() * 2 ** 32).toString(16)}-${++this.held}`;
-    return this.conduct(
-      openDebate({ id: name, depth: 0, question, left: { calls, ms: 1000 * seconds } }, genomes),
-      score,
-    );
+    const left = { calls, ms: 1000 * seconds };
+    return this.conduct(openDebate({ id: name, depth: 0, question, left }, genomes), score);
   }
 
-  private async conduct(
-    opening: Transcript,
-    score?: (answer: string) => number | Promise<number>,
-  ): Promise<Transcript> {
+  private async conduct(opening: Transcript, score?: Scorer): Promise<Transcript> {
     const context: DebateContext = {
       ...this.rules,
 
       speak: async (genome, floor) => {
         const began = Date.now();
         const text = await this.ask({ ...floor, system: promptOf(genome), genome });
-        return {
-          text,
-          ms: Date.now() - began,
-          score: floor.speech === 'propose' ? await score?.(text) : undefined,
-        };
+        const ms = Date.now() - began;
+        return { text, ms, score: floor.speech === 'propose' ? await score?.(text) : undefined };
       },
     };
     let debate = opening;

@@ -1,6 +1,7 @@
+import { pick } from 'es-toolkit/object';
 import { ofRun, pageNumber, recordNumber } from '../../../client/views/define';
 import type { PageRules } from '../../../client/views/overview';
-import { pageOf, recordsOf, type Page, type RunSource } from '../../../client/views/sources';
+import { pageOf, recordsOf, type RunSource } from '../../../client/views/sources';
 import { NotFoundError } from '../../../core/errors';
 import { clipped } from '../../../core/text';
 import { Chronicle, type Life } from '../chronicle';
@@ -12,14 +13,6 @@ export interface Lineage {
   /** How many more there are: older ones, and those that never debated or bred. */
   omitted: number;
   champion?: string;
-}
-
-export interface DebateRow {
-  record: number;
-  id: string;
-  debaters: number;
-  subDebates: number;
-  hasMajority: boolean;
 }
 
 export interface Debate extends Pick<
@@ -43,12 +36,8 @@ export const populationPages: PageRules = {
   row: () => ({ debate: undefined }),
   overview: ({ goal, population }) => ({ goal: goal ?? population?.question }),
   async inReport(source) {
-    const { rows } = await readDebates(source, 1);
-    return [
-      { view: 'lineage' },
-      { view: 'debates' },
-      ...rows.map(({ record }) => ({ view: 'debate', record })),
-    ];
+    const debates = (await readDebates(source, 1)).rows.map(({ record }) => ({ view: 'debate', record }));
+    return [{ view: 'lineage' }, { view: 'debates' }, ...debates];
   },
 };
 
@@ -66,7 +55,7 @@ async function readLineage({ ledger, stored }: RunSource): Promise<Lineage> {
 }
 
 /** Latest first. */
-async function readDebates({ ledger, spec }: RunSource, page: number): Promise<Page<DebateRow>> {
+async function readDebates({ ledger, spec }: RunSource, page: number) {
   const records = await recordsOf(ledger);
   const [rootOf, counts] = [new Map<string, string>(), new Map<string, number>()];
   for (const { entry } of records) if (entry.kind === 'fractal_spawn') rootOf.set(entry.debate, entry.parent);
@@ -75,19 +64,11 @@ async function readDebates({ ledger, spec }: RunSource, page: number): Promise<P
     for (let parent = rootOf.get(root); parent !== undefined; parent = rootOf.get(root)) root = parent;
     counts.set(root, (counts.get(root) ?? 0) + 1);
   }
-  const rows = records.flatMap(({ number, entry }) =>
-    entry.kind === 'debate_end' && entry.run === spec.id && entry.transcript !== undefined
-      ? [
-          {
-            record: number,
-            id: entry.debate,
-            debaters: entry.debaters.length,
-            subDebates: counts.get(entry.debate) ?? 0,
-            hasMajority: entry.success,
-          },
-        ]
-      : [],
-  );
+  const rows = records.flatMap(({ number: record, entry }) => {
+    if (entry.kind !== 'debate_end' || entry.run !== spec.id || entry.transcript === undefined) return [];
+    const { debate: id, debaters, success: hasMajority } = entry;
+    return [{ record, id, debaters: debaters.length, subDebates: counts.get(id) ?? 0, hasMajority }];
+  });
   return pageOf(rows.reverse(), page, DEBATES_IN_PAGE);
 }
 
@@ -95,24 +76,11 @@ async function readDebate({ archive, ledger, spec }: RunSource, number: number):
   const entry = (await ledger.records.read(number))?.entry;
   if (entry?.kind !== 'debate_end' || entry.run !== spec.id || entry.transcript === undefined)
     throw new NotFoundError(`record ${number} is no debate of run ${spec.id}`);
-  const shown = ({
-    id,
-    question,
-    point,
-    answer,
-    hasMajority,
-    wasCut,
-    turns,
-    children,
-  }: Transcript): Debate => ({
-    id,
-    question: clipped(question, MOST_CHARS),
-    point,
-    answer,
-    hasMajority,
-    wasCut,
-    turns: turns.map((turn) => ({ ...turn, text: turn.text && clipped(turn.text, MOST_CHARS) })),
-    children: children.map(shown),
+  const shown = (debate: Transcript): Debate => ({
+    ...pick(debate, ['id', 'point', 'answer', 'hasMajority', 'wasCut']),
+    question: clipped(debate.question, MOST_CHARS),
+    turns: debate.turns.map((turn) => ({ ...turn, text: turn.text && clipped(turn.text, MOST_CHARS) })),
+    children: debate.children.map(shown),
   });
   return shown(await archive.value<Transcript>(entry.transcript));
 }

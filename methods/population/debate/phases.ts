@@ -8,7 +8,7 @@ import { folded } from '../../../core/text';
 import { Breeder } from '../breeder';
 import type { BreedingRules, DebateRules } from '../config';
 import { byRank, type Genome } from '../genome';
-import { SPEECHES } from '../messages';
+import { SPEECHES } from '../records';
 import { critiqueIn, floorFor, subQuestion, targetOf, voteIn, type Floor } from './speeches';
 import {
   answersIn,
@@ -113,15 +113,9 @@ const PHASES: Record<
       specialists: specialists.map((each) => each.id),
     });
     const left = { calls: spareCalls(debate), ms: debate.left.ms / 2 };
+    const question = subQuestion(debate, dispute);
     debate.pending = openDebate(
-      {
-        id,
-        depth,
-        left,
-        task: debate.task,
-        point: dispute.point,
-        question: subQuestion(debate, dispute, answersIn(debate)),
-      },
+      { id, depth, left, task: debate.task, point: dispute.point, question },
       specialists,
     );
     return 'merge';

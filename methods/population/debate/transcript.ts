@@ -1,3 +1,4 @@
+import { uniqWith } from 'es-toolkit/array';
 import { folded } from '../../../core/text';
 import type { GenesisEvent } from '../events';
 import type { Genome } from '../genome';
@@ -93,12 +94,5 @@ export function isSameAnswer(a: string | null, b: string | null): boolean {
 /** The different answers that debaters now hold. */
 export function answersIn({ seats }: Transcript): string[] {
   const finals = seats.flatMap(({ final }) => final ?? []);
-  return finals.filter((answer, index) => finals.findIndex((other) => isSameAnswer(other, answer)) === index);
-}
-
-export function eventsOf({ id, seats, events, hasMajority }: Transcript): GenesisEvent[] {
-  return [
-    ...events,
-    { kind: 'debate_end', debate: id, debaters: seats.map(({ genome }) => genome.id), success: hasMajority },
-  ];
+  return uniqWith(finals, isSameAnswer);
 }

@@ -1,8 +1,8 @@
 // When a debate gives birth to a new debater.
+import type { Trigger } from '../config';
 import { noveltyOf } from '../fitness';
 import { byRank, type Genome } from '../genome';
-import type { Trigger } from '../vocabulary';
-import { isSameAnswer, type Seat, type Transcript } from './transcript';
+import { isSameAnswer, type Critique, type Seat, type Transcript } from './transcript';
 
 const HIGH = { fitness: 0.7, debates: 4, novelty: 0.8 };
 
@@ -17,29 +17,20 @@ export function triggerIn(
   const isLeading = ({ opening, score = 1 }: Seat): boolean =>
     score > 0 && following(opening) > seats.length / 2;
   const hasMoved = ({ opening, final }: Seat): boolean => opening !== null && !isSameAnswer(opening, final);
-  const first = (found: Seat | undefined): Genome[] => (found ? [found.genome] : []);
+  const firstLeader = (test: (seat: Seat) => boolean): Genome[] => {
+    const leader = seats.find((seat) => isLeading(seat) && test(seat));
+    return leader ? [leader.genome] : [];
+  };
+  const convinced = ({ by, of }: Critique): Genome[] => {
+    const [critic, author] = [seats[by], seats[of]];
+    if (!critic || !author || !isLeading(critic) || !hasMoved(author)) return [];
+    return isSameAnswer(author.final, critic.opening) ? [critic.genome, author.genome] : [];
+  };
   const parentsFor: Record<Trigger, () => Genome[]> = {
-    novelty: () => first(seats.find((seat) => isLeading(seat) && noveltyOf(seat, seats) >= HIGH.novelty)),
-    synergy: () =>
-      critiques
-        .map(({ by, of }) => [seats[by], seats[of]] as const)
-        .flatMap(([critic, author]) =>
-          critic &&
-          author &&
-          isLeading(critic) &&
-          hasMoved(author) &&
-          isSameAnswer(author.final, critic.opening)
-            ? [critic.genome, author.genome]
-            : [],
-        )
-        .slice(0, 2),
+    novelty: () => firstLeader((seat) => noveltyOf(seat, seats) >= HIGH.novelty),
+    synergy: () => critiques.flatMap(convinced).slice(0, 2),
     performance: () =>
-      first(
-        seats.find(
-          (seat) =>
-            isLeading(seat) && seat.genome.fitness >= HIGH.fitness && seat.genome.debates >= HIGH.debates,
-        ),
-      ),
+      firstLeader(({ genome }) => genome.fitness >= HIGH.fitness && genome.debates >= HIGH.debates),
     stagnation: () =>
       seats.some(hasMoved) || seats.some(({ final }) => following(final) > seats.length / 2)
         ? []

@@ -158,10 +158,8 @@ export const genesisRoutes: Route[] = [
     'A genome and its ancestors, through both parents',
     { max_depth: bounded(10, 50) },
     (chronicle, { id, input }) => {
-      const { relatives } = chronicle.ancestors(
-        found(chronicle.lives.get(id), 'genome', id).id,
-        input.max_depth,
-      );
+      found(chronicle.lives.get(id), 'genome', id);
+      const { relatives } = chronicle.ancestors(id, input.max_depth);
       return {
         genome_id: id,
         generations: 1 + (relatives.at(-1)?.depth ?? 0),
@@ -194,10 +192,8 @@ export const genesisRoutes: Route[] = [
     'The latest events, newest first',
     { limit: bounded(20, 100), event_type: z.enum(GENESIS_KINDS).optional() },
     (chronicle, { input: { limit, event_type } }) => {
-      const wanted = event_type
-        ? chronicle.events.filter(({ kind }) => kind === event_type)
-        : chronicle.events;
-      const events = wanted
+      const events = chronicle.events
+        .filter(({ kind }) => event_type === undefined || kind === event_type)
         .slice(-limit)
         .reverse()
         .map(({ number, kind, at, ...data }) => ({

@@ -16,7 +16,7 @@ import { EXPLORATION_PRIORITY, rolloutActivities } from '../../../workflows/acti
 import type { ChildInput } from '../../../workflows/child-input';
 import { send } from '../../../workflows/messages';
 import type { Phase } from '../debate/transcript';
-import { BREEDING, type DebatePlan, type DebateProgress } from '../messages';
+import { BREEDING, type DebatePlan, type DebateProgress } from '../records';
 
 export interface DebateInput extends Pick<ChildInput, 'scope' | 'settings' | 'rolloutQueue'> {
   /** A sub-debate starts from the opening that its parent wrote. */
@@ -59,11 +59,9 @@ export async function debate(input: DebateInput): Promise<DebateResult> {
       );
       if (now === undefined) break;
       paid = now;
-      Object.assign(receipt, {
-        failedRequests: receipt.failedRequests + now.failedRequests,
-        advanced: receipt.advanced || now.advanced,
-        costs: learn(receipt.costs, now.costs),
-      });
+      receipt.failedRequests += now.failedRequests;
+      receipt.advanced ||= now.advanced;
+      receipt.costs = learn(receipt.costs, now.costs);
     }
     receipt.usage = plus(receipt.usage, paid?.usage ?? NO_USAGE);
     receipt.halt = paid ? paid.halt : { kind: 'yield' };
@@ -109,19 +107,11 @@ export function debateStep(
   isRunning: () => boolean,
 ): (input: { planned: DebatePlan; terms: Terms }) => Promise<DebateResult> {
   let dispatches = 0;
-  return ({ planned, terms }) =>
-    callDebate(
-      `${workflowInfo().workflowId}-debate-${planned.id.split('-').slice(-2).join('-')}-${++dispatches}`,
-      {
-        scope,
-        settings,
-        rolloutQueue,
-        start: planned,
-        name: stepName(scope.run, BREEDING, planned.step),
-        terms,
-      },
-      () => !isRunning(),
-    );
+  return ({ planned: start, terms }) => {
+    const id = `${workflowInfo().workflowId}-debate-${start.id.split('-').slice(-2).join('-')}-${++dispatches}`;
+    const name = stepName(scope.run, BREEDING, start.step);
+    return callDebate(id, { scope, settings, rolloutQueue, start, name, terms }, () => !isRunning());
+  };
 }
 
 /** Runs a debate as a child. Once `mustAdjourn`, it ends with the turn in flight. */
