@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { count, name, positive, seconds, section, text } from '../../core/config/building-blocks';
+import { own } from '../../core/collections';
+import { count, name, positive, seconds, section, suggestion, text } from '../../core/config/building-blocks';
 import { agentModelSchema, hookSchemas, presetSchema } from '../../core/config/hooks';
 import { dataKeysBut, meaningless } from '../../core/config/method-keys';
 import { argv } from '../../core/config/sandbox';
@@ -8,6 +9,7 @@ import { POLICY_ARTIFACT } from '../../core/ledger/library';
 import type { ConfigRules } from '../../core/method/method';
 import { policyText, UNTRAINED } from './policy';
 import { SIMULATIONS } from './puct';
+import type { Check } from './scenario';
 
 const MOST_EPISODES = 5000;
 const DAY = 86_400;
@@ -87,3 +89,18 @@ export const decideConfig = {
     artifacts: sharedShape.artifacts.parse({ [POLICY_ARTIFACT]: { initial: policyText(UNTRAINED) } }),
   }),
 } satisfies ConfigRules;
+
+/** Why the allow-list refuses a check; undefined if it allows it. */
+export function refusalOf(
+  commands: Record<string, { arguments?: string }>,
+  { command, arguments: given }: Check,
+): string | undefined {
+  const allowed = own(commands, command);
+  if (allowed === undefined)
+    return `"${command}" is not in decide.commands.${suggestion(command, Object.keys(commands))}`;
+  const pattern = allowed.arguments === undefined ? undefined : new RegExp(`^(?:${allowed.arguments})$`, 'u');
+  const stray = given.find((word) => !pattern?.test(word));
+  return stray === undefined
+    ? undefined
+    : `decide.commands.${command}.arguments does not allow the argument ${JSON.stringify(stray)}`;
+}

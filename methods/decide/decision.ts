@@ -69,17 +69,10 @@ export function outcomeOf({ path, assessment: { reward, feasible }, hardFailure 
   return { path: path.map(({ id }) => id), status, reward, feasible, hardFailure };
 }
 
-/** The engine's scores run from 0 to 1. */
-export function scoreOf(reward: number): number {
-  return (reward + 1) / 2;
-}
-
 export function decisionOf({ name, goal, moves }: Scenario, found: Search, warnings: string[]): Decision {
   const tree: DecisionNode[] = [];
-  const add = (
-    { path, prior, visits, total, assessment, children }: SearchNode,
-    parent: number | null,
-  ): void => {
+  const add = (node: SearchNode, parent: number | null): void => {
+    const { path, prior, visits, total, assessment, children } = node;
     const place = tree.length;
     tree.push({
       parent,

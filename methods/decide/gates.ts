@@ -64,7 +64,7 @@ export function assess(scenario: Scenario, path: readonly Move[]): Assessment {
 
 function gatesOf({ constraints }: Scenario, path: readonly Move[], means: Metrics, cost: number): Gate[] {
   const { eachMove, average, references, maxCost, forbiddenTags } = constraints;
-  const none = (name: string, offenders: string[], otherwise: string): Gate => ({
+  const none = (name: string, offenders: string[], otherwise = 'none'): Gate => ({
     name,
     passed: offenders.length === 0,
     detail: offenders.join(', ') || otherwise,
@@ -76,41 +76,24 @@ function gatesOf({ constraints }: Scenario, path: readonly Move[], means: Metric
   });
   const floorsIn = (floors: Partial<Metrics>): [Metric, number][] =>
     METRICS.flatMap((metric) => (floors[metric] ? [[metric, floors[metric]]] : []));
-  const named = (move: Move, words: string[]): string[] => words.map((word) => `${move.id}: ${word}`);
+  const offences = (of: (move: Move) => string[]): string[] =>
+    path.flatMap((move) => of(move).map((word) => `${move.id}: ${word}`));
+  const unmeasured = offences(({ measured }) => (measured ? [] : ['not measured']));
+  const violations = offences((move) => move.violations);
+  const forbidden = offences(({ tags }) => tags.filter((tag) => forbiddenTags.includes(tag)));
 
-  return [
-    none(
-      'independent metrics',
-      path.flatMap((move) => named(move, move.measured ? [] : ['not measured'])),
-      'every move is measured',
-    ),
-    none(
-      'no violations',
-      path.flatMap((move) => named(move, move.violations)),
-      'none',
-    ),
-    none('no open questions', pendingQuestions(path), 'none'),
+  const gates = [
+    none('independent metrics', unmeasured, 'every move is measured'),
+    none('no violations', violations),
+    none('no open questions', pendingQuestions(path)),
     atLeast('trusted evidence', new Set(path.flatMap((move) => move.trusted)).size, references),
     ...floorsIn(eachMove).map(([metric, floor]) =>
       atLeast(`lowest ${metric}`, Math.min(...path.map((move) => move.measured?.[metric] ?? 0)), floor),
     ),
     ...floorsIn(average).map(([metric, floor]) => atLeast(`average ${metric}`, means[metric], floor)),
-    ...(maxCost === undefined
-      ? []
-      : [{ name: 'cost', passed: cost <= maxCost + TOLERANCE, detail: `${cost}, may be ${maxCost}` }]),
-    ...(forbiddenTags.length === 0
-      ? []
-      : [
-          none(
-            'no forbidden tags',
-            path.flatMap((move) =>
-              named(
-                move,
-                move.tags.filter((tag) => forbiddenTags.includes(tag)),
-              ),
-            ),
-            'none',
-          ),
-        ]),
   ];
+  if (maxCost !== undefined)
+    gates.push({ name: 'cost', passed: cost <= maxCost + TOLERANCE, detail: `${cost}, may be ${maxCost}` });
+  if (forbiddenTags.length > 0) gates.push(none('no forbidden tags', forbidden));
+  return gates;
 }

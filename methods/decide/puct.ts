@@ -7,7 +7,7 @@ import { assess, composite, isPlayable, type Assessment } from './gates';
 import { isBenched, priorsOf, tagsOf, valueOf, valueShare, type Policy } from './policy';
 import { PHASES, type Move, type Scenario } from './scenario';
 
-export const SIMULATIONS = { least: 1, most: 4096, usual: 128 };
+export const SIMULATIONS = { most: 4096, usual: 128 };
 
 const EXPLORATION = 1.5;
 const QUALITY_SHARE = 0.78;
@@ -71,13 +71,13 @@ export function search(scenario: Scenario, policy: Policy, { simulations, noise 
   }
 
   const { path = [], assessment = assess(scenario, []) } = proven.sort(byMerit)[0] ?? {};
-  const { evaluations } = game;
+  const evaluations = game.assessments.size;
   return { root, path, assessment, evaluations, hardFailure: game.playOut([])?.feasible === false };
 }
 
 /** The rules of one scenario, as one policy sees them. */
 class Game {
-  private readonly assessments = new Map<string, Assessment>();
+  readonly assessments = new Map<string, Assessment>();
   private readonly positions = new Map<string, { options: Option[]; greedy?: Option }>();
 
   constructor(
@@ -85,21 +85,10 @@ class Game {
     private readonly policy: Policy,
   ) {}
 
-  get evaluations(): number {
-    return this.assessments.size;
-  }
-
   nodeAt(path: Move[], prior: number): SearchNode {
     const assessment = path.length === PHASES.length ? this.assess(path) : undefined;
-    return {
-      path,
-      prior,
-      visits: 0,
-      total: 0,
-      children: [],
-      untried: [...this.positionAt(path).options],
-      assessment,
-    };
+    const untried = [...this.positionAt(path).options];
+    return { path, prior, visits: 0, total: 0, children: [], untried, assessment };
   }
 
   estimate(path: Move[]): number {
@@ -165,10 +154,8 @@ function mostPromising(parent: SearchNode): SearchNode {
   const reach = EXPLORATION * Math.sqrt(Math.max(1, parent.visits));
   const bound = ({ total, visits, prior }: SearchNode): number =>
     total / visits + (reach * prior) / (1 + visits);
-  return required(
-    best(parent.children, bound, ({ path }) => path.at(-1)?.id ?? ''),
-    'child',
-  );
+  const child = best(parent.children, bound, ({ path }) => path.at(-1)?.id ?? '');
+  return required(child, 'child');
 }
 
 function byMerit(a: SearchNode, b: SearchNode): number {

@@ -1,12 +1,50 @@
 // What a family adds to a run's spec, state and status, and the steps that it has of its own.
 import type { Head } from '../../core/artifacts/artifact';
+import type { ReceiptFault } from '../../core/ledger/receipts';
 import type { Look } from '../../core/ledger/records';
 import type { Hash } from '../../core/names';
 import type { AgentSpec, CommandSpec, StartPoint } from '../../core/run/spec';
 import type { DecideConfig } from './config';
-import type { RequestEntry } from './entries';
-import type { Answered, DecisionSettings, Training } from './jobs';
+import type { Outcome } from './decision';
 import type { Check } from './scenario';
+
+/** `train` goes on to a benchmark unless `confirm` is false. */
+export type Job = 'decide' | 'evidence' | 'train' | 'benchmark';
+
+export interface DecisionSettings {
+  job: Job;
+  /** Who asked. For `train`, the trainer. */
+  by: string;
+  episodes: number;
+  /** What the actors and the assessor take for one scenario. */
+  callsPerScenario: number;
+  attempts: number;
+  leaseMs: number;
+  /** For `benchmark`. */
+  challenger?: Hash;
+}
+
+export interface Training {
+  policy: Hash;
+  /** How many searches it learned from. */
+  experience: number;
+  /** Stored experience that was left out, by reason. */
+  refused: Partial<Record<ReceiptFault | 'false' | 'hidden' | 'repeated', number>>;
+  /** The mean reward on scenarios that it was trained on, so it runs high. */
+  fit: { scenarios: number; before: number; after: number };
+}
+
+/** A decision or an evidence run that is done: blobs with its answer, and with its entry for the ledger. */
+export interface Answered {
+  answer: Hash;
+  entries: Hash;
+}
+
+export type DecisionNews = { practised: true } | { training: Training } | { answered: Answered };
+
+export function isOneRequest({ job }: DecisionSettings): boolean {
+  return job === 'decide' || job === 'evidence';
+}
 
 export type EvidenceCommand = CommandSpec & { workspace?: Hash; arguments?: string };
 
@@ -39,6 +77,12 @@ export interface DecisionProgress {
   /** The benchmark's. */
   receipt?: string;
 }
+
+/** What a family's ledger records of each decision and each run of an evidence command. */
+export type RequestEntry = { run?: string; by: string; receipt: string } & (
+  | ({ kind: 'decision'; scenario: string; policy: Hash; answer: Hash } & Omit<Outcome, 'hardFailure'>)
+  | { kind: 'evidence'; command: string; arguments: string[]; passed: boolean; answer: Hash }
+);
 
 declare module '../../core/run/spec' {
   interface RunSettings {

@@ -2,7 +2,7 @@
 import { range } from '../../core/collections';
 import type { Hash } from '../../core/names';
 import type { Search } from '../../core/search/search';
-import { isOneRequest, type DecisionNews, type DecisionSettings } from './jobs';
+import { isOneRequest, type DecisionNews, type DecisionSettings } from './records';
 
 export interface Work {
   settings: DecisionSettings;

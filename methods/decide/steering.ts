@@ -1,11 +1,8 @@
 // A run's side of `method: decide`: practise, take the family's lease, train, and enter the challenger.
-import type { Head } from '../../core/artifacts/artifact';
 import { isOutOfBudget } from '../../core/budget/lease-book';
 import { testTaskCount } from '../../core/budget/reserves';
 import { required } from '../../core/errors';
 import { POLICY_ARTIFACT } from '../../core/ledger/library';
-import type { FamilyEvent } from '../../core/merge/messages';
-import type { Ask } from '../../core/method/extensions';
 import type { Steering } from '../../core/method/method';
 import { startSearch } from '../../core/run/adoption';
 import { searcherOf } from '../../core/run/children';
@@ -13,7 +10,7 @@ import { isOutOfTime } from '../../core/run/leasing';
 import { mergeHasAnswered, note, openingOf, tellMerge, type RunState } from '../../core/run/state';
 import { fail, isAborted, stop } from '../../core/run/transitions';
 import { SPLITS } from '../../core/tasks/task';
-import { isOneRequest, type DecisionNews } from './jobs';
+import { isOneRequest, type DecisionNews } from './records';
 import type { Work } from './search';
 
 const ASK_EVERY_MS = 1000;
@@ -32,17 +29,44 @@ export const decideSteering: Steering = {
       decision: decision?.training && { training: decision.training },
     }),
   steer: steerDecision,
-  receive: receiveDecisionNews,
-  hearFromLibrary: receiveFamilyEvent,
-  testPairs: pairsInBenchmark,
+  receive(state, news: DecisionNews) {
+    const progress = (state.decision ??= {});
+    if (!('answered' in news)) return void Object.assign(progress, news);
+    progress.answer = news.answered.answer;
+    tellMerge(state, { type: 'append', entries: news.answered.entries });
+  },
+  hearFromLibrary(state, event) {
+    const progress = (state.decision ??= {});
+    if (event.type === 'leased') progress.fence = event.fence;
+    else if (event.type === 'entered') progress.challenger = event.challenger;
+    else if (event.type === 'fenced-off') fail(state, leaseLost(event.holder));
+    else if (progress.waitsFor !== event.holder) {
+      progress.waitsFor = event.holder;
+      note(state, event);
+    }
+  },
+  // A benchmark is on all hidden scenarios or is void. After a restart, what is journalled costs nothing again.
+  testPairs(state) {
+    const hasChallenger = state.settings.decision?.challenger ?? state.decision?.challenger;
+    return hasChallenger ? testTaskCount(state.settings, openingOf(state).sizes) : 0;
+  },
   look({ settings, decision }) {
     const { challenger: policy = decision?.training?.policy, attempts = 0 } = settings.decision ?? {};
     return { challenge: policy === undefined ? undefined : { policy, attempts } };
   },
-  conclude: certify,
-  status(state) {
-    const { training, answer, receipt } = state.decision ?? {};
-    return { head: headOfDecision(state), decision: state.decision && { training, answer, receipt } };
+  // A family's benchmark promotes nothing. It leaves a receipt, for someone other than the trainer to present.
+  async conclude(state, ask) {
+    const tested = state.look?.tested;
+    if (tested === undefined || state.test === undefined || isAborted(state)) return;
+    const receipt = await ask('certifyBenchmark', { tested });
+    if ('failure' in receipt) fail(state, receipt.failure);
+    else (state.decision ??= {}).receipt = receipt.value;
+  },
+  status({ look, decision, opening }) {
+    const { training, answer, receipt, challenger } = decision ?? {};
+    // Other trainers move `dev`, so a run reports its own challenger, or else the policy that it used.
+    const head = look?.tested?.after ?? challenger ?? opening?.head ?? {};
+    return { head, decision: decision && { training, answer, receipt } };
   },
 };
 
@@ -73,44 +97,6 @@ function steerDecision(state: RunState): void {
   }
 }
 
-/** A benchmark is on all hidden scenarios or is void. After a restart, what is journalled costs nothing again. */
-function pairsInBenchmark(state: RunState): number {
-  const hasChallenger = state.settings.decision?.challenger ?? state.decision?.challenger;
-  return hasChallenger ? testTaskCount(state.settings, openingOf(state).sizes) : 0;
-}
-
-function receiveDecisionNews(state: RunState, news: DecisionNews): void {
-  const progress = (state.decision ??= {});
-  if (!('answered' in news)) return void Object.assign(progress, news);
-  progress.answer = news.answered.answer;
-  tellMerge(state, { type: 'append', entries: news.answered.entries });
-}
-
-function receiveFamilyEvent(state: RunState, event: FamilyEvent): void {
-  const progress = (state.decision ??= {});
-  if (event.type === 'leased') progress.fence = event.fence;
-  else if (event.type === 'entered') progress.challenger = event.challenger;
-  else if (event.type === 'fenced-off') fail(state, leaseLost(event.holder));
-  else if (progress.waitsFor !== event.holder) {
-    progress.waitsFor = event.holder;
-    note(state, event);
-  }
-}
-
 export function leaseLost(holder: string | undefined): string {
   return `its lease on the family was taken over${holder === undefined ? '' : ` by run ${holder}`}, so its policy is refused. Its experience is kept: train again.`;
-}
-
-/** Other trainers move `dev`, so a run reports its own challenger, or else the policy that it used. */
-function headOfDecision({ look, decision, opening }: RunState): Head {
-  return look?.tested?.after ?? decision?.challenger ?? opening?.head ?? {};
-}
-
-/** A family's benchmark promotes nothing. It leaves a receipt, for someone other than the trainer to present. */
-async function certify(state: RunState, ask: Ask): Promise<void> {
-  const tested = state.look?.tested;
-  if (tested === undefined || state.test === undefined || isAborted(state)) return;
-  const receipt = await ask('certifyBenchmark', { tested });
-  if ('failure' in receipt) fail(state, receipt.failure);
-  else (state.decision ??= {}).receipt = receipt.value;
 }

@@ -1,15 +1,12 @@
+import { pick } from 'es-toolkit/object';
 import { required } from '../../core/errors';
 import { signed } from '../../core/ledger/describe';
 import { POLICY_ARTIFACT } from '../../core/ledger/library';
-import type { BlobReader, Summary } from '../../core/method/method';
-import type { RunResult } from '../../core/run/result';
-import type { RunSpec } from '../../core/run/spec';
-import type { StoredStatus } from '../../core/run/stored-status';
+import type { Summary } from '../../core/method/method';
 import { counted } from '../../core/text';
 import type { Decision, Evidence, Outcome } from './decision';
-import { describeRequest } from './entries';
-import type { Job, Training } from './jobs';
 import { policyName } from './policy';
+import type { Job, Training } from './records';
 
 declare module '../../core/run/result' {
   interface RunResult {
@@ -25,7 +22,24 @@ declare module '../../core/run/result' {
 }
 
 export const decideSummary: Summary = {
-  result: familyResultOf,
+  async result(blobs, { settings }, stored) {
+    if (settings.evaluation) return {};
+    const { training, answer, receipt } = stored.decision ?? {};
+    const blob = stored.head[POLICY_ARTIFACT]?.blob;
+    const result = {
+      job: required(settings.decision, 'job').job,
+      policy: blob && policyName(blob),
+      training: training && pick(training, ['experience', 'refused', 'fit']),
+      receipt,
+    };
+    if (answer === undefined) return result;
+    const given = await blobs.value<Decision | Evidence>(answer);
+    const told =
+      'command' in given
+        ? { evidence: pick(given, ['command', 'passed']) }
+        : { decision: pick(given, ['scenario', 'path', 'status', 'reward', 'feasible', 'hardFailure']) };
+    return { ...result, ...told, receipt: given.receipt };
+  },
 
   warnings: ({ settings }, { stopReason, decision }, { untested }) => [
     stopReason === 'budget' &&
@@ -37,7 +51,22 @@ export const decideSummary: Summary = {
   ],
 
   headline: ({ job, status }) => (job === 'decide' || job === 'evidence' ? status : undefined),
-  rows: familyRows,
+  rows({ policy, training, decision, evidence, receipt }) {
+    const refused = Object.entries(training?.refused ?? {}).map(([why, count]) => `${count} ${why}`);
+    return [
+      policy === undefined ? undefined : ['Policy', policy.slice(0, 19)],
+      training && [
+        'Trained',
+        `on ${counted(training.experience, 'experience receipt')}${refused.length > 0 ? ` (left out: ${refused.join(', ')})` : ''}`,
+      ],
+      decision && [
+        'Decision',
+        `${decision.status} ${decision.path.join(' → ')}, reward ${signed(decision.reward, 5)}`,
+      ],
+      evidence && ['Evidence', `${evidence.command} ${evidence.passed ? 'passed' : 'failed'}`],
+      receipt === undefined ? undefined : ['Receipt', receipt],
+    ];
+  },
   counters: () => [],
   whyStopped: ({ stopReason }, usual) => stopReason !== 'target' && usual,
 
@@ -49,51 +78,11 @@ export const decideSummary: Summary = {
     );
   },
 
-  describeEntry: describeRequest,
+  describeEntry(entry) {
+    if (entry.kind === 'decision')
+      return `Decide ${entry.scenario}: ${entry.status} ${entry.path.join(' → ')}, reward ${entry.reward} (by ${entry.by})`;
+    return entry.kind === 'evidence'
+      ? `Run ${[entry.command, ...entry.arguments].join(' ')}: ${entry.passed ? 'passed' : 'failed'} (by ${entry.by})`
+      : undefined;
+  },
 };
-
-function familyRows({ policy, training, decision, evidence, receipt }: RunResult): (string[] | undefined)[] {
-  const refused = Object.entries(training?.refused ?? {}).map(([why, count]) => `${count} ${why}`);
-  return [
-    policy === undefined ? undefined : ['Policy', policy.slice(0, 19)],
-    training && [
-      'Trained',
-      `on ${counted(training.experience, 'experience receipt')}${refused.length > 0 ? ` (left out: ${refused.join(', ')})` : ''}`,
-    ],
-    decision && [
-      'Decision',
-      `${decision.status} ${decision.path.join(' → ')}, reward ${signed(decision.reward, 5)}`,
-    ],
-    evidence && ['Evidence', `${evidence.command} ${evidence.passed ? 'passed' : 'failed'}`],
-    receipt === undefined ? undefined : ['Receipt', receipt],
-  ];
-}
-
-async function familyResultOf(
-  blobs: BlobReader,
-  spec: RunSpec,
-  stored: StoredStatus,
-): Promise<Partial<RunResult>> {
-  if (spec.settings.evaluation) return {};
-  const [{ job }, { training, answer, receipt } = {}] = [
-    required(spec.settings.decision, 'job'),
-    stored.decision,
-  ];
-  const blob = stored.head[POLICY_ARTIFACT]?.blob;
-  const result = {
-    job,
-    policy: blob && policyName(blob),
-    training: training && { experience: training.experience, refused: training.refused, fit: training.fit },
-    receipt,
-  };
-  if (answer === undefined) return result;
-  const given = await blobs.value<Decision | Evidence>(answer);
-  if ('command' in given)
-    return { ...result, evidence: { command: given.command, passed: given.passed }, receipt: given.receipt };
-  const { scenario, path, status, reward, feasible, hardFailure } = given;
-  return {
-    ...result,
-    decision: { scenario, path, status, reward, feasible, hardFailure },
-    receipt: given.receipt,
-  };
-}

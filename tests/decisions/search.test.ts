@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { objectionTo } from '../../core/ledger/challengers';
-import { inTurn } from '../../methods/decide/activities/turns';
+import { inTurn } from '../../methods/decide/activities/searches';
 import { outcomeOf } from '../../methods/decide/decision';
 import { assess } from '../../methods/decide/gates';
 import { learn, lessonOf, passesOver } from '../../methods/decide/learning';

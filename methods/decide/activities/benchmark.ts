@@ -43,8 +43,7 @@ export function certifyBenchmark(
       look: tested.look,
       suite: required(await context.records.opening(), 'opening').testRows,
     };
-    return receipts.keep(
-      receipts.sign('benchmark', benchmark, decisionSpecOf(context).receiptSeconds.benchmark),
-    );
+    const { receiptSeconds } = decisionSpecOf(context);
+    return receipts.keep(receipts.sign('benchmark', benchmark, receiptSeconds.benchmark));
   });
 }

@@ -28,10 +28,8 @@ export async function completeScenario(
   const [{ actors, assessor, commands }, warnings] = [decisionSpecOf(step), [] as string[]];
   const given = JSON.parse(task.input) as Scenario;
   if (given.isComplete) return { scenario: given, warnings };
-  const [id, warn] = [
-    hashValue([step.spec.cacheScope, task.input, draw]),
-    (text: string) => warnings.push(text),
-  ];
+  const id = hashValue([step.spec.cacheScope, task.input, draw]);
+  const warn = (text: string): void => void warnings.push(text);
 
   const ask = async (
     who: string,
@@ -75,12 +73,8 @@ export async function completeScenario(
       .slice(earlier.length)
       .filter((move) => !move.measured && move.kind !== 'abstain');
     if (assessor === undefined || unmeasured.length === 0) continue;
-    const output = await ask(
-      'assessor',
-      assessor,
-      `assessor.${kind}`,
-      questionForAssessor(scenario, unmeasured),
-    );
+    const request = questionForAssessor(scenario, unmeasured);
+    const output = await ask('assessor', assessor, `assessor.${kind}`, request);
     scenario = withVerdicts(scenario, unmeasured, output, warn);
   }
   return { scenario: { ...scenario, isComplete: true }, warnings };

@@ -8,7 +8,7 @@ import type { Hash } from '../../../core/names';
 import { clipped } from '../../../core/text';
 import { loadFiles } from '../../../infra/sandbox/file-tree';
 import { hashBytes, hashValue } from '../../../infra/store/hashing';
-import { refusalOf } from '../commands';
+import { refusalOf } from '../config';
 import type { Evidence } from '../decision';
 import { citedReceipts, RECEIPT_SCHEME, type Check, type Move } from '../scenario';
 import { decisionSpecOf, receiptsOf } from './family-context';
@@ -66,11 +66,6 @@ export async function withEvidence(
 ): Promise<Move> {
   if (move.checks.length + citedReceipts(move).length === 0) return move;
   const receipts = await receiptsOf(step);
-  const redeem = async (receipt: string): Promise<boolean> => {
-    const { passed } = await receipts.read('evidence', receipt);
-    await receipts.spend(receipt, id);
-    return passed;
-  };
   const [trusted, violations] = [[...move.trusted], [...move.violations]];
   const weigh = async (
     part: string,
@@ -80,7 +75,9 @@ export async function withEvidence(
     try {
       const { receipt, passed } = await step.meter.once({ id, part }, async (signal) => {
         const obtained = await obtain(signal);
-        return { receipt: obtained, passed: await redeem(obtained) };
+        const shown = await receipts.read('evidence', obtained);
+        await receipts.spend(obtained, id);
+        return { receipt: obtained, passed: shown.passed };
       });
       if (passed) trusted.push(RECEIPT_SCHEME + receipt);
       else violations.push(`${what} failed`);

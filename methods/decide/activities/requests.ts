@@ -1,13 +1,12 @@
+import { pick } from 'es-toolkit/object';
 import type { Step } from '../../../activities/metering/paid-step';
 import { required } from '../../../core/errors';
 import type { Hash } from '../../../core/names';
 import type { StoredTask } from '../../../core/tasks/task';
 import { hashValue } from '../../../infra/store/hashing';
 import { decisionOf, type Decision, type Evidence } from '../decision';
-import type { RequestEntry } from '../entries';
-import type { Answered } from '../jobs';
 import { policyName } from '../policy';
-import type { DecisionSpec } from '../records';
+import type { Answered, DecisionSpec, RequestEntry } from '../records';
 import { completeScenario } from './complete-scenario';
 import { runEvidenceCommand } from './evidence';
 import { decisionSpecOf, receiptsOf } from './family-context';
@@ -24,35 +23,14 @@ export async function answerRequest(step: Step, { policy }: { policy: Hash }): P
 async function decide(step: Step, task: StoredTask, policy: Hash, by: string): Promise<RequestEntry> {
   const { scenario, warnings } = await completeScenario(step, task, `decision/${step.spec.id}`);
   const { simulations, noise } = decisionSpecOf(step);
-  const { found, receipt } = await searchForExperience(
-    step,
-    { identity: task.identity, scenario, policy },
-    { simulations, noise },
-  );
-  const decision: Decision = {
-    ...decisionOf(
-      scenario,
-      found ?? (await searchWith(step, scenario, policy, { simulations, noise })),
-      warnings,
-    ),
-    run: step.spec.id,
-    policy: policyName(policy),
-    receipt,
-  };
-  const { path, status, reward, feasible } = decision;
+  const options = { simulations, noise };
+  const asked = { identity: task.identity, scenario, policy };
+  const { found, receipt } = await searchForExperience(step, asked, options);
+  const made = decisionOf(scenario, found ?? (await searchWith(step, scenario, policy, options)), warnings);
+  const decision: Decision = { ...made, run: step.spec.id, policy: policyName(policy), receipt };
   const answer = await step.archive.putValue(decision);
-  return {
-    kind: 'decision',
-    by,
-    receipt,
-    scenario: scenario.name,
-    policy,
-    answer,
-    path,
-    status,
-    reward,
-    feasible,
-  };
+  const outcome = pick(decision, ['path', 'status', 'reward', 'feasible']);
+  return { kind: 'decision', by, receipt, scenario: scenario.name, policy, answer, ...outcome };
 }
 
 async function gatherEvidence(
@@ -65,13 +43,5 @@ async function gatherEvidence(
   const receipt = await (await receiptsOf(step)).keep(signed.receipt);
   const evidence: Evidence = { ...signed, receipt };
   const answer = await step.archive.putValue(evidence);
-  return {
-    kind: 'evidence',
-    by,
-    receipt,
-    command: check.command,
-    arguments: check.arguments,
-    passed: signed.passed,
-    answer,
-  };
+  return { kind: 'evidence', by, receipt, ...pick(signed, ['command', 'arguments', 'passed']), answer };
 }

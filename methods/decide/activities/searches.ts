@@ -1,4 +1,6 @@
 // A search as the engine's unit of work: one call, journalled like any rollout.
+import { setImmediate } from 'node:timers/promises';
+import { limitAsync } from 'es-toolkit/promise';
 import type { Step } from '../../../activities/metering/paid-step';
 import type { Rollout } from '../../../activities/rollouts/rollout';
 import type { Snapshot } from '../../../core/artifacts/artifact';
@@ -11,12 +13,14 @@ import type { StoredTask } from '../../../core/tasks/task';
 import type { Draw } from '../../../core/trial/draws';
 import { summaryKey, type StoredSummary } from '../../../infra/runs/journal';
 import { hashValue } from '../../../infra/store/hashing';
-import { outcomeOf, scoreOf } from '../decision';
+import { outcomeOf } from '../decision';
 import { search, type Search, type SearchOptions } from '../puct';
 import type { Scenario } from '../scenario';
 import { completeScenario } from './complete-scenario';
 import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
-import { inTurn } from './turns';
+
+/** A search is all computing. However many steps have one, the event loop turns between them, so heartbeats get out. */
+export const inTurn = limitAsync(<T>(compute: () => T): Promise<T> => setImmediate().then(compute), 1);
 
 export async function searchWith(
   step: Step,
@@ -54,7 +58,8 @@ export async function scoreDecision(
   const summary = await step.meter.store<StoredSummary>(summaryKey(id), {
     task: task.id,
     output: JSON.stringify(outcome),
-    score: scoreOf(outcome.reward),
+    // The engine's scores run from 0 to 1.
+    score: (outcome.reward + 1) / 2,
     feedback: warnings.join('\n'),
     agentFailed: false,
     ms: Date.now() - began,
@@ -75,11 +80,8 @@ export async function searchForExperience(
   const receipt = await asOneCall(step, hashValue([id, createdAt, asked]), async () => {
     found = await searchWith(step, scenario, policy, options);
     const { path, reward } = outcomeOf(found);
-    return receipts.sign(
-      'experience',
-      { ...asked, path, reward },
-      decisionSpecOf(step).receiptSeconds.experience,
-    );
+    const { receiptSeconds } = decisionSpecOf(step);
+    return receipts.sign('experience', { ...asked, path, reward }, receiptSeconds.experience);
   });
   return { found, receipt: await receipts.keep(receipt) };
 }

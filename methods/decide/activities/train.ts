@@ -12,15 +12,14 @@ import { experienceNames } from '../../../infra/receipts/receipts';
 import { hashValue } from '../../../infra/store/hashing';
 import { outcomeOf } from '../decision';
 import { rounded } from '../gates';
-import type { Training } from '../jobs';
 import { learn, lessonOf, passesOver, type Lesson } from '../learning';
 import { parsePolicy, policyText, type Policy } from '../policy';
 import { search } from '../puct';
+import type { Training } from '../records';
 import { contentOf, type Scenario } from '../scenario';
 import { leaseLost } from '../steering';
 import { decisionSpecOf, readPolicy, receiptsOf } from './family-context';
-import { searchWith } from './searches';
-import { inTurn } from './turns';
+import { inTurn, searchWith } from './searches';
 
 /** `search` is equal for equal searches. */
 type Studied = { search: Hash; scenario: Hash; lesson: Lesson } | keyof Training['refused'];

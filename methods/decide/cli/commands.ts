@@ -42,17 +42,8 @@ export async function decide(
   return EXIT.done;
 }
 
-function describe({
-  scenario,
-  status,
-  path,
-  moves,
-  gates,
-  reward,
-  simulations,
-  warnings,
-  ...stored
-}: Decision): string {
+function describe(decision: Decision): string {
+  const { scenario, status, path, moves, gates, reward, simulations, warnings, run, policy } = decision;
   const steps = path.flatMap((id) => moves.filter((move) => move.id === id));
   const indented = (rows: string[][]): string[] =>
     rows.length > 0 ? [table(rows.map((row) => ['', ...row]))] : [];
@@ -65,7 +56,7 @@ function describe({
     ...(gates.length > 0 ? ['Gates'] : []),
     ...indented(gates.map(({ passed, name, detail }) => [passed ? 'pass' : 'FAIL', name, detail])),
     `Reward ${signed(reward, 5)}`,
-    ...(stored.run === undefined ? [] : [`Run ${stored.run}, with ${stored.policy?.slice(0, 19) ?? ''}`]),
+    ...(run === undefined ? [] : [`Run ${run}, with ${policy?.slice(0, 19) ?? ''}`]),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].join('\n');
 }

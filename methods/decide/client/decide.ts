@@ -51,9 +51,6 @@ export async function decide(source: ScenarioSource, options: DecideOptions = {}
       'has a check or a receipt, which takes a config with "method: decide" (--config)',
     );
   const { simulations = SIMULATIONS.usual, seed } = options;
-  return decisionOf(
-    scenario,
-    search(scenario, UNTRAINED, { simulations, noise: seed?.toString() }),
-    warnings,
-  );
+  const found = search(scenario, UNTRAINED, { simulations, noise: seed?.toString() });
+  return decisionOf(scenario, found, warnings);
 }

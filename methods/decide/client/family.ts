@@ -77,12 +77,10 @@ export class Family {
   async decideNamed(name: string, options: DecideOptions & JobOptions): Promise<Decision> {
     const { unsealed } = await this.plan({ job: 'benchmark' });
     const task = unsealed.find(({ id }) => id === name);
+    const names = unsealed.map(({ id }) => id);
     if (task === undefined)
       throw new NotFoundError(
-        `family ${this.name} has no training scenario "${name}".${suggestion(
-          name,
-          unsealed.map(({ id }) => id),
-        )}`,
+        `family ${this.name} has no training scenario "${name}".${suggestion(name, names)}`,
       );
     const errorAt = (_: unknown, message: string): InputError => new InputError(message);
     return this.decideOn({ scenario: JSON.parse(task.input) as Scenario, errorAt }, options);

@@ -7,7 +7,7 @@ import type { Ledger } from '../../../infra/ledger/ledger';
 import { experienceNames, Receipts } from '../../../infra/receipts/receipts';
 import { readSplitMemory } from '../../../infra/runs/split-memory';
 import { hashValue } from '../../../infra/store/hashing';
-import { refusalOf } from '../commands';
+import { refusalOf } from '../config';
 import { citedReceipts, type Scenario } from '../scenario';
 import { requireEveryPhase } from './decide';
 import { readScenarios, taskOf, type ScenarioFile } from './scenario-files';

@@ -18,10 +18,8 @@ import { counted } from '../../../core/text';
 import { storeFiles } from '../../../infra/sandbox/file-tree';
 import { readTree } from '../../../infra/sandbox/host-files';
 import { hashValue } from '../../../infra/store/hashing';
-import { refusalOf } from '../commands';
-import type { DecideConfig } from '../config';
-import { callsForJob, type DecisionSettings } from '../jobs';
-import type { DecisionSpec, EvidenceCommand } from '../records';
+import { refusalOf, type DecideConfig } from '../config';
+import type { DecisionSettings, DecisionSpec, EvidenceCommand } from '../records';
 import { PHASES } from '../scenario';
 import type { DecideOptions } from './decide';
 import { checkAgainstConfig, experiencedScenarios, planScenarios } from './plan-scenarios';
@@ -76,7 +74,8 @@ export async function planFamily(
   }
 
   const hasScenarios = request.job === 'train' || request.job === 'benchmark';
-  const data = await planScenarios(hasScenarios ? loaded : withoutData(loaded), ledger.name);
+  const config = hasScenarios ? loaded.config : { ...loaded.config, data: { meta: [] } };
+  const data = await planScenarios({ ...loaded, config }, ledger.name);
   if (request.job === 'train' && !evaluation)
     data.tasks.push(...(await experiencedScenarios(ledger, data.tasks)));
 
@@ -119,8 +118,16 @@ export async function planFamily(
   };
 }
 
-function withoutData(loaded: LoadedConfig): LoadedConfig {
-  return { ...loaded, config: { ...loaded.config, data: { meta: [] } } };
+/** The most calls that the job can take. */
+function callsForJob(
+  { job, episodes, callsPerScenario }: DecisionSettings,
+  confirm: boolean,
+  sizes: SplitSizes,
+): number {
+  if (job === 'evidence') return 1;
+  if (job === 'decide') return 1 + callsPerScenario;
+  const practice = job === 'train' ? episodes + Math.min(episodes, sizes.train) * callsPerScenario : 0;
+  return Math.max(1, practice + (confirm ? sizes.test * (2 + callsPerScenario) : 0));
 }
 
 /** A job's calls are known beforehand, so it asks its tenant for no more than those. */
@@ -133,11 +140,8 @@ function withBudget(
 ): RunSettings {
   const { calls = Infinity } = settings.budget;
   const wanted = callsForJob(decision, settings.confirm, sizes);
-  const least = callsForJob(
-    { ...decision, episodes: Math.min(1, decision.episodes) },
-    settings.confirm,
-    sizes,
-  );
+  const fewest = { ...decision, episodes: Math.min(1, decision.episodes) };
+  const least = callsForJob(fewest, settings.confirm, sizes);
   if (calls < least) throw loaded.errorAt('budget.calls', `this takes at least ${counted(least, 'call')}`);
   if (calls < wanted)
     warnings.push(
@@ -160,11 +164,9 @@ async function planEvidence(
   const [{ loaded, uploads }, field] = [planning, `decide.commands.${id}`];
   const stored = await atField(loaded, `${field}.workspace`, async () => {
     if (workspace === undefined) return undefined;
-    requireFolder(resolve(loaded.folder, workspace));
-    return storeFiles(
-      uploads,
-      await readTree(resolve(loaded.folder, workspace), { megabytes: 64, files: 10_000 }),
-    );
+    const folder = resolve(loaded.folder, workspace);
+    requireFolder(folder);
+    return storeFiles(uploads, await readTree(folder, { megabytes: 64, files: 10_000 }));
   });
   const command = await planCommand(planning, field, { ...hook, io: 'text' }, workspace !== undefined);
   return { ...command, workspace: stored, arguments: pattern };

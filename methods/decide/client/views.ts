@@ -1,6 +1,5 @@
 import { ofRun } from '../../../client/views/define';
 import type { PageRules } from '../../../client/views/overview';
-import type { RunSource } from '../../../client/views/sources';
 import { POLICY_ARTIFACT } from '../../../core/ledger/library';
 import type { Decision, Evidence } from '../decision';
 import { parsePolicy, type Policy } from '../policy';
@@ -11,7 +10,12 @@ declare module '../../../client/views/overview' {
   }
 }
 
-export const decideViews = { answer: ofRun({}, readAnswer) };
+export const decideViews = {
+  /** Null until the run has its answer. */
+  answer: ofRun({}, async ({ archive, stored: { decision } }) =>
+    decision?.answer === undefined ? null : archive.value<Decision | Evidence>(decision.answer),
+  ),
+};
 
 export const decidePages: PageRules = {
   overview: (_, { artifacts: { [POLICY_ARTIFACT]: policy } }) => ({
@@ -19,9 +23,3 @@ export const decidePages: PageRules = {
   }),
   inReport: () => Promise.resolve([{ view: 'answer' }]),
 };
-
-/** Null until the run has its answer. */
-function readAnswer({ archive, stored }: RunSource): Promise<Decision | Evidence | null> {
-  const answer = stored.decision?.answer;
-  return answer === undefined ? Promise.resolve(null) : archive.value(answer);
-}

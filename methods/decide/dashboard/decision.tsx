@@ -75,13 +75,8 @@ function MoveDetail({ decision, node }: { decision: Decision; node: DecisionNode
   );
 }
 
-function DecisionView({
-  decision,
-  selected = endOfPath(decision) || 1,
-}: {
-  decision: Decision;
-  selected?: number;
-}): JSX.Element {
+function DecisionView({ decision, place }: { decision: Decision; place?: number }): JSX.Element {
+  const selected = place ?? (endOfPath(decision) || 1);
   const { scenario, goal, path, moves, gates, reward, simulations, warnings, tree } = decision;
   const node = tree[selected];
   return (
@@ -98,7 +93,7 @@ function DecisionView({
           nodes={graphOf(decision, selected)}
           nodeWidth={200}
           selected={String(selected)}
-          onSelect={(place) => select({ node: place })}
+          onSelect={(id) => select({ node: id })}
         />
       </Card>
       <div class="columns">
@@ -136,11 +131,7 @@ function DecisionView({
   );
 }
 
-function EvidenceView({
-  evidence: { command, arguments: given, output, problem, receipt },
-}: {
-  evidence: Evidence;
-}): JSX.Element {
+function EvidenceView({ command, arguments: given, output, problem, receipt }: Evidence): JSX.Element {
   return (
     <Card title={[command, ...given].join(' ')}>
       {problem !== undefined && <Text label="Why it did not pass" text={problem} />}
@@ -156,9 +147,9 @@ export function Answer({ run, query }: TabProps): JSX.Element {
       {(answer) => {
         if (answer === null) return <Empty>There is no answer.</Empty>;
         return 'command' in answer ? (
-          <EvidenceView evidence={answer} />
+          <EvidenceView {...answer} />
         ) : (
-          <DecisionView decision={answer} selected={numberIn(query.node)} />
+          <DecisionView decision={answer} place={numberIn(query.node)} />
         );
       }}
     </Await>
