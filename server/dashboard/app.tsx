@@ -8,15 +8,15 @@ import { LibraryPage } from './pages/library';
 import { RunPage } from './pages/run';
 import { RunsPage } from './pages/runs';
 import { SignIn } from './pages/sign-in';
-import { Empty, Problem } from './parts/basics';
+import { Choices, Empty, Problem } from './parts/basics';
 import { ThemeButton } from './parts/theme';
 import { moment } from './words';
 
 function Page({ place, viewer }: { place: Place; viewer?: Viewer }): JSX.Element {
-  const [section = viewer?.roles.every((role) => role === 'promoter') ? 'libraries' : 'runs', name, tab] =
+  const [section = viewer?.roles.every((role) => role === 'promoter') ? 'libraries' : 'runs', name] =
     place.path;
   const run = report?.run ?? (section === 'runs' ? name : undefined);
-  if (run !== undefined) return <RunPage key={run} id={run} tab={tab} query={place.query} />;
+  if (run !== undefined) return <RunPage key={run} id={run} place={place} />;
   if (section === 'runs') return <RunsPage query={place.query} />;
   if (section !== 'libraries') return <Empty>There is no such page.</Empty>;
   return name === undefined ? <LibrariesPage /> : <LibraryPage key={name} name={name} query={place.query} />;
@@ -47,7 +47,11 @@ export function App(): JSX.Element {
   }, [subject]);
 
   const known = viewer instanceof RequestError ? undefined : viewer;
-  const section = place.path[0] ?? 'runs';
+  const sections = ['Runs', 'Libraries'].map((title) => ({
+    title,
+    href: link([title.toLowerCase()]),
+    isCurrent: title.toLowerCase() === (place.path[0] ?? 'runs'),
+  }));
   return (
     <ViewerContext.Provider value={known}>
       <button class="skip" onClick={() => main.current?.focus()}>
@@ -64,18 +68,7 @@ export function App(): JSX.Element {
         {report ? (
           <span class="quiet grow">Report of {moment(report.at)}</span>
         ) : (
-          <nav class="grow" aria-label="Sections">
-            {known &&
-              ['Runs', 'Libraries'].map((title) => (
-                <a
-                  key={title}
-                  href={link([title.toLowerCase()])}
-                  aria-current={section === title.toLowerCase() && 'page'}
-                >
-                  {title}
-                </a>
-              ))}
-          </nav>
+          <Choices label="Sections" kind="grow" options={known ? sections : []} />
         )}
         {known && hasToken() && (
           <button

@@ -16,6 +16,7 @@ export function GainInterval({ test, reach }: { test: TestResult; reach?: [numbe
   const [low, high] = test.interval;
   const scale = scaleLinear(reach ?? [Math.min(0, low), Math.max(0, high)], [6, 94]);
   const at = (value: number): string => `${scale(value)}%`;
+  const isZeroLeft = scale(high) - scale(0) > 25;
   return (
     <svg
       class={`interval ${isConfirmed(test) ? 'good' : ''}`}
@@ -32,16 +33,9 @@ export function GainInterval({ test, reach }: { test: TestResult; reach?: [numbe
           <text x={at(0)} y={30} text-anchor="middle">
             0
           </text>
-          {high > 0 && scale(high) - scale(0) > 25 && (
-            <text x="100%" y={30} text-anchor="end">
-              95%: {signed(low)} to {signed(high)}
-            </text>
-          )}
-          {scale(high) - scale(0) <= 25 && (
-            <text x={0} y={30}>
-              95%: {signed(low)} to {signed(high)}
-            </text>
-          )}
+          <text x={isZeroLeft ? '100%' : 0} y={30} text-anchor={isZeroLeft ? 'end' : 'start'}>
+            95%: {signed(low)} to {signed(high)}
+          </text>
         </>
       )}
     </svg>

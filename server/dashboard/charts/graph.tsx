@@ -1,7 +1,7 @@
 // Nodes in columns, with edges from left to right. It is one stop for Tab, and the arrow keys move within it.
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { shortened } from '../words';
+import { oneLine } from '../../../core/figures';
 
 export interface GraphNode {
   id: string;
@@ -78,6 +78,12 @@ export function Graph({
     to.parents.flatMap((id) => byId.get(id) ?? []).map((from) => ({ from, to, isLit: ancestry.has(to.id) })),
   );
 
+  const curve = (from: PlacedNode, to: PlacedNode): string => {
+    const [x1, y1] = [x(from.column) + nodeWidth, y(from.row) + NODE_HEIGHT / 2];
+    const [x2, y2] = [x(to.column), y(to.row) + NODE_HEIGHT / 2];
+    return `M${x1},${y1}C${x1 + GAP / 2},${y1} ${x2 - GAP / 2},${y2} ${x2},${y2}`;
+  };
+
   // Only the box scrolls, so that the page stays where it is.
   useLayoutEffect(() => {
     const view = box.current;
@@ -121,21 +127,9 @@ export function Graph({
           {edges
             .filter(({ from, isLit }) => !isTangled || isLit || from === current)
             .sort((a, b) => Number(a.isLit) - Number(b.isLit))
-            .map(({ from, to, isLit }) => {
-              const [x1, y1, x2, y2] = [
-                x(from.column) + nodeWidth,
-                y(from.row) + NODE_HEIGHT / 2,
-                x(to.column),
-                y(to.row) + NODE_HEIGHT / 2,
-              ];
-              return (
-                <path
-                  key={`${from.id} ${to.id}`}
-                  class={isLit ? 'edge lit' : 'edge'}
-                  d={`M${x1},${y1}C${x1 + GAP / 2},${y1} ${x2 - GAP / 2},${y2} ${x2},${y2}`}
-                />
-              );
-            })}
+            .map(({ from, to, isLit }) => (
+              <path key={`${from.id} ${to.id}`} class={isLit ? 'edge lit' : 'edge'} d={curve(from, to)} />
+            ))}
         </g>
         {nodes.map(
           ({ id, column, row, label: name, figure = '', description, strength = 0, kind = '' }, index) => (
@@ -152,7 +146,7 @@ export function Graph({
               <title>{description}</title>
               <rect width={nodeWidth} height={NODE_HEIGHT} rx={7} />
               <text x={9} y={NODE_HEIGHT / 2} dy="0.34em">
-                {shortened(name, Math.floor((nodeWidth - 16) / CHARACTER_WIDTH) - figure.length)}
+                {oneLine(name, Math.floor((nodeWidth - 16) / CHARACTER_WIDTH) - figure.length)}
               </text>
               <text class="number" x={nodeWidth - 9} y={NODE_HEIGHT / 2} dy="0.34em" text-anchor="end">
                 {figure}

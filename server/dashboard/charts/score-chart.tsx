@@ -1,12 +1,11 @@
 import { scaleLinear } from 'd3-scale';
 import { clamp } from 'es-toolkit/math';
-import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import type { JSX, RefObject } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { whole } from '../../../core/figures';
 import type { Curve, Point } from '../../../core/run/curve';
 import type { TestResult } from '../../../core/statistics/confirmation';
 import { score } from '../words';
-import { useWidth } from './use-width';
 
 const HEIGHT = 280;
 const MARGIN = { top: 14, right: 14, bottom: 40, left: 48 };
@@ -15,6 +14,20 @@ const TEST_LANE = 84;
 function describe({ note, value, interval, calls }: Point): string {
   const range = interval ? ` (${score(interval[0])} to ${score(interval[1])})` : '';
   return `${score(value)}${range} at ${whole(calls)} calls: ${note}`;
+}
+
+/** A chart is drawn at its real width, so that its text keeps its size on a narrow screen. */
+function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+  const box = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const measure = (): void => setWidth(box.current?.clientWidth ?? 0);
+    const observer = new ResizeObserver(measure);
+    if (box.current) observer.observe(box.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [box, width];
 }
 
 export function ScoreChart({

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import type { GateView } from '../../../core/merge/gate';
 import { counted } from '../../../core/text';
-import { link, numberIn, type Place } from '../navigation';
+import { link, type Place } from '../navigation';
 import { Approval } from '../parts/actions';
 import { Await, Badge, Card, Empty } from '../parts/basics';
-import { chosenRecord, History, VersionDetail } from '../parts/history';
+import { History } from '../parts/history';
 import { useView } from '../use-view';
 import { Artifacts } from './libraries';
 
@@ -30,29 +30,6 @@ function Gate({ gate: { holder, queue }, hasL1 }: { gate: GateView; hasL1: boole
   );
 }
 
-function Chosen({ library, record }: { library: string; record: number }): JSX.Element {
-  return (
-    <Await view={useView('record', { library, record }, () => true)}>
-      {(version) => <VersionDetail version={version} />}
-    </Await>
-  );
-}
-
-function Ledger({ library, query }: { library: string; query: Place['query'] }): JSX.Element {
-  return (
-    <Await view={useView('records', { library, page: numberIn(query.page) })}>
-      {(records) => {
-        const chosen = chosenRecord(records, numberIn(query.record));
-        return (
-          <History records={records} chosen={chosen}>
-            {chosen !== undefined && <Chosen library={library} record={chosen} />}
-          </History>
-        );
-      }}
-    </Await>
-  );
-}
-
 export function LibraryPage({ name, query }: { name: string; query: Place['query'] }): JSX.Element {
   return (
     <Await view={useView('library', { library: name })}>
@@ -74,7 +51,7 @@ export function LibraryPage({ name, query }: { name: string; query: Place['query
             <Gate gate={gate} hasL1={artifacts.some(({ layer }) => layer === 'L1')} />
           </div>
           <h2>The ledger</h2>
-          <Ledger library={name} query={query} />
+          <History of={{ library: name }} query={query} />
         </>
       )}
     </Await>

@@ -115,21 +115,8 @@ function ScoreCard({ overview: { run, curve } }: { overview: RunOverview }): JSX
 export function Overview({ overview }: TabProps): JSX.Element {
   const { run, goal, report } = overview;
   const { Chart = ScoreCard, Result = SealedTest } = partOf(run);
+  const { calls, cacheHits } = run.usage;
   const [spent, outcomes] = [budgetBars(overview), outcomeBars(run)];
-  const budget = (
-    <Card
-      title="Where the budget went"
-      aside={
-        run.usage.cacheHits > 0 ? `calls; ${whole(run.usage.cacheHits)} more came from the cache` : 'calls'
-      }
-    >
-      {spent.length > 0 ? (
-        <Bars bars={spent} most={run.usage.calls} />
-      ) : (
-        <Empty>Nothing has been paid for.</Empty>
-      )}
-    </Card>
-  );
   return (
     <>
       {run.warnings.map((warning) => (
@@ -143,7 +130,12 @@ export function Overview({ overview }: TabProps): JSX.Element {
         <Result run={run} />
       </div>
       <div class="columns">
-        {budget}
+        <Card
+          title="Where the budget went"
+          aside={cacheHits > 0 ? `calls; ${whole(cacheHits)} more came from the cache` : 'calls'}
+        >
+          {spent.length > 0 ? <Bars bars={spent} most={calls} /> : <Empty>Nothing has been paid for.</Empty>}
+        </Card>
         {outcomes.length > 0 && (
           <Card title="What became of the proposals">
             <Bars bars={outcomes} />

@@ -1,24 +1,25 @@
 import type { JSX } from 'preact';
 import type { RunOverview, RunRow } from '../../../client/views/overview';
 import { partOf } from '../../../methods/registry/dashboard';
-import { useReadsLibraries } from '../caller';
+import { useHasRole } from '../caller';
 import { report, request } from '../connection';
-import type { Tabs } from '../method-part';
+import type { TabProps } from '../method-part';
 import { link, type Place } from '../navigation';
 import { Action, Approval, RunActions } from '../parts/actions';
 import { Await, Choices, Problem } from '../parts/basics';
+import { History } from '../parts/history';
 import { Standing } from '../parts/standing';
 import { IsLive, useView } from '../use-view';
 import { moment, sentence } from '../words';
 import { Overview } from './overview';
 import { Proposals } from './proposals';
 import { Tasks } from './tasks';
-import { Versions } from './versions';
 
-function tabsOf(run: RunRow): Tabs {
-  const usual = { Overview, Versions, Tasks, Proposals };
-  return partOf(run).tabs?.(usual, run) ?? usual;
+function Versions({ run, query }: TabProps): JSX.Element {
+  return <History of={{ run }} query={query} />;
 }
+
+const USUAL_TABS = { Overview, Versions, Tasks, Proposals };
 
 function hasEnded({ run }: RunOverview): boolean {
   return run.phase === 'finished';
@@ -32,6 +33,7 @@ async function saveReport(run: string): Promise<void> {
 }
 
 function Heading({ run }: { run: RunRow }): JSX.Element {
+  const readsLibraries = useHasRole('operator', 'promoter', 'auditor');
   return (
     <div class="heading">
       <div>
@@ -43,7 +45,7 @@ function Heading({ run }: { run: RunRow }): JSX.Element {
         </h1>
         <p class="quiet">
           {run.method} · library{' '}
-          {useReadsLibraries() ? <a href={link(['libraries', run.library])}>{run.library}</a> : run.library} ·{' '}
+          {readsLibraries ? <a href={link(['libraries', run.library])}>{run.library}</a> : run.library} ·{' '}
           {moment(run.createdAt)}
         </p>
       </div>
@@ -55,21 +57,13 @@ function Heading({ run }: { run: RunRow }): JSX.Element {
   );
 }
 
-export function RunPage({
-  id,
-  tab,
-  query,
-}: {
-  id: string;
-  tab?: string;
-  query: Place['query'];
-}): JSX.Element {
+export function RunPage({ id, place }: { id: string; place: Place }): JSX.Element {
   return (
     <Await view={useView('overview', { run: id }, hasEnded)}>
       {(overview) => {
         const { run, pending } = overview;
-        const tabs = Object.entries(tabsOf(run));
-        const [current, Tab] = tabs.find(([title]) => title.toLowerCase() === tab) ??
+        const tabs = Object.entries(partOf(run).tabs?.(USUAL_TABS, run) ?? USUAL_TABS);
+        const [current, Tab] = tabs.find(([title]) => title.toLowerCase() === place.path[2]) ??
           tabs[0] ?? ['', Overview];
         const options = tabs.map(([title]) => ({
           title,
@@ -92,7 +86,7 @@ export function RunPage({
               <Approval key={change.id} library={run.library} change={change} />
             ))}
             {tabs.length > 1 && <Choices label="Views of the run" kind="tabs" options={options} />}
-            <Tab key={current} overview={overview} run={id} query={query} />
+            <Tab key={current} overview={overview} run={id} query={place.query} />
           </IsLive.Provider>
         );
       }}

@@ -1,5 +1,6 @@
+import { capitalize } from 'es-toolkit/string';
 import type { JSX } from 'preact';
-import type { Pair, Side, TrialRow } from '../../../client/views/pairs';
+import type { Pair, TrialRow } from '../../../client/views/pairs';
 import { whole } from '../../../core/figures';
 import { describeTally } from '../../../core/ledger/describe';
 import type { TabProps } from '../method-part';
@@ -17,27 +18,24 @@ function titleOf({ purpose, decision = '', calls = 0, tally }: TrialRow): string
   return `${purpose === 'oracle' ? 'Oracle' : 'Trial'} at ${whole(calls)} calls, ${DECISIONS[decision] ?? ''}: ${describeTally(tally)}`;
 }
 
-function SideView({
-  title,
-  side,
-  other,
-  href,
-}: {
-  title: string;
-  side: Side;
-  other?: Side;
-  href: string;
-}): JSX.Element {
+interface PairProps {
+  pair: Pair;
+  trial: string;
+}
+
+function SideView({ pair, name, trial }: PairProps & { name: 'before' | 'after' }): JSX.Element | null {
+  const [side, other] = name === 'before' ? [pair.before, pair.after] : [pair.after, pair.before];
+  if (!side) return null;
   const lead = side.score - (other?.score ?? side.score);
   return (
     <div class="stack tight">
       <p class="line">
         <span>
-          <strong>{title}</strong>{' '}
+          <strong>{capitalize(name)}</strong>{' '}
           <Badge tone={lead > 0 ? 'good' : lead < 0 ? 'bad' : 'neutral'}>{score(side.score)}</Badge>{' '}
           {side.wasResumed && <Badge tone="busy">resumed</Badge>}
         </span>
-        <a href={href}>Turn by turn →</a>
+        <a href={linkHere({ trial, position: pair.position, side: name })}>Turn by turn →</a>
       </p>
       <Text text={side.output} />
       {side.feedback !== '' && <p class="quiet feedback">{side.feedback}</p>}
@@ -45,14 +43,8 @@ function SideView({
   );
 }
 
-function PairView({
-  pair: { position, task, before, after },
-  trial,
-}: {
-  pair: Pair;
-  trial: string;
-}): JSX.Element {
-  const hrefOf = (side: string): string => linkHere({ trial, position, side });
+function PairView({ pair, trial }: PairProps): JSX.Element {
+  const { task } = pair;
   return (
     <li class="pair">
       <div class="stack tight">
@@ -62,8 +54,8 @@ function PairView({
         <Text text={task.input} />
         {task.expected !== '' && <p class="quiet feedback">Expected: {task.expected}</p>}
       </div>
-      {before && <SideView title="Before" side={before} other={after} href={hrefOf('before')} />}
-      <SideView title="After" side={after} other={before} href={hrefOf('after')} />
+      <SideView name="before" pair={pair} trial={trial} />
+      <SideView name="after" pair={pair} trial={trial} />
     </li>
   );
 }
@@ -107,15 +99,9 @@ function Pairs({ run, trial, query }: Pick<TabProps, 'run' | 'query'> & { trial:
 export function Tasks({ run, query }: TabProps): JSX.Element {
   const position = numberIn(query.position);
   const view = useView('trials', { run });
+  const side = query.side === 'before' ? 'before' : 'after';
   if (position !== undefined && query.trial !== undefined)
-    return (
-      <Rollout
-        run={run}
-        trial={query.trial}
-        position={position}
-        side={query.side === 'before' ? 'before' : 'after'}
-      />
-    );
+    return <Rollout run={run} trial={query.trial} position={position} side={side} />;
   return (
     <Await view={view}>
       {(trials) => {

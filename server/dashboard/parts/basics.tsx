@@ -117,7 +117,7 @@ export function Choices({
   options,
 }: {
   label: string;
-  kind?: 'chips' | 'tabs';
+  kind?: 'chips' | 'tabs' | 'grow';
   options: { title: string; href: string; isCurrent: boolean; count?: number }[];
 }): JSX.Element {
   return (

@@ -1,5 +1,5 @@
 // A ledger's records beside the one that is chosen: its diff, and the evidence that admitted it.
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import type { Proposal } from '../../../client/views/proposals';
 import type { Page } from '../../../client/views/sources';
 import type { RecordRow, Version } from '../../../client/views/versions';
@@ -7,9 +7,10 @@ import { whole } from '../../../core/figures';
 import { signed } from '../../../core/ledger/describe';
 import { counted } from '../../../core/text';
 import { SealedResult } from '../charts/gain';
-import { link, linkHere } from '../navigation';
+import { link, linkHere, numberIn, type Place } from '../navigation';
+import { useView } from '../use-view';
 import { moment, score, sentence } from '../words';
-import { Badge, Card, Figure, Pager, Text } from './basics';
+import { Await, Badge, Card, Empty, Figure, Pager, Text } from './basics';
 import { Diff } from './diff';
 
 function Moves({ row: { kind, dev, stable } }: { row: RecordRow }): JSX.Element {
@@ -31,51 +32,61 @@ function Moves({ row: { kind, dev, stable } }: { row: RecordRow }): JSX.Element 
   );
 }
 
-export function chosenRecord({ rows }: Page<RecordRow>, asked: number | undefined): number | undefined {
+type Subject = { run: string } | { library: string };
+
+function Picker({ records, chosen }: { records: Page<RecordRow>; chosen?: number }): JSX.Element {
   return (
-    asked ?? (rows.find(({ kind, dev }) => kind !== 'open' && Object.keys(dev).length > 0) ?? rows[0])?.number
+    <div class="stack">
+      <ol class="picker" aria-label="Records, latest first">
+        {records.rows.map((row) => (
+          <li key={row.number}>
+            <a href={linkHere({ record: row.number })} aria-current={row.number === chosen && 'true'}>
+              <span class="line">
+                <strong>
+                  #{row.number} {row.kind}
+                </strong>
+                {row.tally && (
+                  <span class="number quiet">
+                    {signed((row.tally.after - row.tally.before) / row.tally.pairs)}
+                  </span>
+                )}
+              </span>
+              {Object.keys({ ...row.dev, ...row.stable }).length > 0 ? (
+                <Moves row={row} />
+              ) : (
+                <span class="quiet clip">{row.summary}</span>
+              )}
+            </a>
+          </li>
+        ))}
+      </ol>
+      <Pager of={records} />
+    </div>
   );
 }
 
-export function History({
-  records,
-  chosen,
-  children,
-}: {
-  records: Page<RecordRow>;
-  chosen?: number;
-  children: ComponentChildren;
-}): JSX.Element {
+function Chosen({ of, record }: { of: Subject; record: number }): JSX.Element {
+  const view = useView('run' in of ? 'version' : 'record', { ...of, record }, () => true);
+  return <Await view={view}>{(version) => <VersionDetail version={version} />}</Await>;
+}
+
+export function History({ of, query }: { of: Subject; query: Place['query'] }): JSX.Element {
   return (
-    <div class="split">
-      <div class="stack">
-        <ol class="picker" aria-label="Records, latest first">
-          {records.rows.map((row) => (
-            <li key={row.number}>
-              <a href={linkHere({ record: row.number })} aria-current={row.number === chosen && 'true'}>
-                <span class="line">
-                  <strong>
-                    #{row.number} {row.kind}
-                  </strong>
-                  {row.tally && (
-                    <span class="number quiet">
-                      {signed((row.tally.after - row.tally.before) / row.tally.pairs)}
-                    </span>
-                  )}
-                </span>
-                {Object.keys({ ...row.dev, ...row.stable }).length > 0 ? (
-                  <Moves row={row} />
-                ) : (
-                  <span class="quiet clip">{row.summary}</span>
-                )}
-              </a>
-            </li>
-          ))}
-        </ol>
-        <Pager of={records} />
-      </div>
-      {children}
-    </div>
+    <Await view={useView('run' in of ? 'versions' : 'records', { ...of, page: numberIn(query.page) })}>
+      {(records) => {
+        const latestMove = records.rows.find(
+          ({ kind, dev }) => kind !== 'open' && Object.keys(dev).length > 0,
+        );
+        const chosen = numberIn(query.record) ?? (latestMove ?? records.rows[0])?.number;
+        if (chosen === undefined && 'run' in of) return <Empty>This run has made no new version.</Empty>;
+        return (
+          <div class="split">
+            <Picker records={records} chosen={chosen} />
+            {chosen !== undefined && <Chosen of={of} record={chosen} />}
+          </div>
+        );
+      }}
+    </Await>
   );
 }
 
@@ -93,7 +104,7 @@ export function ProposalText({ proposal: { texts, tasks } }: { proposal: Proposa
   );
 }
 
-export function VersionDetail({ version }: { version: Version }): JSX.Element {
+function VersionDetail({ version }: { version: Version }): JSX.Element {
   const { number, kind, at, summary, run, diffs, tally, chance, test, proposals, rulings, trial } = version;
   return (
     <>
