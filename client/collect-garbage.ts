@@ -1,10 +1,10 @@
 import { InputError, OperationError } from '../core/errors';
 import type { Hash } from '../core/names';
-import { isFinished } from '../core/run/stored-status';
 import { RunRecords } from '../infra/runs/run-records';
 import { blobKey } from '../infra/store/archive';
 import { awaitNoCollection, COLLECTION_LEASE_MS, collectionsOf } from '../infra/store/collections';
 import type { Environment } from './environment';
+import { hasFinished } from './runs/listing';
 
 export interface Garbage {
   /** What nothing refers to: removed, unless it was a dry run. */
@@ -40,19 +40,13 @@ export async function collectGarbage(environment: Environment, { dryRun = false 
   }
 }
 
-/** Their workflows know of blobs that no record names yet. */
-async function refuseUnfinishedRuns({ archive }: Environment): Promise<void> {
-  for (const { id } of await RunRecords.allSpecs(archive)) {
-    const status = (await new RunRecords(archive, id).status())?.status ?? 'running';
-    if (!isFinished(status))
-      throw new InputError(`run ${id} has not finished. Let it finish or cancel it, and collect after that.`);
-  }
-}
-
 /** Anything that looks like a blob's hash counts as a reference, so a new kind of record can't be overlooked. */
 async function sweep(environment: Environment, step: (garbage?: string) => Promise<void>): Promise<Garbage> {
   const { store, archive } = environment;
-  await refuseUnfinishedRuns(environment);
+  // An unfinished run's workflow knows of blobs that no record names yet.
+  for (const { id } of await RunRecords.allSpecs(archive))
+    if (!(await hasFinished(archive, id)))
+      throw new InputError(`run ${id} has not finished. Let it finish or cancel it, and collect after that.`);
   const keysUnder = async (folder: string): Promise<string[]> => {
     await step();
     const keys: string[] = [];
@@ -81,11 +75,10 @@ async function sweep(environment: Environment, step: (garbage?: string) => Promi
     }
   }
 
-  const garbage = { blobs: 0, bytes: 0 };
+  let bytes = 0;
   for (const hash of unnamed) {
-    garbage.bytes += (await store.get(fullKey(hash)))?.length ?? 0;
-    garbage.blobs++;
+    bytes += (await store.get(fullKey(hash)))?.length ?? 0;
     await step(fullKey(hash));
   }
-  return { ...garbage, kept: total - garbage.blobs };
+  return { blobs: unnamed.size, bytes, kept: total - unnamed.size };
 }

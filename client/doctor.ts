@@ -18,6 +18,9 @@ export interface Check {
 
 type Finding = Omit<Check, 'name'>;
 
+const ok = (detail: string): Finding => ({ level: 'ok', detail });
+const warning = (detail: string): Finding => ({ level: 'warning', detail });
+
 /** Looks at this machine. It calls no model, and starts and installs nothing. */
 export async function checkMachine(): Promise<Check[]> {
   const probes: Record<string, () => Finding | Promise<Finding>> = {
@@ -26,10 +29,7 @@ export async function checkMachine(): Promise<Check[]> {
     temporal: isEmbedded() ? checkTemporalCli : checkCluster,
     sandbox: checkSandboxes,
     keys: checkKeys,
-    git: () =>
-      findOnPath('git')
-        ? { level: 'ok', detail: 'found' }
-        : { level: 'warning', detail: 'not found; only "export --git" needs it' },
+    git: () => (findOnPath('git') ? ok('found') : warning('not found; only "export --git" needs it')),
   };
   const checks: Check[] = [];
   for (const [name, probe] of Object.entries(probes)) {
@@ -44,40 +44,32 @@ export async function checkMachine(): Promise<Check[]> {
 
 function checkNode(): Finding {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-  const recent = major > 20 || (major === 20 && minor >= 3);
-  return {
-    level: recent ? 'ok' : 'failure',
-    detail: process.version + (recent ? '' : '; 20.3 or later is needed'),
-  };
+  if (major > 20 || (major === 20 && minor >= 3)) return ok(process.version);
+  return { level: 'failure', detail: `${process.version}; 20.3 or later is needed` };
 }
 
 async function checkStore(environment: Environment): Promise<Finding> {
   createHome(environment);
   await assertCreateOnly(environment.store);
-  return {
-    level: 'ok',
-    detail: `${process.env.RATCHET_STORE ?? environment.home} is writable and honours create-only writes`,
-  };
+  return ok(`${process.env.RATCHET_STORE ?? environment.home} is writable and honours create-only writes`);
 }
 
 function checkTemporalCli(): Finding {
   const cli = installedTemporalCli();
-  if (cli === undefined)
-    return { level: 'warning', detail: 'the CLI is not installed; the first run will try to fetch it' };
+  if (cli === undefined) return warning('the CLI is not installed; the first run will try to fetch it');
   const detail = `${cli}: ${execFileSync(cli, ['--version'], { encoding: 'utf8', timeout: 20_000 }).trim()}`;
   return canIsolate()
-    ? { level: 'ok', detail }
-    : {
-        level: 'warning',
-        detail: `${detail}; other users of this machine can reach its server, since "unshare --map-root-user --net" with ip and setpriv doesn't work here`,
-      };
+    ? ok(detail)
+    : warning(
+        `${detail}; other users of this machine can reach its server, since "unshare --map-root-user --net" with ip and setpriv doesn't work here`,
+      );
 }
 
 async function checkCluster(): Promise<Finding> {
   const { clusterTarget, connectClient } = await import('../infra/temporal/connection.js');
   const target = clusterTarget();
   await (await connectClient(target)).connection.close();
-  return { level: 'ok', detail: `the cluster at ${target.address} answers` };
+  return ok(`the cluster at ${target.address} answers`);
 }
 
 async function checkSandboxes(): Promise<Finding> {
@@ -88,11 +80,8 @@ async function checkSandboxes(): Promise<Finding> {
     findOnPath('bwrap') && 'bubblewrap',
   ].filter(Boolean);
   return found.length > 0
-    ? { level: 'ok', detail: `found ${found.join(' and ')}` }
-    : {
-        level: 'warning',
-        detail: 'no container engine and no bubblewrap; commands and evolved code need one',
-      };
+    ? ok(`found ${found.join(' and ')}`)
+    : warning('no container engine and no bubblewrap; commands and evolved code need one');
 }
 
 function checkKeys(): Finding {
@@ -100,6 +89,6 @@ function checkKeys(): Finding {
     .flatMap(({ keyVariables }) => keyVariables)
     .filter((name) => readSecret(name) !== undefined);
   return set.length > 0
-    ? { level: 'ok', detail: `${set.join(', ')} set` }
-    : { level: 'warning', detail: 'no model key is set; hooks and local servers need none' };
+    ? ok(`${set.join(', ')} set`)
+    : warning('no model key is set; hooks and local servers need none');
 }

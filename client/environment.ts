@@ -38,6 +38,8 @@ export interface Environment {
   admit?: (run: RunSpec, budget: Budget) => Promise<void>;
 }
 
+export type Site = Pick<Environment, 'home' | 'store' | 'say'>;
+
 export function environmentOf(options: RatchetOptions): Environment {
   if (options.environment) return options.environment;
   const tenant = options.tenant ?? setting('RATCHET_TENANT') ?? DEFAULT_TENANT;
@@ -48,11 +50,10 @@ export function environmentOf(options: RatchetOptions): Environment {
 }
 
 /** The home and the store of all tenants, as they are: even a store that is only half restored. */
-export function siteOf(options: RatchetOptions): Pick<Environment, 'home' | 'store' | 'say'> {
+export function siteOf(options: RatchetOptions): Site {
   const home = resolve(options.home ?? setting('RATCHET_HOME') ?? '.ratchet');
   const store = openStore(options.store ?? setting('RATCHET_STORE'), home);
-  const say = options.onNotice ?? printNotice;
-  return { home, store, say };
+  return { home, store, say: options.onNotice ?? printNotice };
 }
 
 /** The home holds users' data and replies, so a new one is its owner's alone, and keeps itself out of git. */

@@ -26,7 +26,7 @@ export interface Shorthand extends Omit<RatchetConfig, 'artifacts' | 'data' | 'a
   agent?: RatchetConfig['agent'];
 }
 
-export function configOf(
+function configOf(
   { data, model, agent, ...rest }: Shorthand,
   artifacts: RatchetConfig['artifacts'],
 ): RatchetConfig {
@@ -77,22 +77,23 @@ export type FolderResult = RunResult & { files: Record<string, string | null> };
 /** An agent's own definition or code can change anything that it does, so it is L1. */
 export const AGENT_BLAST_RADIUS = 0.6;
 
+export function folderConfigOf(
+  id: string,
+  { path, exclude, frozenFiles, approval, ...rest }: Omit<FolderConfig, 'mount'>,
+  declared: ArtifactInput,
+): RatchetConfig {
+  return configOf(rest, {
+    [id]: { strategy: 'file-tree', path, exclude, frozenFiles, approval, ...declared },
+  });
+}
+
 async function evolveFolder(
   id: string,
-  { path, mount, exclude, frozenFiles, approval, ...rest }: FolderConfig,
+  { mount, ...config }: FolderConfig,
   declared: ArtifactInput,
   options?: EvolveOptions,
 ): Promise<FolderResult> {
-  const artifact: ArtifactInput = {
-    strategy: 'file-tree',
-    path,
-    mount,
-    exclude,
-    frozenFiles,
-    approval,
-    ...declared,
-  };
-  return withFiles(await evolve(configOf(rest, { [id]: artifact }), options), id);
+  return withFiles(await evolve(folderConfigOf(id, config, { mount, ...declared }), options), id);
 }
 
 export function withFiles(result: RunResult, id: string): FolderResult {

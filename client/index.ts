@@ -45,8 +45,7 @@ export type { ColumnRequest } from '../infra/data/columns';
 
 // Runs
 export type { Estimate } from './planning/estimate';
-export type { EvaluatedTask, Evaluation } from './runs/evaluation';
-export type { ExplainedPart, Explanation } from './runs/explanation';
+export type { EvaluatedTask, Evaluation, ExplainedPart, Explanation } from './runs/evaluation';
 export type { ExportOptions, ExportReport } from './runs/export';
 export type { RunResult } from '../core/run/result';
 export type { FollowOptions, RunHandle } from './runs/run-handle';
@@ -73,7 +72,8 @@ export type { MeanInterval } from '../core/statistics/mean-interval';
 
 // Benchmark trials and workspaces
 export { evolveWorkspace, type WorkspaceConfig, type WorkspaceResult } from './trials/evolve-workspace';
-export { TrialRunner, type TrialOptions } from './trials/trial-runner';
+export type { TrialOptions } from './trials/engine-trials';
+export { TrialRunner } from './trials/trial-runner';
 export type * from './trials/types';
 
 // What belongs to one method

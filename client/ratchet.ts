@@ -1,3 +1,4 @@
+import { intersection, union } from 'es-toolkit/array';
 import { suggestion } from '../core/config/building-blocks';
 import { InputError, messageOf, NotFoundError } from '../core/errors';
 import type { MethodName } from '../core/method/extensions';
@@ -8,7 +9,6 @@ import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
 import type { RatchetConfig } from '../methods/registry';
 import { Family } from '../methods/registry/handles';
-import { isCellName } from './bench/cell-names';
 import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
@@ -19,17 +19,14 @@ import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
 import { libraryNameOf, planRun, type Plan, type PlanOptions } from './planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
-import type { Evaluation } from './runs/evaluation';
-import type { Explanation } from './runs/explanation';
+import type { Evaluation, Explanation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
-import { listedRuns } from './runs/listed-runs';
+import { isCellName, listedRuns } from './runs/listing';
 import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
 
 /** A config object, or the path of a config file or of a folder that holds one. */
 export type ConfigInput = RatchetConfig | string;
-
-export type { ConfigOptions };
 
 export interface OpenOptions extends ConfigOptions {
   /** Default: the latest unfinished run with the same config and data, or a new one. */
@@ -62,11 +59,8 @@ export class Ratchet {
     if (id !== undefined) checkName('run id', id);
     if (from !== undefined && !['file', 'dev', 'stable'].includes(from))
       throw new InputError('from must be file, dev or stable');
-    const { spec, created } = await findOrCreateRun(
-      this.environment,
-      await this.plan(config, options, { from }),
-      id,
-    );
+    const plan = await this.plan(config, options, { from });
+    const { spec, created } = await findOrCreateRun(this.environment, plan, id);
     return { run: new RunHandle(this.environment, spec), created };
   }
 
@@ -171,10 +165,7 @@ export class Ratchet {
     const runs = await this.runs();
     const latest = runs.at(-1);
     if (id === undefined && latest) return latest;
-    const ids = runs.map((run) => run.id).reverse();
-    throw new NotFoundError(
-      `there is no run ${id === undefined ? '' : `"${id}" `}in ${this.place()}.${suggestion(id ?? '', ids)}`,
-    );
+    throw this.missing('run', id, runs.map((run) => run.id).reverse());
   }
 
   /** The libraries' names, the latest run's first. Those of a bench are left out. */
@@ -182,15 +173,8 @@ export class Ratchet {
     const { archive } = this.environment;
     const names = await Ledger.names(archive);
     const specs = await RunRecords.allSpecs(archive, this.environment.say);
-    return [
-      ...new Set([
-        ...specs
-          .reverse()
-          .map(({ settings }) => settings.library)
-          .filter((name) => names.includes(name)),
-        ...names,
-      ]),
-    ].filter((name) => !isCellName(name));
+    const used = specs.reverse().map(({ settings }) => settings.library);
+    return union(intersection(used, names), names).filter((name) => !isCellName(name));
   }
 
   /** By default the latest run's. */
@@ -200,9 +184,7 @@ export class Ratchet {
     const known =
       name !== undefined && isCellName(name) ? await Ledger.names(this.environment.archive) : names;
     if (chosen !== undefined && known.includes(chosen)) return new LibraryHandle(this.environment, chosen);
-    throw new NotFoundError(
-      `there is no library ${name === undefined ? '' : `"${name}" `}in ${this.place()}.${suggestion(name ?? '', names)}`,
-    );
+    throw this.missing('library', name, names);
   }
 
   /** @internal The library of that name, or by default that of the method's latest run. */
@@ -213,8 +195,10 @@ export class Ratchet {
     return (await this.library(name ?? latest?.settings.library)).name;
   }
 
-  private place(): string {
-    return isEmbedded() ? this.environment.home : `tenant ${this.environment.archive.tenant}`;
+  private missing(what: string, name: string | undefined, known: string[]): NotFoundError {
+    const place = isEmbedded() ? this.environment.home : `tenant ${this.environment.archive.tenant}`;
+    const named = name === undefined ? what : `${what} "${name}"`;
+    return new NotFoundError(`there is no ${named} in ${place}.${suggestion(name ?? '', known)}`);
   }
 
   /** Removes the blobs that nothing refers to. It refuses while a run is unfinished. */
@@ -233,11 +217,9 @@ export class Ratchet {
   private async plan(config: ConfigInput, options: ConfigOptions, planning: PlanOptions): Promise<Plan> {
     const loaded = checkConfig(await configSourceOf(config, options));
     const fleet = isEmbedded() ? undefined : await readFleet(this.environment.store);
-    if (options.sender?.closedLibraries.includes(libraryNameOf(loaded)))
-      throw loaded.errorAt(
-        'library',
-        `${libraryNameOf(loaded)} is one of the server's families. Use its routes.`,
-      );
+    const library = libraryNameOf(loaded);
+    if (options.sender?.closedLibraries.includes(library))
+      throw loaded.errorAt('library', `${library} is one of the server's families. Use its routes.`);
     return planRun(this.environment, loaded, { ...planning, fleet, by: options.sender?.name });
   }
 }

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
+import type { TenantBudget } from '../client/tenancy/tenant-budget';
 import {
   hashOfToken,
   isOwnConnection,
@@ -9,7 +10,6 @@ import {
   type Access,
   type Role,
 } from '../client/tenancy/tokens';
-import type { TenantBudget } from '../client/tenancy/tenant-budget';
 import { DEFAULT_TENANT } from '../core/names';
 import { HttpError } from './errors';
 
@@ -63,12 +63,8 @@ export class Callers {
         401,
         token === undefined ? 'a bearer token is needed (RATCHET_TOKEN)' : 'the token is not known',
       );
-    return {
-      name: entry.name,
-      tenant: entry.tenant,
-      roles: entry.roles,
-      budget: this.access?.budgets.get(entry.tenant),
-    };
+    const { name, tenant, roles } = entry;
+    return { name, tenant, roles, budget: this.access?.budgets.get(tenant) };
   }
 
   /** Only Linux tells whose a connection is. */

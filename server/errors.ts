@@ -1,3 +1,4 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { TenantBudgetError } from '../client/tenancy/tenant-budget';
 import { InputError, messageOf, NotFoundError, OperationError, OutageError } from '../core/errors';
 import { isRecord } from '../core/json';
@@ -22,6 +23,7 @@ const CODES: Record<number, string> = {
   415: 'not-json',
   422: 'key-reused',
   429: 'rate-limited',
+  500: 'internal',
   503: 'unavailable',
 };
 
@@ -35,14 +37,10 @@ function statusOf(error: unknown): number {
 }
 
 /** Every error has this one shape. An unexpected one says nothing of the server's insides. */
-export function replyFor(error: unknown): {
-  status: number;
-  body: { error: { code: string; message: string } };
-} {
+export function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
   const message = status === 500 ? "an unexpected error; the server's log has it" : messageOf(error);
-  return {
-    status,
-    body: { error: { code: CODES[status] ?? (status === 500 ? 'internal' : 'bad-input'), message } },
-  };
+  const code = CODES[status] ?? 'bad-input';
+  if (status >= 500) request.log.error({ err: error }, 'A request failed');
+  void reply.status(status).send({ error: { code, message } });
 }

@@ -14,7 +14,8 @@ export async function once(
   request: unknown,
   work: () => Promise<unknown>,
 ): Promise<unknown> {
-  const [archive, place] = [tenants.archiveFor(caller.tenant), `requests/${hashValue([caller.name, key])}`];
+  const { archive } = tenants.environmentFor(caller.tenant);
+  const place = `requests/${hashValue([caller.name, key])}`;
   const claim = { request: hashValue(request), at: Date.now(), id: randomUUID() };
   const first = await archive.createOrAdopt(place, claim);
   if (first.request !== claim.request)

@@ -10,7 +10,7 @@ import { jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zo
 import { z } from 'zod';
 import { metrics, registry, type Logger, type Tenants } from '../client/tenancy/tenants';
 import type { Caller, Callers } from './callers';
-import { HttpError, replyFor } from './errors';
+import { HttpError, sendError } from './errors';
 import { once } from './idempotency';
 import { servePage } from './page';
 import type { Route } from './route';
@@ -33,20 +33,8 @@ const MOST_BODY_BYTES = 64 * 1024;
 const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 const postHeaders = z.looseObject({ 'idempotency-key': z.string().min(1).max(255).optional() });
 
-function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const { status, body } = replyFor(error);
-  if (status >= 500) request.log.error({ err: error }, 'A request failed');
-  void reply.status(status).send(body);
-}
-
 export async function buildServer(options: ServerOptions): Promise<FastifyInstance> {
-  const {
-    tenants,
-    callers,
-    version,
-    requestsPerMinute = Number.MAX_SAFE_INTEGER,
-    uploadMegabytes = 1,
-  } = options;
+  const { tenants, callers, version, uploadMegabytes = 1 } = options;
   const loggerInstance: FastifyBaseLogger = options.logger;
   const app = Fastify({
     loggerInstance,
@@ -76,7 +64,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
   });
   await app.register(rateLimit, { global: false });
   const limitRate = app.rateLimit({
-    max: requestsPerMinute,
+    max: options.requestsPerMinute ?? Number.MAX_SAFE_INTEGER,
     timeWindow: 60_000,
     keyGenerator(request) {
       const caller = callers.identify(request.raw);
@@ -100,9 +88,7 @@ export async function buildServer(options: ServerOptions): Promise<FastifyInstan
     app.route({
       method: route.method,
       url: (route.root ?? '/v1') + route.path,
-      bodyLimit: route.takesUpload
-        ? Math.ceil(uploadMegabytes * 1024 * 1024)
-        : (route.mostBytes ?? MOST_BODY_BYTES),
+      bodyLimit: route.takesUpload ? Math.ceil(uploadMegabytes * 1024 * 1024) : route.mostBytes,
       logLevel: route.isPrivate ? 'warn' : undefined,
       schema: {
         hide: route.isPrivate,
@@ -141,16 +127,8 @@ function carryOut(
   const caller = authorise(callers, route, request);
   const [{ id = '' }, key] = [request.params as { id?: string }, request.headers['idempotency-key']];
   const input = route.method === 'POST' ? request.body : request.query;
-  const work = (): Promise<unknown> =>
-    route.handle({
-      ratchet: tenants.ratchetFor(caller.tenant, caller.budget),
-      tenants,
-      caller,
-      families,
-      id,
-      input,
-      reply,
-    });
+  const ratchet = tenants.ratchetFor(caller.tenant, caller.budget);
+  const work = (): Promise<unknown> => route.handle({ ratchet, tenants, caller, families, id, input, reply });
   return route.method === 'POST' && typeof key === 'string'
     ? once(tenants, caller, key, [route.path, id, input], work)
     : work();

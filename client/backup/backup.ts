@@ -8,10 +8,10 @@ import { checkContents, type BackupContents } from '../../infra/backup/check-con
 import { findKey } from '../../infra/backup/lasting-keys';
 import { snapshotOf } from '../../infra/backup/snapshot';
 import { writeBackup } from '../../infra/backup/write-backup';
+import { setting } from '../../infra/host/settings';
 import { keyFilePath } from '../../infra/keys/key-files';
 import { openKeyring } from '../../infra/keys/keyring';
 import { environmentOf, type RatchetOptions } from '../environment';
-import { requireDirectAccess } from './direct-access';
 
 export interface BackupReport extends BackupContents {
   file: string;
@@ -62,4 +62,12 @@ async function publish(staged: string, file: string): Promise<void> {
 
 function taken(file: string): InputError {
   return new InputError(`${file} exists, and a backup overwrites nothing. Name a new file.`);
+}
+
+/** A token reaches one tenant, and the local store must not be mistaken for the cluster's. */
+export function requireDirectAccess(command: 'backup' | 'restore'): void {
+  if (setting('RATCHET_URL') === undefined) return;
+  throw new InputError(
+    `"${command}" needs the store itself, which the API does not give. Unset RATCHET_URL, and set RATCHET_STORE and the store's credentials.`,
+  );
 }

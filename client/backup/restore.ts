@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { chunk } from 'es-toolkit/array';
 import { InputError, OperationError, required } from '../../core/errors';
-import { isFinished } from '../../core/run/stored-status';
 import { BackupFile, UnsoundBackupError } from '../../infra/backup/backup-file';
 import { checkContents, type BackupContents } from '../../infra/backup/check-contents';
 import { findKey } from '../../infra/backup/lasting-keys';
@@ -13,7 +12,8 @@ import { RunRecords } from '../../infra/runs/run-records';
 import { Archive } from '../../infra/store/archive';
 import type { Store } from '../../infra/store/store';
 import { createHome, siteOf, type RatchetOptions } from '../environment';
-import { requireDirectAccess } from './direct-access';
+import { hasFinished } from '../runs/listing';
+import { requireDirectAccess } from './backup';
 import { clearWorkflows } from './stale-workflows';
 
 export interface RestoreReport extends BackupContents {
@@ -87,10 +87,8 @@ async function unfinishedRunsIn(store: Store): Promise<RestoreReport['unfinished
   const runs = [];
   for (const tenant of await store.list('')) {
     const archive = new Archive(store, tenant);
-    for (const { id } of await RunRecords.allSpecs(archive)) {
-      const last = await new RunRecords(archive, id).progress.last();
-      if (!last || !isFinished(last.value.status.status)) runs.push({ tenant, id });
-    }
+    for (const { id } of await RunRecords.allSpecs(archive))
+      if (!(await hasFinished(archive, id))) runs.push({ tenant, id });
   }
   return runs;
 }

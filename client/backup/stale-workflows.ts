@@ -4,16 +4,12 @@ import { InputError, messageOf } from '../../core/errors';
 import { CONTROL_QUEUES } from '../../core/names';
 import { readFleet } from '../../infra/fleet/presence';
 import { setTemporalDataAside } from '../../infra/temporal/embedded-server';
-import type { Environment } from '../environment';
+import type { Site } from '../environment';
 import { isEmbedded } from '../runs/session';
 
 const OPEN_WORKFLOWS = `TaskQueue STARTS_WITH '${CONTROL_QUEUES}' AND ExecutionStatus='Running'`;
 
-export async function clearWorkflows({
-  home,
-  store,
-  say,
-}: Pick<Environment, 'home' | 'store' | 'say'>): Promise<void> {
+export async function clearWorkflows({ home, store, say }: Site): Promise<void> {
   if ((await readFleet(store)).workers > 0)
     throw new InputError(
       'workers are using this store. Stop them and the API, restore, and start them again.',
@@ -24,7 +20,7 @@ export async function clearWorkflows({
 }
 
 /** A cluster's workflows aren't ours to end. Nor must a restore wait for its Temporal to be back. */
-async function refuseOpenWorkflows(say: Environment['say']): Promise<void> {
+async function refuseOpenWorkflows(say: Site['say']): Promise<void> {
   const cure = `Use a new namespace, or end them: temporal workflow terminate --query "${OPEN_WORKFLOWS}"`;
   const { clusterTarget, connectClient } = await import('../../infra/temporal/connection.js');
   const target = clusterTarget();

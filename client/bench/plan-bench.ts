@@ -12,15 +12,15 @@ import { readFleet } from '../../infra/fleet/presence';
 import { RunRecords } from '../../infra/runs/run-records';
 import { readSplitMemory } from '../../infra/runs/split-memory';
 import { hashValue } from '../../infra/store/hashing';
-import { checkConfig, type ConfigSource } from '../config/load-config';
+import { atPlace, checkConfig, type ConfigSource } from '../config/load-config';
 import type { Environment } from '../environment';
 import { estimate, type Estimate } from '../planning/estimate';
 import { DEFAULT_RATIOS } from '../planning/plan-data';
 import { planRun, type Plan } from '../planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from '../planning/preflight';
+import { cellName } from '../runs/listing';
 import { isEmbedded } from '../runs/session';
 import { armsOf, withOverlay, type Arm, type Matrix } from './arms';
-import { cellName } from './cell-names';
 
 export interface BenchSettings extends Matrix {
   /** How many seeds each arm runs with, counting up from the config's. Default: 3. */
@@ -93,7 +93,7 @@ export async function prepareBench(
   const cells: (PlannedCell & { hash: Hash; spec: Plan['spec']; estimate: Estimate })[] = [];
   for (const seed of seeds) {
     for (const arm of arms) {
-      const { plan, hash } = await inArm(arm.name, () => planCell(arm, seed));
+      const { plan, hash } = await atPlace(`arm "${arm.name}"`, () => planCell(arm, seed));
       const twin = cells.find((cell) => cell.hash === hash);
       if (twin)
         throw new InputError(`the arms "${twin.arm}" and "${arm.name}" are the same config. Leave one out.`);
@@ -124,7 +124,7 @@ export async function prepareBench(
       const open = new Map(cells.filter((cell) => !cell.completed).map(({ arm, spec }) => [arm, spec]));
       for (const [arm, spec] of isEmbedded() ? open : []) {
         for (const check of [checkModules, checkKeys, checkSandbox])
-          await inArm<unknown>(arm, () => check(spec));
+          await atPlace<unknown>(`arm "${arm}"`, () => check(spec));
       }
     },
     async runPlanOf({ id, arm: name, seed }) {
@@ -153,10 +153,7 @@ function requireArtifacts({ spec: { artifacts } }: Plan, keys: string[]): void {
   }
 }
 
-async function currentAttempt(
-  { archive }: Environment,
-  hash: Hash,
-): Promise<Pick<PlannedCell, 'id' | 'completed'>> {
+async function currentAttempt({ archive }: Environment, hash: Hash) {
   for (let attempt = 1; ; attempt++) {
     const id = cellName(hash, attempt);
     const status = (await new RunRecords(archive, id).status())?.status;
@@ -173,12 +170,4 @@ async function unplacedRows({ archive }: Environment, { library, unsealed }: Pla
     `The library has yet to record the split of ${counted(count, 'row')} used here. If the data, its split or the seed ` +
       'changes before it does, some may become test rows. "ratchet eval --limit 1" records them.',
   ];
-}
-
-async function inArm<T>(name: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`arm "${name}": ${error.message}`) : error;
-  }
 }

@@ -1,4 +1,4 @@
-import { sum } from 'es-toolkit/math';
+import { meanBy } from 'es-toolkit/math';
 import { canonicalJson } from '../../core/json';
 import type { RunResult } from '../../core/run/result';
 import { meanWithInterval, type MeanInterval } from '../../core/statistics/mean-interval';
@@ -62,21 +62,18 @@ function armReport(arm: Arm, all: BenchCell[], first: Arm | undefined): ArmRepor
     const base = all.find((cell) => cell.arm === first?.name && cell.seed === seed)?.gain ?? null;
     return arm === first || gain === null || base === null ? [] : [gain - base];
   });
-  const mean = (of: (result: RunResult) => number): number => sum(results.map(of)) / results.length;
+  const mean = {
+    calls: meanBy(results, ({ usage }) => usage.calls),
+    usd: meanBy(results, ({ usage }) => usage.usd),
+    seconds: meanBy(results, ({ elapsedSeconds }) => elapsedSeconds),
+  };
   return {
     ...arm,
     gain: meanWithInterval(cells.flatMap(({ gain }) => gain ?? [])),
     difference: meanWithInterval(differences),
     completed: results.length,
     confirmed: results.filter(({ verdict }) => verdict === 'confirmed').length,
-    mean:
-      results.length === 0
-        ? null
-        : {
-            calls: mean(({ usage }) => usage.calls),
-            usd: mean(({ usage }) => usage.usd),
-            seconds: mean(({ elapsedSeconds }) => elapsedSeconds),
-          },
+    mean: results.length === 0 ? null : mean,
   };
 }
 

@@ -22,11 +22,8 @@ export interface ConfigSource extends Located {
   readTable?: TableReader;
 }
 
-export interface LoadedConfig {
+export interface LoadedConfig extends ConfigSource {
   config: Config;
-  folder: string;
-  file?: string;
-  readTable?: TableReader;
   /** An error that names the file, the line and the field. */
   errorAt: (field: string, message: string) => InputError;
 }
@@ -80,10 +77,8 @@ export function checkConfig(source: ConfigSource): LoadedConfig {
     : explain(parsed.error, source.value);
   if (!parsed.success || problems.length > 0) throw errorFor(source, problems);
   return {
+    ...source,
     config: methodOf(parsed.data).config?.withDefaults?.(parsed.data, fields) ?? parsed.data,
-    folder: source.folder,
-    file: source.file,
-    readTable: source.readTable,
     errorAt: (field, message) => new InputError(`${source.locate(field.split('.'))}: ${field}: ${message}`),
   };
 }
@@ -97,15 +92,19 @@ function reservedKeyIn(value: unknown, depth = 3): string[] | undefined {
   return undefined;
 }
 
-/** Puts the field's place in front of whatever input error `work` throws. */
-export async function atField<T>(
-  loaded: LoadedConfig,
-  field: string,
-  work: () => T | Promise<T>,
-): Promise<T> {
+async function reworded<T>(work: () => T | Promise<T>, reword: (message: string) => InputError): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw error instanceof InputError ? loaded.errorAt(field, error.message) : error;
+    throw error instanceof InputError ? reword(error.message) : error;
   }
+}
+
+/** Puts `place` in front of whatever input error `work` throws. */
+export function atPlace<T>(place: string, work: () => T | Promise<T>): Promise<T> {
+  return reworded(work, (message) => new InputError(`${place}: ${message}`));
+}
+
+export function atField<T>(loaded: LoadedConfig, field: string, work: () => T | Promise<T>): Promise<T> {
+  return reworded(work, (message) => loaded.errorAt(field, message));
 }

@@ -33,12 +33,8 @@ export async function diffHeads(
         files.get(path)?.content.toString(),
       );
       if (oldText === newText && oldFiles.has(path) === newFiles.has(path)) return [];
-      return createTwoFilesPatch(
-        `${path}@${old?.version ?? 0}`,
-        `${path}@${now?.version ?? 0}`,
-        oldText,
-        newText,
-      ).replace(/^=+\n/, '');
+      const nameAt = (revision?: Revision): string => `${path}@${revision?.version ?? 0}`;
+      return createTwoFilesPatch(nameAt(old), nameAt(now), oldText, newText).replace(/^=+\n/, '');
     });
     diffs.push({ artifact, from: old?.version ?? null, to: now?.version ?? null, patch: patches.join('') });
   }

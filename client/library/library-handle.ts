@@ -35,6 +35,13 @@ export interface PendingChange {
   diffs: ArtifactDiff[];
 }
 
+/** @internal `Array.fromAsync`, which Node 20 lacks. */
+export async function arrayOf<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
 /** A library's ledger. */
 export class LibraryHandle {
   private readonly ledger: Ledger;
@@ -60,23 +67,14 @@ export class LibraryHandle {
     const failedAudits = await this.failedAudits();
     for (const { id: run, settings } of await RunRecords.allSpecs(archive, this.environment.say)) {
       if (settings.library !== this.name) continue;
-      for (const { card: id, outcome, effect, ...settled } of lastWords(
-        await new RunRecords(archive, run).events(),
-      )) {
+      const events = await new RunRecords(archive, run).events();
+      for (const { card: id, outcome, effect: measured, ...settled } of lastWords(events)) {
         if (!id.startsWith(prefix)) continue;
         const { result, taskIds, proposal } = await archive.value<CardRecord>(id);
         const reason =
           failedAudits.get(id) ?? settled.reason ?? ('reason' in result ? result.reason : undefined);
-        yield {
-          id,
-          run,
-          outcome,
-          reason,
-          tasks: taskIds,
-          proposal: proposal.texts,
-          effect: effect?.effect,
-          interval: effect?.interval,
-        };
+        const { effect, interval } = measured ?? {};
+        yield { id, run, outcome, reason, tasks: taskIds, proposal: proposal.texts, effect, interval };
       }
     }
   }

@@ -9,7 +9,7 @@ import type { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import { orderMerge } from '../../infra/temporal/merge-workflow';
 import type { Environment } from '../environment';
-import { openSession } from '../runs/session';
+import { inSession } from '../runs/session';
 
 export interface OrderOptions {
   /** Who gives the order, for the ledger. Default: the operating system's user. */
@@ -43,24 +43,21 @@ export async function giveOrder(
   if (Math.max(by.length, reason?.length ?? 0) > MOST_TEXT_CHARS)
     throw new InputError(`a name or a reason may have ${MOST_TEXT_CHARS} characters`);
   const order = { ...action, id: randomUUID(), by, reason };
-  const session = await openSession(environment);
-  const patience = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
-  try {
-    const library = { tenant: ledger.archive.tenant, name: ledger.name };
-    const answer = await session.client.withAbortSignal(patience, () =>
-      orderMerge(session.client, library, order),
-    );
-    if ('refusal' in answer) throw new InputError(`library ${ledger.name}: ${answer.refusal}`);
-    return required(await ledger.records.read(answer.record), 'record');
-  } catch (error) {
-    session.workers?.assertHealthy();
-    if (!patience.aborted) throw error;
-    throw new OperationError(
-      'no control worker has answered. Start one. "ratchet log" then shows if the order has been carried out.',
-    );
-  } finally {
-    await session.close();
-  }
+  return inSession(environment, undefined, 'client', async ({ client, workers }) => {
+    const patience = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
+    try {
+      const library = { tenant: ledger.archive.tenant, name: ledger.name };
+      const answer = await client.withAbortSignal(patience, () => orderMerge(client, library, order));
+      if ('refusal' in answer) throw new InputError(`library ${ledger.name}: ${answer.refusal}`);
+      return required(await ledger.records.read(answer.record), 'record');
+    } catch (error) {
+      workers?.assertHealthy();
+      if (!patience.aborted) throw error;
+      throw new OperationError(
+        'no control worker has answered. Start one. "ratchet log" then shows if the order has been carried out.',
+      );
+    }
+  });
 }
 
 /** The changes that wait for a person, in all of a library's runs. */
@@ -78,9 +75,4 @@ export async function approvalsIn(ledger: Ledger): Promise<(Approval & { run: st
   return approvals.filter(
     ({ run, diff }) => !reviews.some((review) => review.run === run && review.diff === diff),
   );
-}
-
-/** Only these, whatever else the object holds. */
-export function orderOptionsOf({ by, reason }: OrderOptions = {}): OrderOptions {
-  return { by, reason };
 }

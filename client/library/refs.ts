@@ -35,16 +35,11 @@ async function fromHistory(ledger: Ledger, ref: string, ids: string[]): Promise<
   }
   const id = named ?? ids[0] ?? '';
   for await (const { state } of ledger.history()) {
-    if (
-      record === undefined
-        ? own(state.dev, id)?.version === Number(version)
-        : state.records === Number(record)
-    )
-      return state.dev;
+    const number = record === undefined ? own(state.dev, id)?.version : state.records;
+    if (number === Number(record ?? version)) return state.dev;
   }
-  throw new InputError(
-    `library ${ledger.name} has no ${record === undefined ? `version ${version ?? ''} of "${id}"` : `record ${record}`}. "ratchet log" lists what it has.`,
-  );
+  const what = record === undefined ? `version ${version ?? ''} of "${id}"` : `record ${record}`;
+  throw new InputError(`library ${ledger.name} has no ${what}. "ratchet log" lists what it has.`);
 }
 
 /** The contents of an artifact that a run started from or committed: whatever exporting it can have written. */
@@ -56,11 +51,9 @@ export async function versionsOf(
 ): Promise<Set<Hash>> {
   const heads = [(await new RunRecords(archive, run).opening())?.head ?? {}];
   for await (const { record } of new Ledger(archive, library).history()) {
-    if (
-      (record.entry.kind === 'commit' || record.entry.kind === 'adopt' || record.entry.kind === 'audit') &&
-      record.entry.run === run
-    )
-      heads.push(record.entry.dev);
+    const { entry } = record;
+    if ((entry.kind === 'commit' || entry.kind === 'adopt' || entry.kind === 'audit') && entry.run === run)
+      heads.push(entry.dev);
   }
   return new Set(heads.flatMap((head) => own(head, id)?.blob ?? []));
 }

@@ -70,12 +70,9 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
   const look = library.looks + 1;
+  const budgeting = steeringOf(spec).budgeting?.(settings);
   const tasks = testTaskCount(
-    {
-      ...settings,
-      budgeting: steeringOf(spec).budgeting?.(settings),
-      budget: { calls: known(calls) ?? undefined },
-    },
+    { ...settings, budgeting, budget: { calls: known(calls) ?? undefined } },
     sizes,
   );
   const alpha = alphaOfLook(look);

@@ -1,9 +1,13 @@
-// What decides whether a config is still the one that a run began with.
+// The hashes that say whether a config is still the one that a run began with, and whether its scores still hold.
 import { mapValues } from '../../core/collections';
-import type { Roles, RunSpec } from '../../core/run/spec';
+import type { Hash } from '../../core/names';
+import type { AgentSpec, Roles, RunSpec, ScorerSpec } from '../../core/run/spec';
+import { SCORING_VERSION } from '../../core/scorers/built-in';
+import { baseUrlOf } from '../../infra/models/providers';
 import { hashValue } from '../../infra/store/hashing';
 import { configSchema } from '../../methods/registry';
 import type { LoadedConfig } from '../config/load-config';
+import type { MethodPlan } from './plan-method';
 
 /** By the config as written and by content, so that moving the project's folder changes nothing. */
 export function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: string): RunSpec['fingerprint'] {
@@ -30,4 +34,49 @@ export function contentOf(role: unknown): unknown {
   return JSON.parse(
     JSON.stringify(role ?? null, (key, value: unknown) => (key === 'path' ? undefined : value)),
   );
+}
+
+type Part = AgentSpec | ScorerSpec;
+
+/** What decides a score. A price or the name of a key's variable doesn't. */
+function identityOf(part: Part): unknown {
+  if (part.kind === 'judge') return { rubric: part.rubric, model: identityOf(part.model) };
+  if (part.kind === 'model')
+    return { ...part, baseUrl: baseUrlOf(part), price: undefined, apiKeyEnv: undefined };
+  return { ...part, path: undefined, maxUsage: undefined };
+}
+
+/** A hook may change behind its URL, or in a file that it imports, and only its author can say that it hasn't. */
+function isPinned(part: Part): boolean {
+  return (
+    part.kind === 'built-in' || part.kind === 'judge' || part.kind === 'model' || part.version !== undefined
+  );
+}
+
+export function evaluatorOf(
+  { roles: { agent, scorer }, scoring }: MethodPlan,
+  { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
+): { evaluator: Hash; sharesCache: boolean } {
+  const parts = [agent, scorer, ...(scoring?.parts ?? [])].filter((part) => part !== undefined);
+  const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
+    id,
+    mount,
+    tests,
+    frozenFiles,
+  ]);
+  const isScoredHere =
+    scorer?.kind === 'built-in' ||
+    scorer?.kind === 'judge' ||
+    (scorer?.kind === 'command' && scorer.io === 'junit');
+  return {
+    evaluator: hashValue([
+      ...parts.map(identityOf),
+      layout,
+      sandbox?.config,
+      maxTurns,
+      ...(isScoredHere ? [SCORING_VERSION] : []),
+      ...(scoring?.terms ?? []),
+    ]),
+    sharesCache: parts.length > 0 && parts.every(isPinned),
+  };
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { compact } from 'es-toolkit/array';
 import { globMatcher } from '../../core/files/paths';
 import { isRecord } from '../../core/json';
 import type { ArtifactSpec } from '../../core/run/spec';
@@ -26,12 +27,11 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
     ['the config', [loaded.file]],
   ];
   const files = judges.flatMap(([what, given]) =>
-    given.flatMap((name) =>
-      name && existsSync(resolve(loaded.folder, name))
-        ? [{ what, name, path: realpathSync(resolve(loaded.folder, name)) }]
-        : [],
-    ),
+    compact(given)
+      .filter((name) => existsSync(resolve(loaded.folder, name)))
+      .map((name) => ({ what, name, path: realpathSync(resolve(loaded.folder, name)) })),
   );
+  const programs = [scorer, oracle?.scorer, evaluator].flatMap((hook) => filesOf(hook).slice(0, 2));
   for (const [id, { path, frozen, exclude = [], frozenFiles = [] }] of Object.entries(artifacts)) {
     for (const file of path === undefined ? [] : files) {
       const inside = relative(realpathSync(path ?? ''), file.path);
@@ -42,10 +42,7 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
         (frozen && !isData) ||
         (inside !== '' && globMatcher([...exclude, ...(isData ? [] : frozenFiles)])(inside));
       // A command that is pointed at the artifact, as a linter would be, only reads it.
-      const isSubject =
-        inside === '' &&
-        /scorer|evaluator/.test(file.what) &&
-        !isProgram(file.name, [scorer, oracle?.scorer, evaluator]);
+      const isSubject = inside === '' && /scorer|evaluator/.test(file.what) && !programs.includes(file.name);
       if (!isSafe && !isSubject) {
         throw loaded.errorAt(
           `artifacts.${id}.path`,
@@ -54,10 +51,6 @@ export function requireLayerZero(loaded: LoadedConfig, artifacts: Record<string,
       }
     }
   }
-}
-
-function isProgram(name: string, hooks: unknown[]): boolean {
-  return hooks.some((hook) => filesOf(hook).slice(0, 2).includes(name));
 }
 
 /** The artifact that shows a file to the agent and the proposer, if any does. */

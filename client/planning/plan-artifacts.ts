@@ -5,24 +5,20 @@ import { suggestion } from '../../core/config/building-blocks';
 import { PRESETS } from '../../core/config/presets';
 import type { ArtifactConfig } from '../../core/config/schema';
 import { folderIn } from '../../core/files/folder';
-import { globMatcher, safePath } from '../../core/files/paths';
+import { safePath } from '../../core/files/paths';
 import { isSkill } from '../../core/files/skill';
-import { PROJECT_FILES, TEST_FILES } from '../../core/files/test-files';
 import { layerOf } from '../../core/governance/layers';
 import type { ArtifactSpec } from '../../core/run/spec';
 import { readTextFile } from '../../infra/data/text-file';
 import type { Archive } from '../../infra/store/archive';
 import { methodOf } from '../../methods/registry';
 import { atField, type LoadedConfig } from '../config/load-config';
-import { checkSkill, exclusionsFor, readFolder, requireFolder } from './plan-folder';
-import { findWorkspace, WORKSPACE_LOGS } from './plan-workspace';
+import { readFolderSource, type Source } from './plan-folder';
 
 export const MOST_ARTIFACT_BYTES = 2 * 1024 * 1024;
 const MOST_ARTIFACTS = 50;
 /** Without a limit of its own, an artifact may grow to this, or to twice its first size. */
 const DEFAULT_MAX_CHARS = { text: 32_000, folder: 200_000 };
-
-type Source = Pick<ArtifactSpec, 'exclude' | 'frozenFiles' | 'layers'> & { content: string };
 
 export async function planArtifacts(
   loaded: LoadedConfig,
@@ -81,31 +77,6 @@ async function readTextSource(
   return { content: text };
 }
 
-async function readFolderSource(
-  artifact: ArtifactConfig,
-  path: string | undefined,
-  uploads: Archive,
-  warnings: string[],
-): Promise<Source> {
-  const frozenFiles = [
-    ...(artifact.tests ? [...TEST_FILES, ...PROJECT_FILES] : []),
-    ...(artifact.frozenFiles ?? []),
-  ];
-  if (path === undefined) return { content: '{}', exclude: artifact.exclude, frozenFiles };
-  requireFolder(path);
-  const workspace = await findWorkspace(path, artifact.exclude);
-  const exclude = [...exclusionsFor(path, artifact.exclude), ...(workspace ? [WORKSPACE_LOGS] : [])];
-  const content = await readFolder(uploads, path, exclude, (link) =>
-    warnings.push(`${link} is a link, and was left out.`),
-  );
-  warnings.push(...checkSkill(path, content), ...(workspace?.warnings ?? []));
-
-  const paths = Object.keys(folderIn(content));
-  const idle = artifact.frozenFiles?.find((pattern) => !paths.some(globMatcher([pattern])));
-  if (idle !== undefined) warnings.push(`${path}: frozenFiles has "${idle}", which matches no file yet.`);
-  return { content, exclude, frozenFiles, layers: workspace?.layers };
-}
-
 /** By default the workspace mirrors the config's folder, so that a command names files as it would there. */
 function mountOf(
   { config: { agent }, folder, errorAt }: LoadedConfig,
@@ -138,13 +109,9 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
   }
   if (artifact.frozenSections && artifact.strategy === 'file-tree')
     refuse('frozenSections', 'is for a text. A folder has frozenFiles');
-  if (
-    proposer === 'examples' &&
-    !artifact.frozen &&
-    !['single-slot', 'append-rules'].includes(artifact.strategy)
-  ) {
+  const takesExamples = ['single-slot', 'append-rules'].includes(artifact.strategy);
+  if (proposer === 'examples' && !artifact.frozen && !takesExamples)
     refuse('strategy', 'the "examples" proposer needs append-rules or single-slot');
-  }
   if (artifact.approval && layerOf(artifact) !== 'L1')
     refuse('approval', 'is for L1 artifacts: those with a blastRadius above 0.3 that are not frozen');
   for (const other of artifact.dependsOn) {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { uniq } from 'es-toolkit/array';
 import { own } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError, required } from '../../core/errors';
@@ -13,7 +14,7 @@ import { numberedRows, tableOfObjects } from '../../infra/data/json-rows';
 import { readTable, tasksOf } from '../../infra/data/read-tasks';
 import { columnKey, type Table } from '../../infra/data/table';
 import type { Archive } from '../../infra/store/archive';
-import { atField, type LoadedConfig } from '../config/load-config';
+import { atField, atPlace, type LoadedConfig } from '../config/load-config';
 import { benchmarkTables } from '../trials/benchmark-data';
 import { artifactHolding } from './layer-zero';
 import { TaskFiles } from './task-files';
@@ -45,8 +46,7 @@ export const DEFAULT_RATIOS: SplitRatios = { train: 0.5, validation: 0.25, test:
 const TRAINING_FILE_RATIOS: SplitRatios = { train: 2 / 3, validation: 1 / 3, test: 0 };
 
 export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<PlannedData> {
-  const { data } = loaded.config;
-  const { agent = {} } = loaded.config;
+  const { data, agent = {} } = loaded.config;
   const { benchmark } = data;
   const listed =
     benchmark &&
@@ -59,7 +59,6 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
   let identityColumns: string[] = needs.identityColumns;
 
   for (const { table, split } of sources) {
-    const folder = isAbsolute(table.source) ? dirname(table.source) : undefined;
     if (table.rows.length === 0) throw loaded.errorAt('data', `${table.source} has no rows`);
     const columns = chooseColumns(table, { ...data, ...listed?.columns });
     if (needs.checkExpected && columns.expected === undefined) {
@@ -87,13 +86,7 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
       checkExpected: needs.checkExpected,
     });
     if (loaded.config.parallel === 'cluster') attachClusters(loaded, table, read, columns);
-    await attachFiles(
-      needs,
-      [...new Set([folder ?? loaded.folder, loaded.folder])],
-      table,
-      read,
-      fileColumns,
-    );
+    for (const column of fileColumns) await attachFiles(loaded, needs, table, read, column);
     for (const { files, scorerFiles } of read) fingerprint.update((files ?? '') + (scorerFiles ?? ''));
     tasks = tasks.concat(split ? read.map((task) => ({ ...task, split })) : read);
     for (const row of table.rows) fingerprint.update(JSON.stringify([split, row.cells]));
@@ -122,37 +115,31 @@ function attachClusters(
   tasks: StoredTask[],
   columns: Columns,
 ): void {
-  const key =
-    config.data.cluster === undefined
-      ? columns.expected
-      : requireColumn(table, config.data.cluster, 'data.cluster');
+  const { cluster } = config.data;
+  const key = cluster === undefined ? columns.expected : requireColumn(table, cluster, 'data.cluster');
   if (key === undefined) throw errorAt('data.cluster', 'is missing: name the column that groups the tasks');
   for (const [index, { cells }] of table.rows.entries())
     required(tasks[index], 'task').cluster = folded(asText(own(cells, key)));
 }
 
 async function attachFiles(
+  { folder }: LoadedConfig,
   { uploads, artifacts }: DataNeeds,
-  folders: string[],
-  table: Table,
+  { source, rows }: Table,
   tasks: StoredTask[],
-  columns: { field: 'files' | 'scorerFiles'; key: string }[],
+  { field, key }: { field: 'files' | 'scorerFiles'; key: string },
 ): Promise<void> {
-  for (const { field, key } of columns) {
-    const files = new TaskFiles(uploads, folders, (path) => {
-      const holder = field === 'scorerFiles' ? artifactHolding(artifacts, path) : undefined;
-      if (holder !== undefined)
-        throw new InputError(
-          `${path} is only for the scorer, but lies in the artifact ${holder}. Move it, or add it to "exclude".`,
-        );
-    });
-    for (const [index, { place, cells }] of table.rows.entries()) {
-      required(tasks[index], 'task')[field] = await files.store(own(cells, key)).catch((error: unknown) => {
-        throw error instanceof InputError
-          ? new InputError(`${table.source}, ${place}, "${key}": ${error.message}`)
-          : error;
-      });
-    }
+  const folders = uniq([isAbsolute(source) ? dirname(source) : folder, folder]);
+  const files = new TaskFiles(uploads, folders, (path) => {
+    const holder = field === 'scorerFiles' ? artifactHolding(artifacts, path) : undefined;
+    if (holder !== undefined)
+      throw new InputError(
+        `${path} is only for the scorer, but lies in the artifact ${holder}. Move it, or add it to "exclude".`,
+      );
+  });
+  for (const [index, { place, cells }] of rows.entries()) {
+    const task = required(tasks[index], 'task');
+    task[field] = await atPlace(`${source}, ${place}, "${key}"`, () => files.store(own(cells, key)));
   }
 }
 
@@ -225,25 +212,17 @@ function templateColumnsIn(
     const key = columnKey(name);
     // Single braces also show the form of a reply, as in "Answer: {answer}".
     if (isPython && (key === columns.expected || !table.columns.includes(key))) continue;
+    const refuse = (problem: string): never => {
+      throw loaded.errorAt(field, `${isPython ? `{${name}}` : `{{${name}}}`} in ${version} ${problem}`);
+    };
     if (isPython && !visible.includes(key))
-      throw loaded.errorAt(
-        field,
-        `{${name}} in ${version} is a column of ${table.source} that the agent isn't shown. To fill it in, add it to data.meta. If it only shows the form of a reply, call it something else.`,
+      refuse(
+        `is a column of ${table.source} that the agent isn't shown. To fill it in, add it to data.meta. If it only shows the form of a reply, call it something else.`,
       );
-    if (key === columns.expected) {
-      throw loaded.errorAt(
-        field,
-        `{{${name}}} in ${version} names the expected column, which the agent must not see`,
-      );
-    }
-    if (table.columns.includes(key)) filled.set(name, key);
-    else if (key !== 'input') {
-      const choices = table.columns.filter((column) => column !== columns.expected);
-      throw loaded.errorAt(
-        field,
-        `{{${name}}} in ${version} is not a column of ${table.source}.${suggestion(key, choices)}`,
-      );
-    }
+    if (key === columns.expected) refuse('names the expected column, which the agent must not see');
+    const choices = table.columns.filter((column) => column !== columns.expected);
+    if (choices.includes(key)) filled.set(name, key);
+    else if (key !== 'input') refuse(`is not a column of ${table.source}.${suggestion(key, choices)}`);
   }
   return [...filled];
 }

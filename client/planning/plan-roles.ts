@@ -1,4 +1,5 @@
 // Resolves the agent, the scorer, the proposer and the policies, and refuses what can't be honoured.
+import { pick } from 'es-toolkit/object';
 import { mapValuesAsync } from '../../core/collections';
 import type { HookConfig, ModelConfig, PresetConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
@@ -67,25 +68,20 @@ export async function planModel(
     ...options,
     maxTokens: options.maxTokens ?? DEFAULT_MAX_TOKENS[role],
   };
-  if (
-    loaded.config.budget.usd !== undefined &&
-    !(await import('../../infra/models/prices.js')).hasPrice(spec)
-  ) {
-    throw loaded.errorAt('budget.usd', noPrice(role, spec));
-  }
+  const problem = loaded.config.budget.usd === undefined ? undefined : await missingPrice(role, spec);
+  if (problem !== undefined) throw loaded.errorAt('budget.usd', problem);
   return spec;
 }
 
-export function noPrice(role: string, model: ModelSpec): string {
+export async function missingPrice(role: string, model: ModelSpec): Promise<string | undefined> {
+  if ((await import('../../infra/models/prices.js')).hasPrice(model)) return undefined;
   return `the price of the ${role}'s model ${model.id} is not known. Give it "price: {input, output}", in dollars per million tokens.`;
 }
 
 /** Another role may use the agent's model, but not the settings that shape the agent's answers. */
 export function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
   const lender = [config.agent, config.proposer].find(isModel);
-  if (lender === undefined) return undefined;
-  const { model, baseUrl, api, apiKeyEnv, price, timeoutSeconds } = lender;
-  return { model, baseUrl, api, apiKeyEnv, price, timeoutSeconds };
+  return lender && pick(lender, ['model', 'baseUrl', 'api', 'apiKeyEnv', 'price', 'timeoutSeconds']);
 }
 
 async function planScorer(planning: RolePlanning, given: Config['scorer']): Promise<ScorerSpec> {
@@ -95,11 +91,8 @@ async function planScorer(planning: RolePlanning, given: Config['scorer']): Prom
   if ('number' in scorer) return { kind: 'built-in', name: 'number', tolerance: scorer.number.tolerance };
   if (!('judge' in scorer)) return planHook(planning, 'scorer', scorer);
 
-  const {
-    rubric = DEFAULT_RUBRIC,
-    model,
-    ...options
-  }: Partial<ModelConfig> & { rubric?: string } = scorer.judge;
+  const judge: Partial<ModelConfig> & { rubric?: string } = scorer.judge;
+  const { rubric = DEFAULT_RUBRIC, model, ...options } = judge;
   const base = model === undefined ? borrowedModel(loaded) : { model };
   if (base === undefined)
     throw loaded.errorAt('scorer', 'a judge needs a model: {judge: {model: NAME, rubric: TEXT}}');

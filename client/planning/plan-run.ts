@@ -23,8 +23,7 @@ import { CLIENT_PARTS } from '../../methods/registry/client';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
 import { resolveRef } from '../library/refs';
-import { evaluatorOf } from './evaluator-identity';
-import { fingerprintOf } from './fingerprint';
+import { evaluatorOf, fingerprintOf } from './fingerprint';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
@@ -98,23 +97,16 @@ export async function planRun(
       splits: cell?.splits,
     }));
 
-  const { splits } = placeTasks(
-    data.tasks,
-    await readSplitMemory(archive, library.splits),
-    data.ratios,
-    settings.seed,
-  );
+  const remembered = await readSplitMemory(archive, library.splits);
+  const { splits } = placeTasks(data.tasks, remembered, data.ratios, settings.seed);
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
-  await atField(loaded, 'data', () =>
-    requireSplits(sizesOf(lists), neededSplits(settings, steeringOf(config).neededSplits?.(settings))),
-  );
-  settings = method.settle?.(settings, sizesOf(lists)) ?? settings;
+  const sizes = sizesOf(lists);
+  const needed = neededSplits(settings, steeringOf(config).neededSplits?.(settings));
+  await atField(loaded, 'data', () => requireSplits(sizes, needed));
+  settings = method.settle?.(settings, sizes) ?? settings;
 
-  const { evaluator, sharesCache } = evaluatorOf(method, {
-    artifacts,
-    sandbox,
-    maxTurns: config.search.maxTurns,
-  });
+  const conditions = { artifacts, sandbox, maxTurns: config.search.maxTurns };
+  const { evaluator, sharesCache } = evaluatorOf(method, conditions);
   const contents = await mapValuesAsync(start, ({ blob }) => read(blob));
   if (settings.evaluation?.explains) requireParts(loaded, partsOf(contents, artifacts));
   settings = { ...settings, proposals: proposalKindsOf(loaded, roles, artifacts, contents) };
@@ -136,16 +128,14 @@ export async function planRun(
       tasks: await storeTaskPages(staging, { all: data.tasks }),
       identityColumns: data.identityColumns,
       ratios: data.ratios,
-      artifacts,
-      sandbox,
-      maxTurns: config.search.maxTurns,
+      ...conditions,
       allowExamples: config.search.allowExamples === true || roles.proposer?.kind === 'examples',
       evaluator,
     },
     sharesCache: sharesCache && !cell,
     uploads,
     library,
-    sizes: sizesOf(lists),
+    sizes,
     testRows: hashOfTest(evaluator, lists.test),
     unsealed: [...lists.train, ...lists.validation],
     sample: { tasks: lists.train.slice(0, 200), artifactChars: Object.values(contents).join('').length },

@@ -22,14 +22,9 @@ export function planSandbox(
   if (data.scorerFiles !== undefined && scorer?.kind !== 'command' && roles.oracle?.kind !== 'command')
     throw loaded.errorAt('data.scorerFiles', 'needs a scorer that is a command');
 
+  const commands = callees(roles).flatMap(([, callee]) => (callee.kind === 'command' ? callee : []));
   const programs = [
-    ...callees(roles).flatMap(([, callee]) =>
-      callee.kind !== 'command'
-        ? []
-        : callee.preset
-          ? PRESETS[callee.preset].program
-          : callee.command.slice(0, 1),
-    ),
+    ...commands.flatMap(({ preset, command }) => (preset ? PRESETS[preset].program : command.slice(0, 1))),
     ...Object.values(artifacts).flatMap(({ tests = [] }) => tests.slice(0, 1)),
     ...(callees(roles).some(hasShell) ? ['sh'] : []),
   ];
@@ -43,12 +38,8 @@ export function planSandbox(
       programs: [...new Set(programs)].filter((name) => /^\/|^[^/]+$/.test(name)),
     };
   // An evaluation leaves roles out, and these settings may be meant for those.
-  const isPartial = [
-    idleKeys.includes('sandbox'),
-    !roles.proposer && proposer,
-    !roles.oracle && oracle?.scorer,
-  ].some(Boolean);
-  if (isPartial) return undefined;
+  if (idleKeys.includes('sandbox') || (!roles.proposer && proposer) || (!roles.oracle && oracle?.scorer))
+    return undefined;
   if (sandbox) throw loaded.errorAt('sandbox', 'has no effect, since nothing in this config runs a command');
   // A model is told where a folder is.
   const [mounted] =

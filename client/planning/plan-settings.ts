@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import type { Contents } from '../../core/artifacts/artifact';
 import { isProse } from '../../core/artifacts/splitting';
 import { mapValues } from '../../core/collections';
@@ -25,7 +26,7 @@ export function settingsOf(
   { roles, isSmall, settings: own }: MethodPlan,
   { evaluation, fleet }: Pick<RunSettings, 'evaluation'> & { fleet?: { slots: number } },
 ): RunSettings {
-  const { artifacts, mode, budget, stop, confirm, seed, search, retry, parallel } = loaded.config;
+  const { artifacts, mode, budget, stop, confirm, search, retry } = loaded.config;
   const concurrency =
     loaded.config.concurrency ??
     (fleet?.slots ? Math.min(fleet.slots, MAX_CONCURRENCY) : DEFAULT_CONCURRENCY);
@@ -53,41 +54,29 @@ export function settingsOf(
   const gated = editable.filter((id) => isGated(artifacts, [id]));
 
   return {
+    ...pick(loaded.config, ['parallel', 'mode', 'budget', 'seed']),
+    ...pick(search, ['dispatch', 'poolSize', 'probation', 'backlog', 'solvedAt', 'trialTasks']),
     library,
     editable,
     gated,
     oracle: oracleOf(loaded, gated, concurrency),
     runsCommands: callees(roles).some(([, { kind }]) => kind === 'command'),
     followsFleet: fleet !== undefined && loaded.config.concurrency === undefined,
-    parallel,
     sections: search.sections ?? concurrency,
-    dispatch: search.dispatch,
-    mode,
     concurrency,
-    budget,
     target: stop.target ?? 1,
     patience: stop.patience,
     confirm: confirm && evaluation === undefined,
-    seed,
-    poolSize: search.poolSize,
-    probation: search.probation,
     preflight:
       commitsEdits(loaded.config) && !evaluation && search.preflight !== false
         ? preflightFor(roles, callees(roles))
         : undefined,
-    backlog: search.backlog,
     lag: search.lag ?? DEFAULT_LAG,
-    solvedAt: search.solvedAt,
-    trialTasks: search.trialTasks,
     policies: mapValues(roles.policies, (policy) =>
       typeof policy === 'string' ? policy : 'module',
     ) as RunSettings['policies'],
     pauseAfterMs: retry.pauseAfterSeconds * 1000,
-    evaluation: evaluation && {
-      split: evaluation.split,
-      limit: evaluation.limit,
-      explains: evaluation.explains,
-    },
+    evaluation: evaluation && pick(evaluation, ['split', 'limit', 'explains']),
     ...own,
   };
 }
@@ -123,12 +112,9 @@ export function proposalKindsOf(
   );
   const written = proposer?.kind === 'model' ? prompts : [];
   // A pipeline's stages and a contract's parts have other inputs and outputs than the tasks do.
-  const whole =
-    config.parallel === 'pipeline'
-      ? []
-      : written.filter(
-          (id) => artifacts[id]?.dependsOn.length === 0 && dependantsOf(artifacts, [id]).length === 0,
-        );
+  const standsAlone = (id: string): boolean =>
+    artifacts[id]?.dependsOn.length === 0 && dependantsOf(artifacts, [id]).length === 0;
+  const whole = config.parallel === 'pipeline' ? [] : written.filter(standsAlone);
   const statesNoTask = Object.values(contents).every((text) =>
     ['', DEFAULT_PROMPT.trim()].includes(text.trim()),
   );

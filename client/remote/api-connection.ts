@@ -13,6 +13,7 @@ const ANSWER_MS = 15 * 60_000;
 const STREAM_SILENCE_MS = 60_000;
 
 type Query = Record<string, string | undefined>;
+type Options = Partial<Omit<Dispatcher.RequestOptions, 'query'>> & { query?: Query };
 
 /** The HTTP API. A request that meets an outage is sent again, a POST under the same idempotency key. */
 export class ApiConnection {
@@ -25,19 +26,12 @@ export class ApiConnection {
   }
 
   get<T>(path: string[], query: Query = {}): Promise<T> {
-    return this.call(path, query, {});
+    return this.call(path, { query });
   }
 
   post<T>(path: string[], body: unknown = {}): Promise<T> {
-    return this.call(
-      path,
-      {},
-      {
-        method: 'POST',
-        body: JSON.stringify(body),
-        headers: { 'content-type': 'application/json', 'idempotency-key': randomUUID() },
-      },
-    );
+    const headers = { 'content-type': 'application/json', 'idempotency-key': randomUUID() };
+    return this.call(path, { method: 'POST', body: JSON.stringify(body), headers });
   }
 
   /** Server-sent events. After a lost connection it goes on from the last one, for as long as it takes. */
@@ -45,11 +39,8 @@ export class ApiConnection {
     let lastId = '';
     while (!signal?.aborted) {
       try {
-        const { body } = await this.send(
-          path,
-          {},
-          { headers: lastId ? { 'last-event-id': lastId } : {}, signal, bodyTimeout: STREAM_SILENCE_MS },
-        );
+        const headers = lastId ? { 'last-event-id': lastId } : {};
+        const { body } = await this.send(path, { headers, signal, bodyTimeout: STREAM_SILENCE_MS });
         // It repeats the body's errors, even the one of hanging up, when the loop no longer listens.
         const lines = createInterface({ input: body }).on('error', () => undefined);
         try {
@@ -71,20 +62,16 @@ export class ApiConnection {
     }
   }
 
-  private call<T>(path: string[], query: Query, options: Partial<Dispatcher.RequestOptions>): Promise<T> {
+  private call<T>(path: string[], options: Options): Promise<T> {
     return retry(async () => {
-      const { body } = await this.send(path, query, { ...options, bodyTimeout: ANSWER_MS });
+      const { body } = await this.send(path, { ...options, bodyTimeout: ANSWER_MS });
       return (await body
         .json()
         .catch((error: unknown) => Promise.reject(transportFailure(this.url, error)))) as T;
     }, THROUGH_OUTAGES);
   }
 
-  private async send(
-    path: string[],
-    query: Query,
-    options: Partial<Dispatcher.RequestOptions>,
-  ): Promise<Dispatcher.ResponseData> {
+  private async send(path: string[], { query = {}, ...options }: Options): Promise<Dispatcher.ResponseData> {
     const url = new URL(`${this.url.replace(/\/+$/, '')}/v1/${path.map(encodeURIComponent).join('/')}`);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, value);

@@ -1,54 +1,54 @@
+import { pick } from 'es-toolkit/object';
 import { AccessError, InputError } from '../../core/errors';
+import type { LedgerRecord } from '../../core/ledger/records';
 import type { RunEvent } from '../../core/run/events';
 import type { RunResult } from '../../core/run/result';
 import type { Fleet } from '../../infra/fleet/presence';
 import type { LibraryApi, RatchetApi, RunApi } from '../api-types';
-import { configSourceOf } from '../config/load-config';
+import { configSourceOf, type ConfigOptions } from '../config/load-config';
 import type { SettledCard } from '../library/library-handle';
-import { orderOptionsOf } from '../library/orders';
+import type { OrderOptions } from '../library/orders';
 import type { PlanOptions } from '../planning/plan-run';
-import type { ConfigInput, ConfigOptions, OpenOptions } from '../ratchet';
+import type { ConfigInput, OpenOptions } from '../ratchet';
 import { exportRun } from '../runs/export';
 import { archiveOf, type ExportBundle } from '../runs/export-bundle';
 import type { FollowOptions } from '../runs/run-handle';
 import type { ApiConnection } from './api-connection';
-import { uploadOf, type Upload } from './upload';
+import { uploadOf } from './upload';
+
+type Started = { id: string; created: boolean };
 
 /** A cluster through its API alone. */
 export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
-  const upload = async (
+  const send = async <T>(
+    kind: string,
     config: ConfigInput,
     options: ConfigOptions,
+    fields = {},
     plan: PlanOptions = {},
-  ): Promise<Upload> =>
-    uploadOf(await configSourceOf(config, options), home, await api.get<Fleet>(['fleet']), plan);
+  ): Promise<T> => {
+    const source = await configSourceOf(config, options);
+    const upload = await uploadOf(source, home, await api.get<Fleet>(['fleet']), plan);
+    return api.post([kind], { ...upload, ...fields });
+  };
 
   const ratchet: RatchetApi = {
-    async submit(config, options?: OpenOptions) {
-      const { id, created } = await api.post<{ id: string; created: boolean }>(['runs'], {
-        ...(await upload(config, options ?? {})),
-        id: options?.id,
-        from: options?.from,
-      });
+    async submit(config, options: OpenOptions = {}) {
+      const { id, created } = await send<Started>('runs', config, options, pick(options, ['id', 'from']));
       return { run: remoteRun(api, home, id), created };
     },
     open: (config, options) => ratchet.submit(config, options),
-    validate: async (config, options?: ConfigOptions) =>
-      api.post(['validations'], await upload(config, options ?? {})),
+    validate: (config, options = {}) => send('validations', config, options),
     async evaluate(config, options = {}) {
       const { ref, split = 'validation', limit } = options;
-      const { id } = await api.post<{ id: string }>(['evaluations'], {
-        ...(await upload(config, options, { evaluation: { split } })),
-        ref,
-        split,
-        limit,
-      });
+      const plan = { evaluation: { split } };
+      const { id } = await send<Started>('evaluations', config, options, { ref, split, limit }, plan);
       await remoteRun(api, home, id).watch(options);
       return api.get(['evaluations', id]);
     },
     async explain(config, options = {}) {
-      const uploaded = await upload(config, options, { evaluation: { split: 'train' } });
-      const { id } = await api.post<{ id: string }>(['explanations'], { ...uploaded, ref: options.ref });
+      const plan: PlanOptions = { evaluation: { split: 'train' } };
+      const { id } = await send<Started>('explanations', config, options, { ref: options.ref }, plan);
       await remoteRun(api, home, id).watch(options);
       return api.get(['explanations', id]);
     },
@@ -82,10 +82,8 @@ function refuseBench(): Promise<never> {
 function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
   const status = (): Promise<RunResult> => api.get(['runs', id]);
   const watch = async ({ onProgress, signal }: FollowOptions = {}): Promise<RunResult> => {
-    for await (const { result, events } of api.stream<{ result: RunResult; events: RunEvent[] }>(
-      ['runs', id, 'events'],
-      signal,
-    )) {
+    const updates = api.stream<{ result: RunResult; events: RunEvent[] }>(['runs', id, 'events'], signal);
+    for await (const { result, events } of updates) {
       onProgress?.(result, events);
       if (result.status !== 'running') return result;
     }
@@ -118,6 +116,8 @@ function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
 
 function remoteLibrary(api: ApiConnection, name: string): LibraryApi {
   const at = (part: string): string[] => ['libraries', name, part];
+  const order = (verb: string, fields: object, { by, reason }: OrderOptions = {}): Promise<LedgerRecord> =>
+    api.post(at(verb), { ...fields, by, reason });
   return {
     name,
     log: () => api.get(at('log')),
@@ -127,10 +127,9 @@ function remoteLibrary(api: ApiConnection, name: string): LibraryApi {
     diff: (from, to) => api.get(at('diff'), { from, to }),
     verify: () => api.get(at('verify')),
     approvals: () => api.get(at('approvals')),
-    approve: (change, options) => api.post(at('approve'), { change, ...orderOptionsOf(options) }),
-    reject: (change, options) => api.post(at('reject'), { change, ...orderOptionsOf(options) }),
-    promote: (ref, options) =>
-      api.post(at('promote'), { ref, receipt: options?.receipt, ...orderOptionsOf(options) }),
-    rollback: (options) => api.post(at('rollback'), orderOptionsOf(options)),
+    approve: (change, options) => order('approve', { change }, options),
+    reject: (change, options) => order('reject', { change }, options),
+    promote: (ref, options) => order('promote', { ref, receipt: options?.receipt }, options),
+    rollback: (options) => order('rollback', {}, options),
   };
 }

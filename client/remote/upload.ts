@@ -1,4 +1,3 @@
-// A config with every file that it needs, as the API takes it.
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isRecord } from '../../core/json';
@@ -9,14 +8,8 @@ import { MemoryStore } from '../../infra/store/memory-store';
 import { atField, checkConfig, type ConfigSource } from '../config/load-config';
 import { workersHave } from '../planning/plan-module';
 import { nameFrom, planRun, type PlanOptions } from '../planning/plan-run';
+import type { Upload } from '../tenancy/uploads';
 import { withTasks } from '../trials/benchmark-data';
-
-export interface Upload {
-  config: unknown;
-  /** The folder, among the files, that the config's paths are relative to. */
-  folder: string;
-  files: { path: string; base64: string; mode: number }[];
-}
 
 /** Plans the run here first, which finds the files and gives errors their line numbers. */
 export async function uploadOf(
@@ -46,7 +39,7 @@ export async function uploadOf(
     return isUploaded ? `./${relative(source.folder, value)}` : value;
   };
   return {
-    config: JSON.parse(JSON.stringify(source.value, relocated)),
+    config: JSON.parse(JSON.stringify(source.value, relocated)) as Upload['config'],
     folder: relative(root, source.folder),
     files: paths.map((path) => ({
       path: relative(root, path),
@@ -60,17 +53,16 @@ export async function uploadOf(
 async function withRowsFetched(source: ConfigSource, home: string): Promise<ConfigSource> {
   const loaded = checkConfig(source);
   const { huggingface, benchmark } = loaded.config.data;
-  if (!isRecord(source.value)) return source;
+  const { value } = source;
+  if (!isRecord(value)) return source;
+  const withData = (data: object) => ({ ...value, data: { ...(value.data as object), ...data } });
   if (benchmark) {
     const listed = await atField(loaded, 'data.benchmark', () => withTasks(source.folder, benchmark));
-    const data = { ...(source.value.data as object), benchmark: listed };
-    return { ...source, value: { ...source.value, data } };
+    return { ...source, value: withData({ benchmark: listed }) };
   }
   if (huggingface === undefined) return source;
   const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
-  const rows = (await fetchHuggingFace(huggingface, join(home, 'cache', 'huggingface'))).rows.map(
-    ({ cells }) => cells,
-  );
-  const data = { ...(source.value.data as object), huggingface: undefined, rows };
-  return { ...source, value: { name: nameFrom(huggingface.dataset), ...source.value, data } };
+  const { rows } = await fetchHuggingFace(huggingface, join(home, 'cache', 'huggingface'));
+  const fetched = withData({ huggingface: undefined, rows: rows.map(({ cells }) => cells) });
+  return { ...source, value: { name: nameFrom(huggingface.dataset), ...fetched } };
 }

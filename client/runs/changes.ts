@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
 import type { RunSpec } from '../../core/run/spec';
 import { callees } from '../../methods/registry';
-import { noPrice } from '../planning/plan-roles';
+import { missingPrice } from '../planning/plan-roles';
 
 const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });
 
@@ -20,9 +20,8 @@ export async function checkChanges(spec: RunSpec, changes: RunChanges): Promise<
           `budget.${key} can't be added to a run that began without it, since its ${role} is a hook that may not report usage`,
         );
       }
-      if (key === 'usd' && !(await import('../../infra/models/prices.js')).hasPrice(callee)) {
-        throw new InputError(`budget.usd: ${noPrice(role, callee)}`);
-      }
+      const problem = key === 'usd' ? await missingPrice(role, callee) : undefined;
+      if (problem !== undefined) throw new InputError(`budget.usd: ${problem}`);
     }
   }
   return parsed;

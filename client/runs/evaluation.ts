@@ -1,9 +1,14 @@
 import { sum } from 'es-toolkit/math';
-import { NO_COST, plus, type Cost, type Usage } from '../../core/budget/usage';
+import { snapshotOf } from '../../core/artifacts/artifact';
+import { partsOf } from '../../core/artifacts/parts';
+import { NO_COST, plus, type Cost } from '../../core/budget/usage';
+import { mapValuesAsync } from '../../core/collections';
 import { required } from '../../core/errors';
-import type { Json } from '../../core/json';
+import { canonicalJson, type Json } from '../../core/json';
+import type { CardRecord } from '../../core/merge/card';
 import type { RunSpec } from '../../core/run/spec';
-import type { Status, StoredStatus } from '../../core/run/stored-status';
+import type { StoredStatus } from '../../core/run/stored-status';
+import type { Effect } from '../../core/statistics/effect';
 import { readSummary } from '../../infra/runs/journal';
 import { RunRecords } from '../../infra/runs/run-records';
 import { TaskPages } from '../../infra/runs/task-pages';
@@ -21,18 +26,17 @@ export interface EvaluatedTask {
   cached: boolean;
 }
 
-export interface Evaluation {
+interface Measurement extends Pick<StoredStatus, 'status' | 'error' | 'pauseReason' | 'usage'> {
   id: string;
-  status: Status;
-  error?: string;
-  pauseReason?: string;
+}
+
+export interface Evaluation extends Measurement {
   split: string;
   /** The mean over `tasks`; null if there are none. */
   score: number | null;
   /** False if the budget or a failure left tasks unscored. */
   complete: boolean;
   tasks: EvaluatedTask[];
-  usage: Usage;
 }
 
 export async function evaluationOf(
@@ -53,19 +57,46 @@ export async function evaluationOf(
       await readSummary(archive, row.after.rollout),
       'rollout',
     );
+    const cost = plus(NO_COST, ...bills.map((bill) => bill.cost));
     const cached = !bills.some(({ payer }) => payer.startsWith(`${finalTrial ?? ''}/`));
-    tasks.push({
-      id,
-      input,
-      expected,
-      output,
-      score,
-      feedback,
-      cost: plus(NO_COST, ...bills.map((bill) => bill.cost)),
-      cached,
-    });
+    tasks.push({ id, input, expected, output, score, feedback, cost, cached });
   }
   const score = tasks.length === 0 ? null : sum(tasks.map((task) => task.score)) / tasks.length;
   const complete = tasks.length === Math.min(limit, opening?.sizes[split] ?? Infinity);
   return { id: spec.id, status, error, pauseReason, split, score, complete, tasks, usage };
+}
+
+export interface ExplainedPart {
+  artifact: string;
+  /** The paragraph, or the file's path. */
+  text: string;
+  /** How much the mean score falls without it, with a 95% interval. Null if it can't be left out, or never was. */
+  effect: number | null;
+  interval: [number, number] | null;
+  tasks: number;
+}
+
+export interface Explanation extends Measurement {
+  parts: ExplainedPart[];
+}
+
+export async function explanationOf(
+  archive: Archive,
+  spec: RunSpec,
+  stored: StoredStatus,
+): Promise<Explanation> {
+  const { status, error, pauseReason, usage, start, explanation = {} } = stored;
+  const effects = new Map<string, Effect | undefined>();
+  for (const [card, effect] of Object.entries(explanation))
+    effects.set(canonicalJson((await archive.value<CardRecord>(card)).result), effect);
+  const contents = await mapValuesAsync(snapshotOf(start?.head ?? {}), (blob) => archive.text(blob));
+  const parts = (start ? partsOf(contents, spec.artifacts) : []).map(({ artifact, text, removal }) => ({
+    artifact,
+    text,
+    effect: null,
+    interval: null,
+    tasks: 0,
+    ...effects.get(canonicalJson(removal ?? null)),
+  }));
+  return { id: spec.id, status, error, pauseReason, parts, usage };
 }

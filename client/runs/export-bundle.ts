@@ -42,16 +42,8 @@ export async function bundleOf(
         if ('blob' in file) await archive.blob(file.blob);
     }
   }
-  return {
-    run: {
-      id: run.id,
-      method: run.method,
-      artifacts: run.artifacts,
-      settings: { library: run.settings.library },
-    },
-    status,
-    records,
-  };
+  const { id, method, artifacts, settings } = run;
+  return { run: { id, method, artifacts, settings: { library: settings.library } }, status, records };
 }
 
 export async function archiveOf({ records }: ExportBundle): Promise<Archive> {

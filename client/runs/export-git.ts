@@ -31,22 +31,13 @@ export async function exportGitHistory(
   const commit = async (branch: string, head: Head, message: string, at: string): Promise<void> => {
     heads.push(head);
     const header = `commit refs/heads/${branch}\nmark :${heads.length}\ncommitter Ratchet <> ${Math.floor(Date.parse(at) / 1000)} +0000\n`;
-    stream.push(
-      Buffer.from(header),
-      data(message),
-      Buffer.from(heads.length > 1 ? `from :${heads.length - 1}\n` : ''),
-    );
-    stream.push(Buffer.from('deleteall\n'));
+    const parent = heads.length > 1 ? `from :${heads.length - 1}\n` : '';
+    stream.push(Buffer.from(header), data(message), Buffer.from(`${parent}deleteall\n`));
     for (const [id, { blob }] of Object.entries(head)) {
-      for (const [path, { content, mode }] of await filesOf(
-        ledger.archive,
-        required(own(spec.artifacts, id), id),
-        blob,
-      )) {
-        stream.push(
-          Buffer.from(`M ${mode & 0o100 ? '100755' : '100644'} inline ${JSON.stringify(path)}\n`),
-          data(content),
-        );
+      const files = await filesOf(ledger.archive, required(own(spec.artifacts, id), id), blob);
+      for (const [path, { content, mode }] of files) {
+        const change = `M ${mode & 0o100 ? '100755' : '100644'} inline ${JSON.stringify(path)}\n`;
+        stream.push(Buffer.from(change), data(content));
       }
     }
   };
@@ -58,10 +49,7 @@ export async function exportGitHistory(
       await commit('dev', head, describeEntry(record.entry), record.at);
     stable = pick(state.stable, ids);
   }
-  for (const [branch, head] of [
-    ['stable', stable],
-    ['main', checkedOut],
-  ] as const) {
+  for (const [branch, head] of Object.entries({ stable, main: checkedOut })) {
     const mark = heads.findLastIndex((each) => sameContent(each, head)) + 1;
     if (mark > 0) stream.push(Buffer.from(`reset refs/heads/${branch}\nfrom :${mark}\n\n`));
     else await commit(branch, head, `The library's ${branch}`, new Date().toISOString());

@@ -11,9 +11,7 @@ import type { StoredStatus } from '../../core/run/stored-status';
 import { readTextFile } from '../../infra/data/text-file';
 import { Ledger } from '../../infra/ledger/ledger';
 import { movedUnder, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
-import { Archive } from '../../infra/store/archive';
 import { hashBytes } from '../../infra/store/hashing';
-import { MemoryStore } from '../../infra/store/memory-store';
 import { CLIENT_PARTS } from '../../methods/registry/client';
 import type { Environment } from '../environment';
 import { filesOf } from '../library/artifact-files';
@@ -82,19 +80,17 @@ export async function exportRun(
     const changes: Changes[] = [];
     for (const [id, { blob }] of Object.entries(head))
       changes.push(await changesFor(environment, spec, id, blob, { ...options, to: folder }));
+    const part = ref === 'best' ? CLIENT_PARTS[spec.method] : undefined;
     const written =
-      (ref === 'best'
-        ? await CLIENT_PARTS[spec.method]?.outputs?.(environment.archive, spec, status)
-        : undefined) ?? new Map<string, FileEntry>();
+      (await part?.outputs?.(environment.archive, spec, status)) ?? new Map<string, FileEntry>();
     const outputs = `${spec.id}-outputs`;
     changes.push({ written: movedUnder(outputs, written), deleted: [], isFolder: true });
     const backup = await backUp(environment, folder, changes);
     for (const each of changes) await carryOut(folder, each);
     return { id: spec.id, ref, files, backup, outputs: written.size > 0 ? join(folder, outputs) : undefined };
   } catch (error) {
-    throw codeOf(error) === undefined
-      ? error
-      : new InputError(`${folder} can't be written: ${messageOf(error)}`);
+    if (codeOf(error) === undefined) throw error;
+    throw new InputError(`${folder} can't be written: ${messageOf(error)}`);
   }
 }
 
@@ -112,21 +108,18 @@ async function changesFor(
   if (!existsSync(target)) return { written, deleted: [], isFolder };
 
   const known = [artifact.source, ...(await versionsOf(archive, spec.settings.library, id, spec.id))];
-  if (
-    !force &&
-    ![blob, hashBytes(isFolder ? '{}' : ''), ...known].includes(await contentHash(target, artifact))
-  ) {
+  const untouched = [blob, hashBytes(isFolder ? '{}' : ''), ...known];
+  if (!force && !untouched.includes(await contentHash(target, artifact)))
     throw new InputError(
       `${target} has changed since run ${spec.id} began. Nothing was written; --force overwrites it and keeps a backup.`,
     );
-  }
   if (!isFolder) return { written, deleted: [], isFolder };
 
   // Only what the run has had is deleted: a file that someone added stays.
   const had = await Promise.all(known.map(async (hash) => Object.keys(folderIn(await archive.text(hash)))));
   const deleted = [...new Set(had.flat())]
     .map((path) => `${artifact.fileName}/${path}`)
-    .filter((path) => !written.has(path) && isFileAt(join(to, path)));
+    .filter((path) => !written.has(path) && entryAt(join(to, path))?.isFile());
   const inside = [...written.keys(), ...deleted]
     .flatMap((path) => [...foldersAbove(path), path])
     .filter((path) => path.length > artifact.fileName.length);
@@ -142,15 +135,11 @@ function entryAt(path: string): ReturnType<typeof lstatSync> {
   return existsSync(`${dirname(path)}/`) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
 }
 
-function isFileAt(path: string): boolean {
-  return entryAt(path)?.isFile() ?? false;
-}
-
 /** As the library would read it, so that a byte-order mark is no change. */
 function contentHash(path: string, { strategy, exclude = [] }: ArtifactSpec): Promise<Hash> {
   const content =
     strategy === 'file-tree'
-      ? readFolder(new Archive(new MemoryStore(), 'scratch'), path, exclude)
+      ? readFolder(path, exclude)
       : readTextFile(path, MOST_ARTIFACT_BYTES).then(({ text }) => text);
   return content.then(hashBytes, () => 'unreadable');
 }

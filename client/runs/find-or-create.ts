@@ -3,18 +3,17 @@ import { own } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import { isOfFamily, type RunSpec } from '../../core/run/spec';
-import { isFinished } from '../../core/run/stored-status';
 import { readFleet } from '../../infra/fleet/presence';
 import { openKeyring } from '../../infra/keys/keyring';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import { awaitNoCollection } from '../../infra/store/collections';
 import { hashValue } from '../../infra/store/hashing';
-import { isCellName } from '../bench/cell-names';
 import { createHome, type Environment } from '../environment';
 import { versionsOf } from '../library/refs';
 import type { Plan } from '../planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from '../planning/preflight';
+import { hasFinished, listedRuns } from './listing';
 import { isEmbedded } from './session';
 
 export function checkName(what: string, name: string): string {
@@ -84,11 +83,9 @@ async function runWithId(environment: Environment, plan: Plan, id: string): Prom
 }
 
 async function unfinishedTwin(environment: Environment, plan: Plan): Promise<RunSpec | undefined> {
-  for (const spec of (await RunRecords.allSpecs(environment.archive, environment.say)).reverse()) {
-    if (spec.settings.evaluation || isCellName(spec.id) || spec.name !== plan.spec.name) continue;
-    const status = await new RunRecords(environment.archive, spec.id).status();
-    if (!(status && isFinished(status.status)) && (await differences(environment, spec, plan)).length === 0)
-      return spec;
+  for (const spec of (await listedRuns(environment.archive, environment.say)).reverse()) {
+    if (spec.name !== plan.spec.name || (await hasFinished(environment.archive, spec.id))) continue;
+    if ((await differences(environment, spec, plan)).length === 0) return spec;
   }
   return undefined;
 }

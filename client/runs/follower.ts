@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperationError, OutageError } from '../../core/errors';
+import type { RunRef } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { Command } from '../../core/run/messages';
 import type { RunResult } from '../../core/run/result';
@@ -32,13 +33,15 @@ interface Position {
 
 /** @internal Reads a run's progress records as they are written. */
 export class Follower {
-  private readonly records: RunRecords;
+  readonly records: RunRecords;
+  private readonly run: RunRef;
 
   constructor(
     private readonly archive: Archive,
     private readonly spec: RunSpec,
   ) {
     this.records = new RunRecords(archive, spec.id);
+    this.run = { tenant: archive.tenant, id: spec.id };
   }
 
   async status(): Promise<StoredStatus> {
@@ -69,6 +72,11 @@ export class Follower {
     }
   }
 
+  async revive({ client }: Session): Promise<void> {
+    const { ensureWorkflow } = await import('../../infra/temporal/run-workflow.js');
+    await ensureWorkflow(client, this.run, this.spec, this.records);
+  }
+
   /** Follows the run until it has taken the command in and `until` holds, or it has finished. */
   async send(
     session: Session,
@@ -77,17 +85,13 @@ export class Follower {
     until: Condition,
   ): Promise<StoredStatus> {
     const link = await import('./workflow-link.js');
-    const run = { tenant: this.archive.tenant, id: this.spec.id };
+    const { run } = this;
     const from = await this.latest();
-    await link.ensureWorkflow(session.client, run, this.spec, this.records);
+    await this.revive(session);
 
-    const request: {
-      sentAt: number;
-      checkedAt: number;
-      record?: number;
-      failure?: Error;
-      isHeard?: boolean;
-    } = { sentAt: Date.now(), checkedAt: Date.now() };
+    const sentAt = Date.now();
+    let checkedAt = sentAt;
+    const request: { record?: number; failure?: Error; isHeard?: boolean } = {};
     const asking = new AbortController();
     link.sendCommand(session.client, run, command, asking.signal).then(
       (record) => (request.record = record),
@@ -96,9 +100,9 @@ export class Follower {
     const check = async (): Promise<void> => {
       session.workers?.assertHealthy();
       if (request.failure) throw request.failure;
-      if (Date.now() - request.checkedAt < WORKFLOW_CHECK_MS) return;
-      request.checkedAt = Date.now();
-      if (!request.isHeard && !session.workers && request.checkedAt - request.sentAt > UNHEARD_MS)
+      if (Date.now() - checkedAt < WORKFLOW_CHECK_MS) return;
+      checkedAt = Date.now();
+      if (!request.isHeard && !session.workers && checkedAt - sentAt > UNHEARD_MS)
         throw new OperationError('no control worker has answered. Start one, and try again.');
       if ((await link.isRunning(session.client, run)) || isFinished((await this.status()).status)) return;
       throw new OperationError(

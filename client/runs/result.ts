@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import { render } from '../../core/artifacts/rendering';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
 import type { CardRecord } from '../../core/merge/card';
@@ -19,39 +20,26 @@ const FEW_PROPOSALS = 10;
 /** The status of a run whose workflow has yet to write one. */
 export function statusBeforeStart(spec: RunSpec, tenant: string): StoredStatus {
   const [{ id, method, settings, rolloutQueue }, steering] = [spec, steeringOf(spec)];
-  return statusOf(
-    initialState({ run: { tenant, id }, method, settings, rolloutQueue }, steering),
-    steering,
-    false,
-  );
+  const state = initialState({ run: { tenant, id }, method, settings, rolloutQueue }, steering);
+  return statusOf(state, steering, false);
 }
 
 export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredStatus): Promise<RunResult> {
-  const { status, phase, pauseReason, stopReason, error, verdict, test, promoted, score, start, usage } =
-    stored;
+  const { start, usage } = stored;
   const head = start
     ? stored.head
     : mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source }));
   return {
-    id: spec.id,
-    name: spec.name,
-    method: spec.method,
+    ...pick(spec, ['id', 'name', 'method']),
     library: spec.settings.library,
     createdAt: spec.createdAt,
-    status,
-    phase,
-    pauseReason,
-    stopReason,
-    error,
-    verdict,
+    ...pick(stored, ['status', 'phase', 'pauseReason', 'stopReason', 'error', 'verdict']),
     artifacts: await mapValuesAsync(head, async ({ version, blob }, id) => ({
       version,
       rendered: render(await archive.text(blob), own(spec.artifacts, id)?.strategy),
       changed: start !== undefined && own(start.head, id)?.blob !== blob,
     })),
-    test,
-    promoted,
-    score,
+    ...pick(stored, ['test', 'promoted', 'score']),
     startedFrom: start?.from,
     tasks: start?.sizes,
     ...(await summaryOf(spec).result?.(archive, spec, stored)),

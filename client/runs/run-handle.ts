@@ -1,35 +1,33 @@
 import { InputError } from '../../core/errors';
-import type { RunRef } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { Command, RunChanges } from '../../core/run/messages';
 import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
 import { isFinished, type StoredStatus } from '../../core/run/stored-status';
-import { RunRecords } from '../../infra/runs/run-records';
 import { isHosted } from '../../infra/temporal/embedded-server';
 import { CLIENT_PARTS, type TreeNode } from '../../methods/registry/client';
 import type { Environment } from '../environment';
 import { checkKeys } from '../planning/preflight';
 import { checkChanges } from './changes';
-import { evaluationOf, type Evaluation } from './evaluation';
-import { explanationOf, type Explanation } from './explanation';
+import { evaluationOf, explanationOf, type Evaluation, type Explanation } from './evaluation';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
 import { bundleOf, type ExportBundle } from './export-bundle';
 import { Follower, type FollowOptions } from './follower';
 import { resultOf } from './result';
-import { isEmbedded, openSession, type Session, type SessionRole } from './session';
+import { inSession, isEmbedded } from './session';
 
 export type { FollowOptions };
 
 /** How long an interrupted process waits for its calls in flight. */
 const INTERRUPT_GRACE_MS = 30_000;
 
+const isPaused = ({ status }: StoredStatus): boolean => status === 'paused';
+
 /** One run. Reading needs only the store; anything else connects to Temporal, and starts it if embedded. */
 export class RunHandle {
   readonly id: string;
-  private readonly ref: RunRef;
-  private readonly records: RunRecords;
-  private readonly follower: Follower;
+  /** @internal */
+  readonly follower: Follower;
 
   /** @internal Handles come from `Ratchet`. */
   constructor(
@@ -37,8 +35,6 @@ export class RunHandle {
     private readonly spec: RunSpec,
   ) {
     this.id = spec.id;
-    this.ref = { tenant: environment.archive.tenant, id: spec.id };
-    this.records = new RunRecords(environment.archive, spec.id);
     this.follower = new Follower(environment.archive, spec);
   }
 
@@ -59,7 +55,7 @@ export class RunHandle {
   }
 
   async *events(): AsyncGenerator<RunEvent> {
-    for await (const record of this.records.progress.after(0)) yield* record.events;
+    for await (const record of this.follower.records.progress.after(0)) yield* record.events;
   }
 
   /** Starts or resumes the run, and follows it until it finishes or pauses. When embedded, this process does the work. */
@@ -85,19 +81,13 @@ export class RunHandle {
   }
 
   /** @internal Makes sure that a cluster has the run's workflow. One that is paused stays so. */
-  async start(): Promise<void> {
-    const { ensureWorkflow } = await import('./workflow-link.js');
-    await this.inSession('client', ({ client }) => ensureWorkflow(client, this.ref, this.spec, this.records));
+  start(): Promise<void> {
+    return inSession(this.environment, this.spec, 'client', (session) => this.follower.revive(session));
   }
 
   /** @internal Resumes a run on a cluster, and doesn't follow it. */
   async release(changes: RunChanges): Promise<RunResult> {
     return this.command({ type: 'resume', ...(await this.admit(changes)) }, () => true);
-  }
-
-  /** @internal The records after `number`, or from the latest, until the run ends. */
-  progress(after: number | undefined, signal: AbortSignal): ReturnType<Follower['stream']> {
-    return this.follower.stream(after, signal);
   }
 
   /** @internal */
@@ -120,10 +110,7 @@ export class RunHandle {
 
   /** Resolves once the calls in flight have ended. */
   pause(): Promise<RunResult> {
-    return this.command(
-      { type: 'pause', reason: 'paused by request' },
-      (status) => status.status === 'paused',
-    );
+    return this.command({ type: 'pause', reason: 'paused by request' }, isPaused);
   }
 
   /** Ends the run without its sealed test. What it has committed stays in `dev`. */
@@ -179,15 +166,15 @@ export class RunHandle {
     this.refuseFinished(await this.storedStatus());
     // A process that is working on the run has the workers; otherwise ours wind it down without paying.
     const role = this.isBeingWorkedOn() ? 'client' : 'caretaker';
-    return this.inSession(role, async (session) =>
+    return inSession(this.environment, this.spec, role, async (session) =>
       this.present(await this.follower.send(session, command, {}, hasTakenEffect)),
     );
   }
 
   private async drive(command: Command, options: FollowOptions): Promise<RunResult> {
     if (isEmbedded()) await checkKeys(this.spec);
-    return this.inSession('host', async (session) => {
-      let last = await this.follower.send(session, command, options, (status) => status.status === 'paused');
+    return inSession(this.environment, this.spec, 'host', async (session) => {
+      let last = await this.follower.send(session, command, options, isPaused);
       if (last.status === 'running' && session.workers) {
         session.workers.drain();
         const patience = { signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
@@ -195,19 +182,10 @@ export class RunHandle {
           session,
           { type: 'pause', reason: 'interrupted' },
           patience,
-          (status) => status.status === 'paused',
+          isPaused,
         );
       }
       return this.present(last);
     });
-  }
-
-  private async inSession<T>(role: SessionRole, work: (session: Session) => Promise<T>): Promise<T> {
-    const session = await openSession(this.environment, this.spec, role);
-    try {
-      return await work(session);
-    } finally {
-      await session.close();
-    }
   }
 }

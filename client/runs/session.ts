@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { MAX_CONCURRENCY } from '../../core/config/limits';
 import { InputError } from '../../core/errors';
@@ -8,12 +9,11 @@ import { EmbeddedServer, isHosted } from '../../infra/temporal/embedded-server';
 import type { RunningWorkers } from '../../workers/start-workers';
 import { createHome, type Environment } from '../environment';
 
-/** A connection to Temporal and, when embedded, a share in the server and this process's workers. */
+/** A connection to Temporal and, when embedded, this process's workers. */
 export interface Session {
   client: Client;
   /** Absent on a cluster. */
   workers?: RunningWorkers;
-  close(): Promise<void>;
 }
 
 export function isEmbedded(): boolean {
@@ -24,14 +24,15 @@ export function isEmbedded(): boolean {
  * When embedded, a `host` does the run's work. A `caretaker` helps a run that has no host to pause or end, and
  * makes no call. A `client` takes no paid steps at all.
  */
-export type SessionRole = 'host' | 'caretaker' | 'client';
+type SessionRole = 'host' | 'caretaker' | 'client';
 
 /** With no run, it only reaches libraries. */
-export async function openSession(
+export async function inSession<T>(
   environment: Environment,
-  spec?: RunSpec,
-  role: SessionRole = 'client',
-): Promise<Session> {
+  spec: RunSpec | undefined,
+  role: SessionRole,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const hasHostHere =
     environment.ownsHome === true && spec !== undefined && isHosted(environment.home, spec.id);
   if (!isEmbedded() && spec && spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE && !hasHostHere) {
@@ -43,28 +44,28 @@ export async function openSession(
     throw new InputError(
       `run ${spec.id} belongs to a cluster. Set RATCHET_URL or TEMPORAL_ADDRESS to reach it.`,
     );
-  if (environment.client) return { client: environment.client, close: () => Promise.resolve() };
+  if (environment.client) return work({ client: environment.client });
   if (!isEmbedded()) {
     const { clusterTarget, connectClient } = await import('../../infra/temporal/connection.js');
     const client = await connectClient(clusterTarget());
-    return { client, close: () => client.connection.close() };
+    return work({ client }).finally(() => client.connection.close());
   }
 
   createHome(environment);
   const pays = role === 'host';
-  // The SDK loads while the server starts.
+  const joining = EmbeddedServer.join(environment.home, pays ? spec?.id : undefined, environment.say);
+  // The SDK loads while the server starts. Loading blocks the event loop, so it waits for the spawn.
+  const spawned = sleep(50);
   const [server, { connectClient }, { startWorkers }] = await Promise.all([
-    EmbeddedServer.join(environment.home, pays ? spec?.id : undefined, environment.say),
-    afterSpawn(() => import('../../infra/temporal/connection.js')),
-    afterSpawn(() => import('../../workers/start-workers.js')),
+    joining,
+    spawned.then(() => import('../../infra/temporal/connection.js')),
+    spawned.then(() => import('../../workers/start-workers.js')),
   ]);
   try {
     const target = { address: server.address, namespace: 'default' };
     const client = await connectClient(target);
     const rollouts =
-      role === 'client' || spec === undefined
-        ? undefined
-        : { queue: spec.rolloutQueue, slots: MAX_CONCURRENCY };
+      spec && role !== 'client' ? { queue: spec.rolloutQueue, slots: MAX_CONCURRENCY } : undefined;
     const workers = await startWorkers({
       target,
       client,
@@ -75,28 +76,16 @@ export async function openSession(
       pays,
       graceMs: 0,
     });
-    return {
-      client,
-      workers,
-      async close() {
-        await workers.stop();
-        await client.connection.close();
-        await server.leave();
-      },
-    };
-  } catch (error) {
+    return await work({ client, workers }).finally(async () => {
+      await workers.stop();
+      await client.connection.close();
+    });
+  } finally {
     await server.leave();
-    throw error;
   }
 }
 
 export function joinEmbeddedServer(environment: Environment): Promise<EmbeddedServer> {
   createHome(environment);
   return EmbeddedServer.join(environment.home, undefined, environment.say);
-}
-
-/** Loading blocks the event loop, so it waits the moment that spawning the server takes. */
-async function afterSpawn<T>(load: () => Promise<T>): Promise<T> {
-  await new Promise((resolve) => setTimeout(resolve, 50));
-  return load();
 }

@@ -2,8 +2,6 @@ import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@
 import { runWorkflowId, type RunRef } from '../../core/names';
 import { COMMAND_UPDATE, type Command } from '../../core/run/messages';
 
-export { ensureWorkflow } from '../../infra/temporal/run-workflow';
-
 /** The number of the first progress record that shows the command. Undefined if the run's workflow has closed. */
 export async function sendCommand(
   client: Client,

@@ -30,10 +30,8 @@ export async function reserveBudget(
   spec: RunSpec,
   budget: Budget,
 ): Promise<void> {
-  if (
-    limits.usd !== undefined &&
-    callees(spec).some(([, callee]) => 'price' in callee && callee.price !== undefined)
-  )
+  const setsPrices = callees(spec).some(([, callee]) => 'price' in callee && callee.price !== undefined);
+  if (limits.usd !== undefined && setsPrices)
     throw new TenantBudgetError(
       `tenant ${archive.tenant} has a budget in dollars, so its runs may not set their own prices`,
     );
@@ -52,14 +50,13 @@ export async function reserveBudget(
     for (const [id, planned] of budgets) {
       const status = await new RunRecords(archive, id).status();
       const promise = own(last?.value.runs ?? {}, id);
-      if (status && isFinished(status.status)) runs.delete(id);
-      else if (promise) runs.set(id, promise);
-      taken.set(
-        id,
-        status && isFinished(status.status)
-          ? status.usage
-          : larger(promise?.budget ?? planned, status?.budget, status?.usage),
-      );
+      if (status && isFinished(status.status)) {
+        runs.delete(id);
+        taken.set(id, status.usage);
+      } else {
+        if (promise) runs.set(id, promise);
+        taken.set(id, larger(promise?.budget ?? planned, status?.budget, status?.usage));
+      }
     }
 
     // A budget that is lowered may still be spent for a moment, so a promise only grows.

@@ -6,7 +6,6 @@ import { assertCreateOnly } from '../../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../../infra/temporal/connection';
 import type { Environment } from '../environment';
 import { Ratchet } from '../ratchet';
-import { Views } from '../views/views';
 import { reserveBudget, type TenantBudget } from './tenant-budget';
 
 // The server names records in a tenant's archive, and reaches the store only through the client.
@@ -16,8 +15,6 @@ export { metrics, registry } from '../../infra/metrics/metrics';
 
 export interface Tenants {
   ratchetFor(tenant: string, budget: TenantBudget | undefined): Ratchet;
-  archiveFor(tenant: string): Archive;
-  viewsFor(tenant: string): Views;
   environmentFor(tenant: string): Environment;
   fleet(): Promise<Fleet>;
   isReady(): Promise<boolean>;
@@ -32,21 +29,16 @@ export async function openTenants(environment: Environment): Promise<Tenants> {
 /** With no client in the environment, each order connects by itself. */
 export function tenantsOf(environment: Environment): Tenants {
   const { client } = environment;
-  const archiveFor = (tenant: string): Archive => new Archive(environment.store, tenant);
-  const environmentFor = (tenant: string): Environment => ({ ...environment, archive: archiveFor(tenant) });
+  const environmentFor = (tenant: string): Environment => ({
+    ...environment,
+    archive: new Archive(environment.store, tenant),
+  });
   return {
-    archiveFor,
     environmentFor,
-    viewsFor: (tenant) => new Views(environmentFor(tenant)),
     ratchetFor(tenant, limits) {
-      const archive = archiveFor(tenant);
-      return new Ratchet({
-        environment: {
-          ...environment,
-          archive,
-          admit: limits && ((run, budget) => reserveBudget(archive, limits, run, budget)),
-        },
-      });
+      const own = environmentFor(tenant);
+      own.admit = limits && ((run, budget) => reserveBudget(own.archive, limits, run, budget));
+      return new Ratchet({ environment: own });
     },
     fleet: () => readFleet(environment.store),
     isReady: async () =>

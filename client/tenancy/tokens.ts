@@ -56,10 +56,8 @@ export function readAccess(): Access | undefined {
   }
   if (!file && !text) return undefined;
   const access: Access = { tokens: new Map(), budgets: new Map() };
-  for (const [index, line] of (text ?? '')
-    .split('\n')
-    .map((each) => each.trim())
-    .entries()) {
+  const lines = (text ?? '').split('\n').map((each) => each.trim());
+  for (const [index, line] of lines.entries()) {
     if (line === '' || line.startsWith('#')) continue;
     const value = parseJson(line);
     const where = `${file ?? 'RATCHET_TOKENS'}, line ${index + 1}: `;

@@ -1,18 +1,39 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { z } from 'zod';
 import { codeOf, InputError } from '../../core/errors';
 import { isWithin } from '../../core/files/paths';
 import { isRecord } from '../../core/json';
 import { watchingReads } from '../../infra/host/file-access';
-import type { Upload } from '../remote/upload';
+
+/** A config with every file that it needs, as the API takes it. */
+export const uploadSchema = z.strictObject({
+  config: z.record(z.string(), z.unknown()).describe('What ratchet.yaml would hold'),
+  folder: z
+    .string()
+    .default('')
+    .describe("The folder among the files that the config's paths are relative to"),
+  files: z
+    .array(
+      z.strictObject({
+        path: z.string().min(1),
+        base64: z.string(),
+        mode: z.int().min(0).max(0o777).default(0o644),
+      }),
+    )
+    .max(100_000)
+    .default([]),
+});
+
+export type Upload = z.output<typeof uploadSchema>;
 
 /** Unpacks an upload for as long as `work` takes, and keeps its config from reading any other file of this machine. */
 export async function withUpload<T>(
   { config, files, folder }: Upload,
   work: (cwd: string) => Promise<T>,
 ): Promise<T> {
-  if (isRecord(config) && isRecord(config.data) && 'huggingface' in config.data)
+  if (isRecord(config.data) && 'huggingface' in config.data)
     throw new InputError('data.huggingface: the server fetches nothing; send the rows');
   const scratch = await realpath(await mkdtemp(join(tmpdir(), 'ratchet-upload-')));
   // A config with no name may be named after its folder.

@@ -1,6 +1,7 @@
 // An Evolvable or a BenchmarkAdapter as a command, since whatever loads evolved files must run in a sandbox.
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
+import { noop } from 'es-toolkit/function';
 import type { ModuleHook } from '../../core/config/hooks';
 import { isWithin, under } from '../../core/files/paths';
 import type { CommandSpec } from '../../core/run/spec';
@@ -51,25 +52,14 @@ export async function planBridgedHook(
   const support = await loadFiles(uploads, planned.files);
   const placeOf = (own: string): string => under(BRIDGE_FOLDER, relative(join(__dirname, '..', '..'), own));
   // The bridge is ours, so it is no part of an upload.
-  for (const own of await watchingReads(
-    () => undefined,
-    () => withImports(BRIDGE),
-  ))
-    support.set(placeOf(own), fileOf(await readFile(own)));
+  const ours = await watchingReads(noop, () => withImports(BRIDGE));
+  for (const own of ours) support.set(placeOf(own), fileOf(await readFile(own)));
   support.set(under(BRIDGE_FOLDER, 'package.json'), fileOf('{"type": "commonjs"}'));
   const paired = benchmark !== undefined && agent !== undefined && 'evolvable' in agent;
   const settings: BridgeSettings = { role, exportName, mount: workspace?.mount ?? '', paired };
-  return {
-    ...planned,
-    command: [
-      'node',
-      under(SUPPORT_FOLDER, placeOf(BRIDGE)),
-      ...planned.command.slice(2),
-      JSON.stringify(settings),
-    ],
-    files: await storeFiles(uploads, support),
-    label: module,
-  };
+  const bridge = under(SUPPORT_FOLDER, placeOf(BRIDGE));
+  const command = ['node', bridge, ...planned.command.slice(2), JSON.stringify(settings)];
+  return { ...planned, command, files: await storeFiles(uploads, support), label: module };
 }
 
 /** It says whether a .js file is an ES module. */

@@ -12,7 +12,8 @@ import { named, optionsOf, WORKSPACE } from './references';
 import { rowsOf } from './task-rows';
 import type { ModuleOptions, ModuleReference, Observation, Task, Trajectory } from './types';
 
-export interface EngineTrialOptions
+/** Objects take only `concurrency` (default: 4), `timeoutSeconds` and `signal`. */
+export interface TrialOptions
   extends ConnectOptions, FollowOptions, Pick<RatchetConfig, 'budget' | 'sandbox' | 'concurrency'> {
   /** The folder that each task's agent loads a copy of. Default: an empty one. */
   workspace?: string;
@@ -30,7 +31,7 @@ const LIBRARY = 'benchmark-trials';
 export async function runOnEngine(
   modules: { agent: ModuleReference; benchmark: ModuleReference },
   tasks: readonly Task[],
-  options: EngineTrialOptions,
+  options: TrialOptions,
 ): Promise<Observation[]> {
   const { cwd, workspace, budget, sandbox, concurrency, timeoutSeconds, id, onProgress, signal } = options;
   const settled = (reference: ModuleReference): ModuleOptions => {
@@ -51,9 +52,8 @@ export async function runOnEngine(
     sandbox,
     concurrency,
   };
-  const evaluation = await (
-    await connect(options)
-  ).evaluate(config, { cwd, ref: 'file', onProgress, signal });
+  const ratchet = await connect(options);
+  const evaluation = await ratchet.evaluate(config, { cwd, ref: 'file', onProgress, signal });
   const scored = new Map(evaluation.tasks.map((each) => [each.id, each]));
   const rows = rowsOf(tasks, {}, true);
   return tasks.map((task, index) => {

@@ -5,14 +5,14 @@ import type { RatchetConfig } from '../../methods/registry';
 import { connect } from '../api';
 import {
   AGENT_BLAST_RADIUS,
-  configOf,
+  folderConfigOf,
   withFiles,
   type EvolveOptions,
   type FolderConfig,
   type FolderResult,
 } from '../evolve';
+import { requireWorkspace } from '../planning/plan-folder';
 import { nameFrom } from '../planning/plan-run';
-import { requireWorkspace } from '../planning/plan-workspace';
 import { requireMethods } from './load';
 import { isReference, named, WORKSPACE } from './references';
 import type { Evolvable, ModuleReference } from './types';
@@ -52,10 +52,8 @@ export async function evolveWorkspace(
   }
 
   const { run } = await (await connect(options)).open(await configFor(config, cwd), options);
-  const result = withFiles(
-    await run.resume({ onProgress: options.onProgress, signal: options.signal }),
-    WORKSPACE,
-  );
+  const { onProgress, signal } = options;
+  const result = withFiles(await run.resume({ onProgress, signal }), WORKSPACE);
   if (exportTo === undefined || result.status !== 'completed') return result;
 
   const { files } = await run.export({ to: resolve(cwd, exportTo) });
@@ -77,28 +75,18 @@ function checkParts({ path, agent, benchmark, data, splits, limit }: WorkspaceCo
 }
 
 async function configFor(config: WorkspaceConfig, cwd: string): Promise<RatchetConfig> {
-  const { path, exclude, frozenFiles, approval, blastRadius, ...others } = config;
-  const { agent, benchmark, data, splits, limit, ...rest } = others;
-  const { name, layers } = await requireWorkspace(resolve(cwd, path), [exclude ?? []].flat());
+  const { agent, benchmark, data, splits, limit, blastRadius, ...rest } = config;
+  const { name, layers } = await requireWorkspace(resolve(cwd, rest.path), [rest.exclude ?? []].flat());
   const evolvesCode = layers.includes('tools') || layers.includes('harness');
-  return configOf(
-    {
-      ...rest,
-      name: rest.name ?? nameFrom(name),
-      agent: isReference(agent) ? named('evolvable', agent) : agent,
-      data: data ?? { benchmark: { ...named('adapter', required(benchmark, 'benchmark')), splits, limit } },
-    },
-    {
-      [WORKSPACE]: {
-        strategy: 'file-tree',
-        // An Evolvable is told where it is. Any other agent finds it where a config would put it.
-        mount: isReference(agent) ? WORKSPACE : undefined,
-        path,
-        exclude,
-        frozenFiles,
-        approval,
-        blastRadius: blastRadius ?? (evolvesCode ? AGENT_BLAST_RADIUS : undefined),
-      },
-    },
-  );
+  const folder = {
+    ...rest,
+    name: rest.name ?? nameFrom(name),
+    agent: isReference(agent) ? named('evolvable', agent) : agent,
+    data: data ?? { benchmark: { ...named('adapter', required(benchmark, 'benchmark')), splits, limit } },
+  };
+  return folderConfigOf(WORKSPACE, folder, {
+    // An Evolvable is told where it is. Any other agent finds it where a config would put it.
+    mount: isReference(agent) ? WORKSPACE : undefined,
+    blastRadius: blastRadius ?? (evolvesCode ? AGENT_BLAST_RADIUS : undefined),
+  });
 }

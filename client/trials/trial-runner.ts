@@ -3,15 +3,12 @@ import { range } from '../../core/collections';
 import { InputError, messageOf, required } from '../../core/errors';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../infra/hooks/outcome';
 import { benchmarkAt } from './benchmark-data';
-import { runOnEngine, type EngineTrialOptions } from './engine-trials';
+import { runOnEngine, type TrialOptions } from './engine-trials';
 import { requireMethods } from './load';
 import { failed, judge, solve, type Limits } from './observe';
 import { isReference, optionsOf } from './references';
 import { divide, requireTasks, tasksOf } from './task-rows';
 import type { BenchmarkAdapter, Evolvable, ModuleReference, Observation, Task } from './types';
-
-/** Objects take only `concurrency` (default: 4), `timeoutSeconds` and `signal`. */
-export type TrialOptions = EngineTrialOptions;
 
 const LOCAL_OPTIONS = ['concurrency', 'timeoutSeconds', 'signal'];
 const DEFAULT_CONCURRENCY = 4;

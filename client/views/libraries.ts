@@ -1,38 +1,24 @@
 import { own } from '../../core/collections';
 import { NotFoundError } from '../../core/errors';
-import { layerOf, type Layer } from '../../core/governance/layers';
+import { layerOf } from '../../core/governance/layers';
 import type { GateView } from '../../core/merge/gate';
 import { isFinished } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
-import { isCellName } from '../bench/cell-names';
 import type { Environment } from '../environment';
 import { LibraryHandle, type PendingChange } from '../library/library-handle';
 import { checkName } from '../runs/find-or-create';
-import { listedRuns } from '../runs/listed-runs';
+import { isCellName, listedRuns } from '../runs/listing';
 import { readEach } from './sources';
 
-export interface LibraryRow {
-  name: string;
-  records: number;
-  artifacts: {
-    id: string;
-    layer: Layer;
-    strategy: string;
-    dependsOn: string[];
-    dev?: number;
-    stable?: number;
-    isAhead: boolean;
-  }[];
-}
+export type LibraryRow = Awaited<ReturnType<typeof rowOf>>;
 
 export interface LibraryOverview extends LibraryRow {
-  looks: number;
   gate: GateView;
   pending: PendingChange[];
 }
 
-async function rowOf(ledger: Ledger): Promise<LibraryRow & { looks: number }> {
+async function rowOf(ledger: Ledger) {
   const { declarations, dev, stable, records, looks } = await ledger.state();
   const artifacts = Object.entries(declarations).map(([id, declaration]) => ({
     id,

@@ -49,6 +49,8 @@ export interface Pairs extends Page<Pair> {
   counts: Record<Change, number>;
 }
 
+type TaskReader = (row: ResultRow, most: number) => Promise<ShownTask>;
+
 const PAIRS_IN_PAGE = 20;
 const MOST_TRIALS = 500;
 const MOST_CHARS_IN_LIST = 1500;
@@ -71,10 +73,7 @@ export async function resultsOf({ spec, records }: RunSource, trial: string): Pr
   return records.results(trial);
 }
 
-export async function taskReader({
-  archive,
-  records,
-}: RunSource): Promise<(row: ResultRow, most: number) => Promise<ShownTask>> {
+export async function taskReader({ archive, records }: RunSource): Promise<TaskReader> {
   const opening = await records.opening();
   const pages = opening && (await TaskPages.open(archive, opening.pages));
   return async ({ split, task }, most) => {

@@ -47,13 +47,8 @@ export async function readProposals(
   const shown = pageOf(settled.reverse(), page, PROPOSALS_IN_PAGE);
   const rows = await readEach(shown.rows, async (event) => {
     const proposal = await readProposal(source.archive, event.card);
-    return {
-      ...proposal,
-      outcome: event.outcome,
-      calls: event.calls,
-      effect: event.effect,
-      reason: event.reason ?? proposal.reason,
-    };
+    const { calls, effect, reason = proposal.reason } = event;
+    return { ...proposal, outcome: event.outcome, calls, effect, reason };
   });
   return { ...shown, rows };
 }

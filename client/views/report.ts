@@ -37,19 +37,13 @@ export async function reportOf(environment: Environment, run: string): Promise<s
   if (!isOfFamily(source.spec)) {
     let rollouts = 0;
     for (const [index, { name: trial }] of (await keep('trials', { run })).slice(0, MOST.trials).entries()) {
-      const shown: Pairs[] = [await keep('pairs', { run, trial })];
+      await keep('pairs', { run, trial });
+      const most = index === 0 ? MOST.pages : 1;
+      const shown: Pairs[] = [];
       for (const change of CHANGES)
-        shown.push(
-          ...(await pagesOf(
-            (page) => keep('pairs', { run, trial, change, page }),
-            index === 0 ? MOST.pages : 1,
-          )),
-        );
+        shown.push(...(await pagesOf((page) => keep('pairs', { run, trial, change, page }), most)));
       // The first page of each kind comes first, so that broken tasks have their rollouts too.
-      for (const pair of shown
-        .slice(1)
-        .sort((a, b) => a.page - b.page)
-        .flatMap(({ rows }) => rows))
+      for (const pair of shown.sort((a, b) => a.page - b.page).flatMap(({ rows }) => rows))
         for (const side of ['before', 'after'] as const)
           if (pair[side] && rollouts++ < MOST.rollouts)
             await keep('rollout', { run, trial, position: pair.position, side });

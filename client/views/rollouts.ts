@@ -1,4 +1,5 @@
 // One rollout's journal, turn by turn.
+import { union, zipWith } from 'es-toolkit/array';
 import type { Cost } from '../../core/budget/usage';
 import { NotFoundError, required } from '../../core/errors';
 import { asText, isRecord, parseJson, type Json } from '../../core/json';
@@ -56,12 +57,7 @@ function placeOf(part: string): number[] {
 }
 
 function byPlace(a: string, b: string): number {
-  const other = placeOf(b);
-  return (
-    placeOf(a)
-      .map((value, index) => value - (other[index] ?? 0))
-      .find((difference) => difference !== 0) ?? 0
-  );
+  return zipWith(placeOf(a), placeOf(b), (one, other) => one - other).find(Boolean) ?? 0;
 }
 
 function titleOf(part: string): string {
@@ -118,9 +114,8 @@ export async function readRollout(
   const summary = id === undefined ? undefined : await readSummary(archive, id);
   if (!row || id === undefined || !summary) throw new NotFoundError(`${trial} has no such rollout`);
 
-  const parts = [
-    ...new Set([...summary.bills.map(({ part }) => part), ...(await partsOf(archive, id))]),
-  ].sort(byPlace);
+  const billed = summary.bills.map(({ part }) => part);
+  const parts = union(billed, await partsOf(archive, id)).sort(byPlace);
   const entries = await readEach(parts.slice(0, MOST_STEPS), async (part) => {
     const stored = await archive.read<JournalEntry<Json>>(journalKey(id, part));
     // A hook's last reply may be stored only with its score.
@@ -136,27 +131,14 @@ export async function readRollout(
       isRecord(value) && typeof value.workspace === 'string'
         ? await archive.value<Manifest>(value.workspace)
         : undefined;
-    steps.push({
-      title: titleOf(part),
-      resumed,
-      cost,
-      requests,
-      blocks: blocksOf(value),
-      files: left ? changesBetween(workspace, left) : [],
-    });
+    const files = left ? changesBetween(workspace, left) : [];
+    steps.push({ title: titleOf(part), resumed, cost, requests, blocks: blocksOf(value), files });
     workspace = left ?? workspace;
   }
   const { output, score, feedback, ms } = summary;
   const task = await (await taskReader(source))(row, MOST_CHARS);
-  return {
-    task,
-    steps,
-    omitted: parts.length - steps.length,
-    output: clipped(output, MOST_CHARS),
-    score,
-    feedback,
-    ms,
-  };
+  const omitted = parts.length - steps.length;
+  return { task, steps, omitted, output: clipped(output, MOST_CHARS), score, feedback, ms };
 }
 
 /** Work that cost nothing, such as a turn's tools, has an entry and no bill. */

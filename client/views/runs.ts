@@ -9,7 +9,7 @@ import { PAGE_RULES } from '../../methods/registry/views';
 import type { Environment } from '../environment';
 import { LibraryHandle } from '../library/library-handle';
 import { Follower } from '../runs/follower';
-import { listedRuns } from '../runs/listed-runs';
+import { listedRuns } from '../runs/listing';
 import { resultOf } from '../runs/result';
 import { isEmbedded } from '../runs/session';
 import type { RunOverview, RunRow } from './overview';
@@ -29,25 +29,17 @@ function rowOf(environment: Environment, spec: RunSpec, result: RunResult): RunR
 
 /** Newest first. */
 export async function readRuns(environment: Environment, page: number): Promise<Page<RunRow>> {
-  const specs = pageOf((await listedRuns(environment.archive)).reverse(), page, RUNS_IN_PAGE);
+  const { archive } = environment;
+  const specs = pageOf((await listedRuns(archive)).reverse(), page, RUNS_IN_PAGE);
   const rows = await readEach(specs.rows, async (spec) =>
-    rowOf(
-      environment,
-      spec,
-      await resultOf(environment.archive, spec, await new Follower(environment.archive, spec).status()),
-    ),
+    rowOf(environment, spec, await resultOf(archive, spec, await new Follower(archive, spec).status())),
   );
   return { ...specs, rows };
 }
 
 /** Its reads don't grow with the run. */
-export async function readOverview({
-  environment,
-  spec,
-  records,
-  archive,
-  stored,
-}: RunSource): Promise<RunOverview> {
+export async function readOverview(source: RunSource): Promise<RunOverview> {
+  const { environment, spec, records, archive, stored } = source;
   const [result, last] = await Promise.all([resultOf(archive, spec, stored), records.progress.last()]);
   const sampled = await readEach(recordsForCurve(last?.number ?? 0), (number) =>
     records.progress.read(number),

@@ -5,7 +5,7 @@ import { NotFoundError } from '../../core/errors';
 import { canonicalJson } from '../../core/json';
 import type { Entry, LedgerRecord } from '../../core/ledger/records';
 import type { TestResult } from '../../core/statistics/confirmation';
-import { chanceOfGain, type Tally } from '../../core/statistics/tally';
+import { chanceOfGain } from '../../core/statistics/tally';
 import { clipped } from '../../core/text';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { shortTrialName } from '../../infra/runs/run-records';
@@ -14,17 +14,7 @@ import { diffHeads, type ArtifactDiff } from '../library/diffs';
 import { readProposal, type Proposal } from './proposals';
 import { eventsOf, pageOf, readEach, recordsOf, type Page, type RunSource } from './sources';
 
-export interface RecordRow {
-  number: number;
-  at: string;
-  kind: Entry['kind'];
-  summary: string;
-  run?: string;
-  /** The versions that it moved each branch to. */
-  dev: Record<string, number>;
-  stable: Record<string, number>;
-  tally?: Tally;
-}
+export type RecordRow = ReturnType<typeof rowOf>;
 
 export interface Version extends RecordRow {
   diffs: ArtifactDiff[];
@@ -41,7 +31,8 @@ export interface Version extends RecordRow {
 const RECORDS_IN_PAGE = 50;
 const MOST_PATCH_CHARS = 300_000;
 
-function rowOf({ number, at, entry }: LedgerRecord): RecordRow {
+/** `dev` and `stable` are the versions that it moved each branch to. */
+function rowOf({ number, at, entry }: LedgerRecord) {
   const versions = (head: Head): Record<string, number> => mapValues(head, ({ version }) => version);
   return {
     number,
@@ -77,18 +68,10 @@ export async function readVersion(ledger: Ledger, number: number): Promise<Versi
   const [before, after] = await Promise.all([ledger.stateAt(number - 1), ledger.stateAt(number)]);
   const branch = Object.keys(row.dev).length > 0 ? 'dev' : 'stable';
   const moved = Object.keys(row[branch]);
-  const diffs = await diffHeads(
-    ledger.archive,
-    after.declarations,
-    pick(before[branch], moved),
-    pick(after[branch], moved),
-  );
+  const [from, to] = [pick(before[branch], moved), pick(after[branch], moved)];
+  const diffs = await diffHeads(ledger.archive, after.declarations, from, to);
   const isRuling = ({ entry: other }: LedgerRecord): boolean =>
-    entry.kind === 'commit' &&
-    other !== entry &&
-    'diff' in other &&
-    other.diff === entry.diff &&
-    other.kind !== 'commit';
+    entry.kind === 'commit' && other.kind !== 'commit' && 'diff' in other && other.diff === entry.diff;
   return {
     ...row,
     diffs: diffs.map((diff) => ({ ...diff, patch: clipped(diff.patch, MOST_PATCH_CHARS) })),

@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import type { LibraryHandle, OrderOptions, SettledCard } from '../../client';
+import type { LibraryHandle, OrderOptions } from '../../client';
+import { arrayOf } from '../../client/library/library-handle';
 import type { Role } from '../../client/tenancy/tokens';
 import { InputError } from '../../core/errors';
 import { NO_INPUT, route, type Route } from '../route';
 
 export const LIBRARY_READERS: Role[] = ['operator', 'promoter', 'auditor'];
-const signed = z.strictObject({ by: z.string().optional(), reason: z.string().optional() });
-const review = signed.extend({ change: z.string().optional() });
+const text = z.string().optional();
+const signed = z.strictObject({ by: text, reason: text });
+const review = signed.extend({ change: text });
 
 function read<Input>(
   part: string,
@@ -60,21 +62,11 @@ export const libraryRoutes: Route[] = [
     handle: ({ ratchet }) => ratchet.libraries(),
   }),
   read('log', 'The ledger, oldest first', NO_INPUT, (library) => library.log()),
-  read(
-    'cards',
-    'Settled proposals and their outcomes',
-    z.strictObject({ prefix: z.string().optional() }),
-    async (library, { prefix }) => {
-      const cards: SettledCard[] = [];
-      for await (const card of library.cards(prefix)) cards.push(card);
-      return cards;
-    },
+  read('cards', 'Settled proposals and their outcomes', z.strictObject({ prefix: text }), (library, query) =>
+    arrayOf(library.cards(query.prefix)),
   ),
-  read(
-    'diff',
-    'How two versions differ',
-    z.strictObject({ from: z.string().optional(), to: z.string().optional() }),
-    (library, { from, to }) => library.diff(from, to),
+  read('diff', 'How two versions differ', z.strictObject({ from: text, to: text }), (library, { from, to }) =>
+    library.diff(from, to),
   ),
   read('approvals', 'The changes that wait for a person', NO_INPUT, (library) => library.approvals()),
   read('verify', 'Check every stored hash', NO_INPUT, (library) => library.verify()),
@@ -83,7 +75,7 @@ export const libraryRoutes: Route[] = [
   order(
     'promote',
     'Make a version stable without a test',
-    signed.extend({ ref: z.string().optional(), receipt: z.string().optional() }),
+    signed.extend({ ref: text, receipt: text }),
     (library, input) => library.promote(input.ref, input),
   ),
   order('rollback', 'Take the latest promotion back', signed, (library, input) => library.rollback(input)),

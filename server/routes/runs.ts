@@ -1,31 +1,24 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import type { OpenOptions, RunHandle } from '../../client';
+import type { ConfigOptions, Ratchet, RunHandle } from '../../client';
 import type { Role } from '../../client/tenancy/tokens';
-import { withUpload } from '../../client/tenancy/uploads';
+import { uploadSchema, withUpload, type Upload } from '../../client/tenancy/uploads';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { NO_INPUT, route, RUN_READERS, type Call, type Route } from '../route';
 
 const SUBMITTERS: Role[] = ['agent', 'operator'];
 const KEEPALIVE_MS = 15_000;
 
-const upload = z.strictObject({
-  config: z.record(z.string(), z.unknown()).describe('What ratchet.yaml would hold'),
-  folder: z
-    .string()
-    .default('')
-    .describe("The folder among the files that the config's paths are relative to"),
-  files: z
-    .array(
-      z.strictObject({
-        path: z.string().min(1),
-        base64: z.string(),
-        mode: z.int().min(0).max(0o777).default(0o644),
-      }),
-    )
-    .max(100_000)
-    .default([]),
+const newRun = uploadSchema.extend({
+  id: z.string().optional(),
+  from: z.enum(['file', 'dev', 'stable']).optional(),
 });
+const newExplanation = uploadSchema.extend({ ref: z.string().optional() });
+const newEvaluation = newExplanation.extend({
+  split: z.enum(['train', 'validation']).optional(),
+  limit: z.int().min(1).optional(),
+});
+const withId = z.object({ id: z.string() });
 const changes = z.strictObject({
   budget: budgetSchema.optional(),
   concurrency: concurrencySchema.optional(),
@@ -43,8 +36,41 @@ const result = z
   })
   .describe('What "ratchet status --json" prints');
 
-function senderOf({ caller, families }: Call<unknown>): OpenOptions['sender'] {
-  return { name: caller.name, closedLibraries: [...families.keys()] };
+/** A route that takes a config and its files, which are on disk for as long as `act` takes. */
+function submission<Input extends Upload>(
+  path: string,
+  summary: string,
+  { input, output }: Pick<Route<Input>, 'input' | 'output'>,
+  act: (ratchet: Ratchet, input: Input & ConfigOptions) => Promise<unknown>,
+): Route {
+  return route({
+    method: 'POST',
+    path,
+    summary,
+    roles: SUBMITTERS,
+    takesUpload: true,
+    input,
+    output,
+    handle({ ratchet, caller, families, input: given }) {
+      const sender = { name: caller.name, closedLibraries: [...families.keys()] };
+      return withUpload(given, (cwd) => act(ratchet, { ...given, cwd, sender }));
+    },
+  });
+}
+
+async function started(run: RunHandle): Promise<{ id: string }> {
+  await run.start();
+  return { id: run.id };
+}
+
+function read(
+  path: string,
+  summary: string,
+  look: (run: RunHandle) => Promise<unknown>,
+  output?: z.ZodType,
+): Route {
+  const handle = async ({ ratchet, id }: Call<unknown>): Promise<unknown> => look(await ratchet.run(id));
+  return { method: 'GET', path, summary, roles: RUN_READERS, input: NO_INPUT, output, handle };
 }
 
 function command<Input>(
@@ -68,6 +94,7 @@ function command<Input>(
 async function streamEvents({ ratchet, id, input, reply }: Call<{ after?: number }>): Promise<void> {
   const run = await ratchet.run(id);
   const resumed = String(reply.request.headers['last-event-id']);
+  const after = /^\d+$/.test(resumed) ? Number(resumed) : input.after;
   const [response, closed] = [reply.hijack().raw, new AbortController()];
   response
     .on('close', () => closed.abort())
@@ -75,10 +102,7 @@ async function streamEvents({ ratchet, id, input, reply }: Call<{ after?: number
     .flushHeaders();
   const keepalive = setInterval(() => response.write(':\n\n'), KEEPALIVE_MS);
   try {
-    for await (const { number, ...update } of run.progress(
-      /^\d+$/.test(resumed) ? Number(resumed) : input.after,
-      closed.signal,
-    )) {
+    for await (const { number, ...update } of run.follower.stream(after, closed.signal)) {
       if (!response.write(`id: ${number}\ndata: ${JSON.stringify(update)}\n\n`))
         await once(response, 'drain', { signal: closed.signal });
     }
@@ -99,90 +123,35 @@ export const runRoutes: Route[] = [
     input: NO_INPUT,
     handle: ({ tenants }) => tenants.fleet(),
   }),
-  route({
-    method: 'POST',
-    path: '/runs',
-    summary: 'Start a run, or find the unfinished one with the same config and data',
-    roles: SUBMITTERS,
-    takesUpload: true,
-    input: upload.extend({ id: z.string().optional(), from: z.enum(['file', 'dev', 'stable']).optional() }),
-    output: z.object({ id: z.string(), created: z.boolean() }),
-    async handle(call) {
-      const { ratchet, input } = call;
-      const { run, created } = await withUpload(input, (cwd) =>
-        ratchet.submit(input.config, { cwd, sender: senderOf(call), id: input.id, from: input.from }),
-      );
+  submission(
+    '/runs',
+    'Start a run, or find the unfinished one with the same config and data',
+    { input: newRun, output: withId.extend({ created: z.boolean() }) },
+    async (ratchet, input) => {
+      const { run, created } = await ratchet.submit(input.config, input);
       return { id: run.id, created };
     },
-  }),
-  route({
-    method: 'POST',
-    path: '/validations',
-    summary: 'Check a config and its data, and estimate the run',
-    roles: SUBMITTERS,
-    takesUpload: true,
-    input: upload,
-    handle: (call) =>
-      withUpload(call.input, (cwd) =>
-        call.ratchet.validate(call.input.config, { cwd, sender: senderOf(call) }),
-      ),
-  }),
-  route({
-    method: 'POST',
-    path: '/evaluations',
-    summary: 'Start scoring without evolving; follow it as a run',
-    roles: SUBMITTERS,
-    takesUpload: true,
-    input: upload.extend({
-      ref: z.string().optional(),
-      split: z.enum(['train', 'validation']).optional(),
-      limit: z.int().min(1).optional(),
-    }),
-    output: z.object({ id: z.string() }),
-    async handle(call) {
-      const { ref, split, limit, ...given } = call.input;
-      const run = await withUpload(given, (cwd) =>
-        call.ratchet.openEvaluation(given.config, { cwd, sender: senderOf(call), ref, split, limit }),
-      );
-      await run.start();
-      return { id: run.id };
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/evaluations/:id',
-    summary: "Each task's output, score and cost",
-    roles: RUN_READERS,
-    input: NO_INPUT,
-    handle: async ({ ratchet, id }) => (await ratchet.run(id)).evaluation(),
-  }),
-  route({
-    method: 'POST',
-    path: '/explanations',
-    summary: 'Start weighing each paragraph or file; follow it as a run',
-    roles: SUBMITTERS,
-    takesUpload: true,
-    input: upload.extend({
-      ref: z.string().optional(),
-    }),
-    output: z.object({ id: z.string() }),
-    async handle(call) {
-      const { ref, ...given } = call.input;
-      const run = await withUpload(given, (cwd) =>
-        call.ratchet.openEvaluation(given.config, { cwd, sender: senderOf(call), ref }, true),
-      );
-      await run.start();
-      return { id: run.id };
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/explanations/:id',
-    summary: 'What each paragraph or file is worth',
-    roles: RUN_READERS,
-    input: NO_INPUT,
-    handle: async ({ ratchet, id }) => (await ratchet.run(id)).explanation(),
-  }),
+  ),
+  submission(
+    '/validations',
+    'Check a config and its data, and estimate the run',
+    { input: uploadSchema },
+    (ratchet, input) => ratchet.validate(input.config, input),
+  ),
+  submission(
+    '/evaluations',
+    'Start scoring without evolving; follow it as a run',
+    { input: newEvaluation, output: withId },
+    (ratchet, input) => ratchet.openEvaluation(input.config, input).then(started),
+  ),
+  read('/evaluations/:id', "Each task's output, score and cost", (run) => run.evaluation()),
+  submission(
+    '/explanations',
+    'Start weighing each paragraph or file; follow it as a run',
+    { input: newExplanation, output: withId },
+    (ratchet, input) => ratchet.openEvaluation(input.config, input, true).then(started),
+  ),
+  read('/explanations/:id', 'What each paragraph or file is worth', (run) => run.explanation()),
   route({
     method: 'GET',
     path: '/runs',
@@ -192,15 +161,7 @@ export const runRoutes: Route[] = [
     output: z.array(result),
     handle: ({ ratchet }) => ratchet.list(),
   }),
-  route({
-    method: 'GET',
-    path: '/runs/:id',
-    summary: "A run's standing",
-    roles: RUN_READERS,
-    input: NO_INPUT,
-    output: result,
-    handle: async ({ ratchet, id }) => (await ratchet.run(id)).status(),
-  }),
+  read('/runs/:id', "A run's standing", (run) => run.status(), result),
   route({
     method: 'GET',
     path: '/runs/:id/events',
@@ -210,23 +171,13 @@ export const runRoutes: Route[] = [
     input: z.strictObject({ after: z.coerce.number().int().min(0).optional() }),
     handle: streamEvents,
   }),
-  route({
-    method: 'GET',
-    path: '/runs/:id/export',
-    summary: 'Every version of its artifacts, for "ratchet export"',
-    roles: RUN_READERS,
-    input: NO_INPUT,
-    handle: async ({ ratchet, id }) => (await ratchet.run(id)).bundle(),
-  }),
-  route({
-    method: 'GET',
-    path: '/runs/:id/report',
-    summary: 'The run as one self-contained HTML page',
-    roles: RUN_READERS,
-    input: NO_INPUT,
-    output: z.object({ html: z.string() }),
-    handle: async ({ ratchet, id }) => ({ html: await (await ratchet.run(id)).report() }),
-  }),
+  read('/runs/:id/export', 'Every version of its artifacts, for "ratchet export"', (run) => run.bundle()),
+  read(
+    '/runs/:id/report',
+    'The run as one self-contained HTML page',
+    async (run) => ({ html: await run.report() }),
+    z.object({ html: z.string() }),
+  ),
   command('pause', 'Pause a run once its calls in flight have ended', NO_INPUT, (run) => run.pause()),
   command('resume', 'Resume a run', changes, (run, input) => run.release(input)),
   command('cancel', 'End a run without its sealed test', NO_INPUT, (run) => run.cancel()),
