@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ConfigInput, OpenOptions } from '../client';
 import { guessScorer } from '../client/read-data';
-import { own } from '../core/collections';
+import { filterValues, own } from '../core/collections';
 import { keysReadBy } from '../core/config/method-keys';
 import { DEFAULT_PROMPT } from '../core/config/schema';
 import { InputError } from '../core/errors';
@@ -35,8 +35,7 @@ export async function configFrom(
 }
 
 function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<string, unknown> {
-  const given = (values: Record<string, unknown>): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+  const given = (values: Record<string, unknown>) => filterValues(values, (value) => value !== undefined);
   const within = (key: string, values: Record<string, unknown>): unknown =>
     Object.keys(given(values)).length === 0
       ? undefined
@@ -50,16 +49,12 @@ function overlay(config: Record<string, unknown>, flags: ConfigFlags): Record<st
       `with "method: ${String(config.method)}", --model names the proposer. Give it or --proposer, not both.`,
     );
   const writer = proposer ?? (namesProposer ? model : undefined);
+  const agent = isRecord(config.agent) && 'model' in config.agent ? within('agent', { model }) : { model };
   return {
     ...config,
     ...given({
       data: within('data', { path: data && resolve(data), input, expected }),
-      agent:
-        model && !namesProposer
-          ? isRecord(config.agent) && 'model' in config.agent
-            ? within('agent', { model })
-            : { model }
-          : undefined,
+      agent: model && !namesProposer ? agent : undefined,
       proposer: writer && (writer === 'examples' ? writer : { model: writer }),
       budget: within('budget', budget),
       scorer,

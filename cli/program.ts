@@ -1,15 +1,22 @@
-// `syntax/` declares each command's arguments and flags, and `commands/` carries them out.
-import { Command } from 'commander';
+// Each command's arguments and flags. `commands/` carries them out.
+import { Argument, Command, Option } from 'commander';
 import { printable } from '../core/text';
 import { addMethodCommands } from '../methods/registry/cli';
+import { collect, collectList, flags, parseNumber, wholeNumber } from './flags';
 import { reserveStdout } from './output/terminal';
 import { packageVersion } from './package-files';
-import { addLibraryCommands } from './syntax/libraries';
-import { addMeasuringCommands } from './syntax/measuring';
-import { addRunCommands } from './syntax/runs';
-import { addSafekeepingCommands } from './syntax/safekeeping';
-import { addServiceCommands } from './syntax/services';
-import { addSetupCommands } from './syntax/setup';
+import { command, CONFIG, lazy, RUN_ID } from './syntax';
+
+const runs = () => import('./commands/runs.js');
+const libraries = () => import('./commands/libraries.js');
+const setup = () => import('./commands/setup.js');
+const services = () => import('./commands/services.js');
+const dashboard = () => import('./commands/dashboard.js');
+const backups = () => import('./commands/backup.js');
+const keys = () => import('./commands/keys.js');
+const measuring = () => import('./commands/evaluate.js');
+
+const { changes, columns, config, json, library, order, requirement, scoring, start } = flags;
 
 export function buildProgram(): Command {
   const program = new Command('ratchet')
@@ -28,4 +35,168 @@ export function buildProgram(): Command {
   addServiceCommands(program);
   addSafekeepingCommands(program);
   return program;
+}
+
+type RunCommand = 'status' | 'watch' | 'pause' | 'resume' | 'update' | 'cancel';
+
+function addRunCommands(program: Command): void {
+  command(program, 'run', 'start or continue a run, and follow it', config(), start(), requirement(), json())
+    .argument(...CONFIG)
+    .action(lazy(runs, 'run'));
+  command(program, 'submit', 'start a run on the cluster, and leave it there', config(), start(), json())
+    .argument(...CONFIG)
+    .action(lazy(runs, 'submit'));
+  command(program, 'list', 'list the runs', json()).action(lazy(runs, 'list'));
+  const ofRun = (name: RunCommand, summary: string, ...shared: Option[][]): Command =>
+    command(program, name, summary, ...shared, json())
+      .argument(...RUN_ID)
+      .action(lazy(runs, name));
+  ofRun('status', "show a run's standing", requirement());
+  ofRun('watch', 'follow a run', requirement());
+  ofRun('pause', 'pause a run once its calls in flight have ended');
+  ofRun('resume', 'resume a run, and follow it', changes(), requirement());
+  ofRun('update', "change a run's budget or concurrency", changes());
+  ofRun('cancel', 'end a run without its sealed test');
+  command(program, 'export', "write a run's artifacts to a folder", json())
+    .argument(...RUN_ID)
+    .requiredOption('--to <folder>', 'where to write')
+    .option('--ref <ref>', 'best, dev, stable or a version', 'best')
+    .option('--git', 'write the history as a git repository')
+    .option('--force', 'overwrite files that were changed since the run began')
+    .action(lazy(runs, 'exportFiles'));
+}
+
+function addMeasuringCommands(program: Command): void {
+  command(program, 'eval', 'score without evolving', scoring(), json())
+    .argument(...CONFIG)
+    .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
+    .addOption(
+      new Option('--split <split>', 'the test split stays sealed')
+        .choices(['train', 'validation'])
+        .default('validation'),
+    )
+    .option('--limit <n>', 'score only this many tasks', parseNumber)
+    .option('--min-score <x>', 'exit 1 if the mean is lower', parseNumber)
+    .action(lazy(measuring, 'evaluate'));
+  command(program, 'explain', 'measure what each paragraph or file is worth', scoring(), json())
+    .argument(...CONFIG)
+    .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
+    .action(lazy(measuring, 'explain'));
+  command(program, 'bench', 'compare settings on your tasks, at equal budgets', config(), json())
+    .argument(...CONFIG)
+    .option('--modes <list>', 'of async and rounds', collectList)
+    .option('--strategies <list>', 'of merging, best-of-n and serial', collectList)
+    .option('--vary <key=a,b>', 'the values to try for a config key; repeatable', collect)
+    .option('--seeds <n>', 'runs of each arm (default: 3)', parseNumber)
+    .option('--dry-run', 'only print the matrix and its cost')
+    .addHelpText('after', '\nWith no --modes, --strategies or --vary, every mode runs with every strategy.')
+    .action(lazy(() => import('./commands/bench.js'), 'bench'));
+}
+
+function addLibraryCommands(program: Command): void {
+  command(program, 'log', "show a library's ledger, or what became of its proposals", library(), json())
+    .argument('[card]', 'explain the proposal whose id begins so')
+    .option('--cards', 'list every proposal with its outcome')
+    .action(lazy(libraries, 'log'));
+  command(program, 'diff', 'show how two versions differ', library(), json())
+    .argument('[from]', 'dev, stable or a version (default: the last stable that differs)')
+    .argument('[to]', 'the same (default: dev)')
+    .option('--pending', 'show the changes that wait for approval')
+    .action(lazy(libraries, 'diff'));
+  for (const verb of ['approve', 'reject'] as const) {
+    command(program, verb, `${verb} an L1 change that waits for a person`, library(), order(), json())
+      .argument('[change]', 'its id (default: the only one)')
+      .action(lazy(libraries, verb));
+  }
+  command(program, 'promote', 'make a version stable without a test', library(), order(), json())
+    .argument('[ref]', 'dev, a version or a record (default: dev)')
+    .option('--receipt <id>', "for a decision policy: its benchmark's receipt")
+    .action(lazy(libraries, 'promote'));
+  command(program, 'rollback', 'take the latest promotion back', library(), order(), json()).action(
+    lazy(libraries, 'rollback'),
+  );
+  command(program, 'verify', "check every hash in a library's ledger", library(), json()).action(
+    lazy(libraries, 'verify'),
+  );
+  command(program, 'gc', 'remove the blobs that nothing refers to', json())
+    .option('--dry-run', 'only count them')
+    .action(lazy(libraries, 'gc'));
+}
+
+function addSetupCommands(program: Command): void {
+  command(program, 'init', 'write a config and its files to start from', json())
+    .argument('[folder]', 'where to write', '.')
+    .option('--example <name>', 'the example to copy', 'ticket-router')
+    .action(lazy(setup, 'init'));
+  command(program, 'validate', 'check a config and its data, and estimate the run', config(), json())
+    .argument(...CONFIG)
+    .action(lazy(setup, 'validate'));
+  command(program, 'data', 'print the tasks as they are read, as JSON Lines', columns(), json())
+    .argument('<file>', 'CSV, TSV, JSON or JSON Lines')
+    .option('--meta <column>', 'a further column for the agent; repeatable', collect)
+    .action(lazy(setup, 'data'));
+  command(program, 'doctor', 'check this machine', json()).action(lazy(setup, 'doctor'));
+}
+
+function addServiceCommands(program: Command): void {
+  command(program, 'worker', 'serve a cluster')
+    .addOption(
+      new Option('--role <role>', 'workflows and the ledger, paid steps, or both')
+        .choices(['control', 'rollout', 'all'])
+        .default('all'),
+    )
+    .option('--slots <n>', 'paid steps at a time (default: 8)', wholeNumber(1, 10_000))
+    .option('--port <n>', 'serve /healthz, /readyz and /metrics here', wholeNumber(1, 65_535))
+    .option('--temporal-metrics-port <n>', "serve the Temporal SDK's metrics here", wholeNumber(1, 65_535))
+    .option(
+      '--grace-seconds <n>',
+      'how long calls in flight may take after SIGTERM (default: 25)',
+      wholeNumber(0, 86_400),
+    )
+    .action(lazy(services, 'worker'));
+  command(program, 'serve', 'serve the HTTP API and the dashboard')
+    .option('--host <address>', 'any but loopback needs tokens', '127.0.0.1')
+    .option('--port <n>', '0 takes a free one', wholeNumber(0, 65_535), 8080)
+    .option('--decisions <config>', 'offer this family at the decision routes; repeatable', collect)
+    .option('--rate-limit <n>', 'requests a minute for each token', wholeNumber(1), 600)
+    .option('--upload-megabytes <n>', 'the largest request that carries files', wholeNumber(1, 500), 128)
+    .action(lazy(services, 'serve'));
+
+  command(program, 'view', 'open the dashboard in a browser')
+    .argument('[id]', 'the run to show (default: the list of runs)')
+    .option('--port <n>', 'serve it here (default: a free port)', wholeNumber(0, 65_535))
+    .option('--no-open', 'only print its address')
+    .action(lazy(dashboard, 'view'));
+  command(program, 'report', 'write a run as one self-contained HTML file', json())
+    .argument(...RUN_ID)
+    .option('--to <file>', 'where to write (default: ID.html)')
+    .action(lazy(dashboard, 'report'));
+
+  const token = command(program, 'token', "manage the API's tokens");
+  command(token, 'create', 'make a token, and the line that tells the server of it', json())
+    .option('--tenant <name>', 'whose runs and libraries it reaches', 'default')
+    .requiredOption('--role <role>', 'agent, operator, promoter or auditor; repeatable', collect)
+    .option('--name <name>', 'what the ledger calls its holder')
+    .action(lazy(services, 'tokenCreate'));
+}
+
+/** Backups, and the keys that sign them and receipts. */
+function addSafekeepingCommands(program: Command): void {
+  command(program, 'backup', 'write the whole store to one signed file', json())
+    .argument('<file>', 'a new file')
+    .action(lazy(backups, 'backup'));
+  command(program, 'restore', 'check a backup, and fill an empty store from it', json())
+    .argument('<file>', 'what "ratchet backup" wrote')
+    .action(lazy(backups, 'restore'));
+
+  const group = command(program, 'keys', 'manage the keys that sign receipts and backups');
+  const use = (): Argument => new Argument('<use>', 'the keyring').choices(['receipts', 'backups']);
+  command(group, 'list', 'list the keys, without their secrets', json()).action(lazy(keys, 'list'));
+  command(group, 'rotate', 'sign with a new key; the old ones still verify', json())
+    .addArgument(use())
+    .action(lazy(keys, 'rotate'));
+  command(group, 'retire', 'remove a key, so that what it signed is refused', json())
+    .addArgument(use())
+    .argument('<key-id>')
+    .action(lazy(keys, 'retire'));
 }

@@ -2,11 +2,10 @@ import { backUp, type BackupReport } from '../../client/backup/backup';
 import { restoreFrom } from '../../client/backup/restore';
 import { DEFAULT_TENANT } from '../../core/names';
 import { counted } from '../../core/text';
-import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
 import { answer, say } from '../output/terminal';
 
-export async function backup(file: string, { json }: JsonFlag): Promise<number> {
+export async function backup(file: string, { json }: JsonFlag): Promise<void> {
   const report = await backUp(file, { onNotice: say });
   answer(json, report, () =>
     [
@@ -14,10 +13,9 @@ export async function backup(file: string, { json }: JsonFlag): Promise<number> 
       `To restore it you need key ${report.keyId} of ${report.keyring}.`,
     ].join('\n'),
   );
-  return EXIT.done;
 }
 
-export async function restore(file: string, { json }: JsonFlag): Promise<number> {
+export async function restore(file: string, { json }: JsonFlag): Promise<void> {
   const report = await restoreFrom(file, { onNotice: say });
   answer(json, report, () =>
     [
@@ -28,7 +26,6 @@ export async function restore(file: string, { json }: JsonFlag): Promise<number>
       }),
     ].join('\n'),
   );
-  return EXIT.done;
 }
 
 function contentsOf({ tenants, libraries, runs, objects, bytes }: Omit<BackupReport, 'keyring'>): string {

@@ -7,7 +7,6 @@ import { connect, Ratchet, type RunResult } from '../../client';
 import { environmentOf } from '../../client/environment';
 import { userName } from '../../client/library/orders';
 import { InputError, messageOf } from '../../core/errors';
-import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
 import { answer, print, say } from '../output/terminal';
@@ -26,7 +25,7 @@ function openBrowser(url: string): void {
 export async function view(
   id: string | undefined,
   { port, open }: { port?: number; open: boolean },
-): Promise<number> {
+): Promise<void> {
   const place = id === undefined ? '' : `#/runs/${(await (await connect()).run(id)).id}`;
   const show = (url: string, forBrowser = url): void => {
     print(url);
@@ -37,8 +36,7 @@ export async function view(
     if (port !== undefined)
       throw new InputError('--port is for a dashboard served here, and RATCHET_URL has its own');
     await connect();
-    show(`${remote.replace(/\/+$/, '')}/${place}`);
-    return EXIT.done;
+    return show(`${remote.replace(/\/+$/, '')}/${place}`);
   }
 
   const [{ buildServer }, { Callers }, { viewerRoutes }, { jsonLogger, tenantsOf }] = await Promise.all([
@@ -71,7 +69,6 @@ export async function view(
   say('The dashboard stays up until you press Ctrl-C.');
   if (!signal.aborted) await once(signal, 'abort');
   await Promise.all([app.close(), ...hosted.values()]);
-  return EXIT.done;
 }
 
 /** An embedded run needs a process with its keys. This one takes it up, and pauses it again when it is stopped. */
@@ -104,7 +101,7 @@ async function resumeHere(
 export async function report(
   id: string | undefined,
   { to, json }: JsonFlag & { to?: string },
-): Promise<number> {
+): Promise<void> {
   const run = await (await connect()).run(id);
   const file = resolve(to ?? `${run.id}.html`);
   const html = await run.report();
@@ -116,5 +113,4 @@ export async function report(
     throw new InputError(`${file} can't be written: ${messageOf(error)}`);
   }
   answer(json, { id: run.id, file, bytes: Buffer.byteLength(html) }, () => `Wrote ${file}`);
-  return EXIT.done;
 }

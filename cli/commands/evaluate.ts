@@ -1,4 +1,4 @@
-import { connect, type EvaluateOptions, type Evaluation } from '../../client';
+import { connect, type EvaluateOptions, type Evaluation, type Explanation } from '../../client';
 import { InputError } from '../../core/errors';
 import { dollars, oneLine, spending, whole } from '../../core/figures';
 import { asText } from '../../core/json';
@@ -7,11 +7,10 @@ import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
+import { effectCell } from '../output/summary';
 import { answer, say, table } from '../output/terminal';
 
-type Flags = ConfigFlags &
-  JsonFlag &
-  Pick<EvaluateOptions, 'ref' | 'split' | 'limit'> & { minScore?: number };
+type Flags = ConfigFlags & JsonFlag & EvaluateOptions & { minScore?: number };
 
 export async function evaluate(path: string | undefined, flags: Flags): Promise<number> {
   const { ref, split, limit, minScore } = flags;
@@ -20,7 +19,7 @@ export async function evaluate(path: string | undefined, flags: Flags): Promise<
   const [config, options] = await configFrom(path, flags);
   const signal = interruptSignal();
   const evaluation = await (await connect()).evaluate(config, { ...options, ref, split, limit, signal });
-  answer(flags.json, evaluation, () => describe(evaluation));
+  answer(flags.json, evaluation, () => describeTasks(evaluation));
 
   const { complete, score } = evaluation;
   const unfinished = exitCodeOfUnfinished(evaluation, signal);
@@ -32,16 +31,13 @@ export async function evaluate(path: string | undefined, flags: Flags): Promise<
 }
 
 /** Says why, if it didn't complete. */
-export function exitCodeOfUnfinished(
-  result: Pick<Evaluation, 'status' | 'error' | 'pauseReason'>,
-  signal: AbortSignal,
-): number | undefined {
+function exitCodeOfUnfinished(result: Evaluation | Explanation, signal: AbortSignal): number | undefined {
   if (result.status === 'completed') return undefined;
   say(`The evaluation is ${result.status}: ${result.error ?? result.pauseReason ?? 'it was stopped'}`);
   return signal.aborted ? EXIT.interrupted : exitCodeOf(result) || EXIT.failed;
 }
 
-function describe({ tasks, score, split, usage }: Evaluation): string {
+function describeTasks({ tasks, score, split, usage }: Evaluation): string {
   const rows = tasks.map((task) => [
     oneLine(task.id, 16),
     task.score.toFixed(2),
@@ -52,4 +48,22 @@ function describe({ tasks, score, split, usage }: Evaluation): string {
   ]);
   const mean = `Mean score ${score?.toFixed(3) ?? 'unknown'} on ${counted(tasks.length, `${split} task`)}, for ${spending(usage)}`;
   return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${mean}`;
+}
+
+export async function explain(path: string | undefined, flags: Flags): Promise<number> {
+  const [config, options] = await configFrom(path, flags);
+  const signal = interruptSignal();
+  const explanation = await (await connect()).explain(config, { ...options, ref: flags.ref, signal });
+  answer(flags.json, explanation, () => describeParts(explanation));
+  return exitCodeOfUnfinished(explanation, signal) ?? EXIT.done;
+}
+
+function describeParts({ parts, usage }: Explanation): string {
+  const rows = parts.map((part) => [
+    effectCell(part) || 'not left out',
+    part.artifact,
+    oneLine(part.text, 80),
+  ]);
+  const key = 'An effect is how much the mean score falls without the part, with its 95% interval.';
+  return `${table([['EFFECT', 'ARTIFACT', 'PART'], ...rows])}\n\n${key} It took ${spending(usage)}.`;
 }

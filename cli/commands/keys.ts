@@ -7,26 +7,22 @@ import {
   type KeyringOutline,
   type KeyUse,
 } from '../../client/keys';
-import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
 import { answer, table } from '../output/terminal';
 
-export async function list({ json }: JsonFlag): Promise<number> {
+export async function list({ json }: JsonFlag): Promise<void> {
   const keyrings = await Promise.all(KEY_USES.map(outlineKeyring));
   answer(json, keyrings, () => keyrings.map(inWords).join('\n'));
-  return EXIT.done;
 }
 
-export async function rotate(use: KeyUse, { json }: JsonFlag): Promise<number> {
+export async function rotate(use: KeyUse, { json }: JsonFlag): Promise<void> {
   const keyring = await rotateKey(use);
   answer(json, keyring, () => inWords(keyring));
-  return EXIT.done;
 }
 
-export async function retire(use: KeyUse, keyId: string, { json }: JsonFlag): Promise<number> {
+export async function retire(use: KeyUse, keyId: string, { json }: JsonFlag): Promise<void> {
   const keyring = await retireKey(use, keyId);
   answer(json, keyring, () => `Retired ${keyId}: what it signed no longer verifies.\n${inWords(keyring)}`);
-  return EXIT.done;
 }
 
 function inWords({ use, path, keys }: KeyringOutline): string {

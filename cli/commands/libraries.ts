@@ -6,6 +6,7 @@ import {
   type OrderOptions,
   type SettledCard,
 } from '../../client';
+import { arrayOf } from '../../client/library/library-handle';
 import { InputError } from '../../core/errors';
 import { oneLine } from '../../core/figures';
 import { describeTally } from '../../core/ledger/describe';
@@ -28,17 +29,16 @@ async function open(flags: LibraryFlags): Promise<LibraryApi> {
 export async function log(
   card: string | undefined,
   flags: LibraryFlags & { cards?: boolean },
-): Promise<number> {
+): Promise<void> {
   if (card !== undefined && flags.cards) throw new InputError('give a proposal or --cards, not both');
   const library = await open(flags);
   if (card === undefined && !flags.cards) {
     const records = await library.log();
-    const cards = new Map((flags.json ? [] : await cardsOf(library)).map((each) => [each.id, each]));
-    answer(flags.json, records, () => table(records.flatMap((record) => recordRows(record, cards))));
-    return EXIT.done;
+    const cards = new Map((flags.json ? [] : await arrayOf(library.cards())).map((each) => [each.id, each]));
+    return answer(flags.json, records, () => table(records.flatMap((record) => recordRows(record, cards))));
   }
 
-  const cards = await cardsOf(library, card);
+  const cards = await arrayOf(library.cards(card));
   if (card !== undefined && cards.length === 0)
     throw new InputError(
       `library ${library.name} has no settled proposal "${card}". "ratchet log --cards" lists them.`,
@@ -46,13 +46,6 @@ export async function log(
   answer(flags.json, cards, () =>
     card === undefined ? table(cards.map(cardRow)) : cards.map(cardInFull).join('\n\n'),
   );
-  return EXIT.done;
-}
-
-async function cardsOf(library: LibraryApi, prefix?: string): Promise<SettledCard[]> {
-  const cards: SettledCard[] = [];
-  for await (const each of library.cards(prefix)) cards.push(each);
-  return cards;
 }
 
 /** Under a commit, each of its edits with its latest measurement. */
@@ -94,32 +87,27 @@ export async function diff(
   from: string | undefined,
   to: string | undefined,
   flags: LibraryFlags & { pending?: boolean },
-): Promise<number> {
+): Promise<void> {
   if (flags.pending && from !== undefined) throw new InputError('--pending takes no versions');
   if (flags.pending) return showPending(flags);
   const diffs = await (await open(flags)).diff(from, to);
   answer(flags.json, diffs, () =>
     diffs.length === 0 ? 'No differences.' : diffs.map(({ patch }) => patch.trimEnd()).join('\n'),
   );
-  return EXIT.done;
 }
 
-async function showPending(flags: LibraryFlags): Promise<number> {
+async function showPending(flags: LibraryFlags): Promise<void> {
   const pending = await (await open(flags)).approvals();
   const described = pending.flatMap(({ id, run, tally, diffs }) => [
     `Change ${id} of run ${run}: validation ${describeTally(tally)}`,
     ...diffs.map(({ patch }) => patch),
   ]);
   answer(flags.json, pending, () => described.join('\n') || 'No change waits for approval.');
-  return EXIT.done;
 }
 
 type OrderFlags = LibraryFlags & OrderOptions;
 
-async function order(
-  flags: OrderFlags,
-  give: (library: LibraryApi) => Promise<LedgerRecord>,
-): Promise<number> {
+async function order(flags: OrderFlags, give: (library: LibraryApi) => Promise<LedgerRecord>): Promise<void> {
   const record = await give(await open(flags));
   const { entry, number } = record;
   answer(flags.json, record, () => `#${number} ${describeEntry(entry)}`);
@@ -130,34 +118,29 @@ async function order(
     !(await ratchet.run(entry.run)).isBeingWorkedOn()
   )
     say(`Continue the run with: ratchet resume ${entry.run}`);
-  return EXIT.done;
 }
 
-export function approve(id: string | undefined, flags: OrderFlags): Promise<number> {
+export function approve(id: string | undefined, flags: OrderFlags): Promise<void> {
   return order(flags, (library) => library.approve(id, flags));
 }
 
-export function reject(id: string | undefined, flags: OrderFlags): Promise<number> {
+export function reject(id: string | undefined, flags: OrderFlags): Promise<void> {
   return order(flags, (library) => library.reject(id, flags));
 }
 
-export function promote(ref: string | undefined, flags: OrderFlags & { receipt?: string }): Promise<number> {
+export function promote(ref: string | undefined, flags: OrderFlags & { receipt?: string }): Promise<void> {
   return order(flags, (library) => library.promote(ref, flags));
 }
 
-export function rollback(flags: OrderFlags): Promise<number> {
+export function rollback(flags: OrderFlags): Promise<void> {
   return order(flags, (library) => library.rollback(flags));
 }
 
-export async function gc({ json, dryRun }: JsonFlag & { dryRun?: boolean }): Promise<number> {
+export async function gc({ json, dryRun }: JsonFlag & { dryRun?: boolean }): Promise<void> {
   const garbage = await (await connect()).collectGarbage({ dryRun });
-  answer(
-    json,
-    garbage,
-    () =>
-      `${dryRun ? 'Would remove' : 'Removed'} ${counted(garbage.blobs, 'blob')} (${counted(garbage.bytes, 'byte')}), and ${dryRun ? 'keep' : 'kept'} ${garbage.kept}.`,
-  );
-  return EXIT.done;
+  const blobs = `${counted(garbage.blobs, 'blob')} (${counted(garbage.bytes, 'byte')})`;
+  const [removed, kept] = dryRun ? ['Would remove', 'keep'] : ['Removed', 'kept'];
+  answer(json, garbage, () => `${removed} ${blobs}, and ${kept} ${garbage.kept}.`);
 }
 
 export async function verify(flags: LibraryFlags): Promise<number> {

@@ -1,14 +1,9 @@
-import {
-  connect,
-  type ExportOptions,
-  type FollowOptions,
-  type OpenOptions,
-  type RunApi,
-  type RunResult,
-} from '../../client';
+import { pick } from 'es-toolkit/object';
+import { connect, type ExportOptions, type OpenOptions, type RunApi, type RunResult } from '../../client';
 import { InputError } from '../../core/errors';
 import { spending } from '../../core/figures';
 import { signed } from '../../core/ledger/describe';
+import { isFinished } from '../../core/run/stored-status';
 import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, ConfigFlags, JsonFlag, RequireFlag } from '../flags';
@@ -18,6 +13,9 @@ import { summary } from '../output/summary';
 import { answer, print, say, table } from '../output/terminal';
 
 type ReportFlags = JsonFlag & RequireFlag;
+type StartFlags = ConfigFlags & ReportFlags & Pick<OpenOptions, 'id' | 'from'>;
+
+const runNamed = async (id?: string): Promise<RunApi> => (await connect()).run(id);
 
 export function report(result: RunResult, flags: ReportFlags): number {
   answer(flags.json, result, () => summary(result));
@@ -27,70 +25,49 @@ export function report(result: RunResult, flags: ReportFlags): number {
 }
 
 async function follow(
-  handle: RunApi,
+  run: RunApi,
+  how: 'resume' | 'watch',
   flags: ReportFlags,
-  how: (options: FollowOptions) => Promise<RunResult>,
+  changes?: ChangeFlags,
 ): Promise<number> {
   const signal = interruptSignal();
-  const result = await how({ onProgress: progressReporter(), signal });
+  const result = await run[how]({ ...changes, onProgress: progressReporter(), signal });
   const code = report(result, flags);
-  if (!signal.aborted || !['running', 'paused'].includes(result.status)) return code;
-  say(`Nothing is lost. Continue with the same command, or with: ratchet resume ${handle.id}`);
+  if (!signal.aborted || isFinished(result.status)) return code;
+  say(`Nothing is lost. Continue with the same command, or with: ratchet resume ${run.id}`);
   return EXIT.interrupted;
 }
 
-export async function run(
-  path: string | undefined,
-  flags: ConfigFlags & ReportFlags & Pick<OpenOptions, 'id' | 'from'>,
-): Promise<number> {
+async function start(how: 'open' | 'submit', path: string | undefined, flags: StartFlags) {
   const [config, options] = await configFrom(path, flags);
-  const { run: handle, created } = await (
-    await connect()
-  ).open(config, {
-    ...options,
-    id: flags.id,
-    from: flags.from,
-  });
-  const finished = (await handle.status()).phase === 'finished';
-  say(
-    created
-      ? `Starting run ${handle.id}`
-      : finished
-        ? `Run ${handle.id} has already finished`
-        : `Continuing run ${handle.id}`,
-  );
-  return follow(handle, flags, (following) => handle.resume(following));
+  return (await connect())[how](config, { ...options, id: flags.id, from: flags.from });
 }
 
-export async function submit(
-  path: string | undefined,
-  flags: ConfigFlags & Pick<OpenOptions, 'id' | 'from'>,
-): Promise<number> {
-  const [config, options] = await configFrom(path, flags);
-  const { run: handle, created } = await (
-    await connect()
-  ).submit(config, { ...options, id: flags.id, from: flags.from });
-  say(
-    `Run ${handle.id} ${created ? 'has started' : 'exists already'}. Follow it with: ratchet watch ${handle.id}`,
-  );
-  print(JSON.stringify({ id: handle.id }));
-  return EXIT.done;
+export async function run(path: string | undefined, flags: StartFlags): Promise<number> {
+  const { run: handle, created } = await start('open', path, flags);
+  const finished = (await handle.status()).phase === 'finished';
+  if (created) say(`Starting run ${handle.id}`);
+  else say(finished ? `Run ${handle.id} has already finished` : `Continuing run ${handle.id}`);
+  return follow(handle, 'resume', flags);
+}
+
+export async function submit(path: string | undefined, flags: StartFlags): Promise<void> {
+  const { run: handle, created } = await start('submit', path, flags);
+  const { id } = handle;
+  say(`Run ${id} ${created ? 'has started' : 'exists already'}. Follow it with: ratchet watch ${id}`);
+  print(JSON.stringify({ id }));
 }
 
 export async function resume(id: string | undefined, flags: ChangeFlags & ReportFlags): Promise<number> {
-  const handle = await (await connect()).run(id);
-  return follow(handle, flags, (following) =>
-    handle.resume({ ...following, budget: flags.budget, concurrency: flags.concurrency }),
-  );
+  return follow(await runNamed(id), 'resume', flags, pick(flags, ['budget', 'concurrency']));
 }
 
 export async function watch(id: string | undefined, flags: ReportFlags): Promise<number> {
-  const handle = await (await connect()).run(id);
-  return follow(handle, flags, (following) => handle.watch(following));
+  return follow(await runNamed(id), 'watch', flags);
 }
 
 export async function status(id: string | undefined, flags: ReportFlags): Promise<number> {
-  const handle = await (await connect()).run(id);
+  const handle = await runNamed(id);
   const result = await handle.status();
   if (result.status === 'running' && !handle.isBeingWorkedOn()) {
     say(`No process is working on this run. Continue it with: ratchet resume ${handle.id}`);
@@ -98,25 +75,22 @@ export async function status(id: string | undefined, flags: ReportFlags): Promis
   return report(result, flags);
 }
 
-export async function pause(id: string | undefined, flags: JsonFlag): Promise<number> {
-  report(await (await (await connect()).run(id)).pause(), flags);
-  return EXIT.done;
+export async function pause(id: string | undefined, flags: JsonFlag): Promise<void> {
+  report(await (await runNamed(id)).pause(), flags);
 }
 
-export async function cancel(id: string | undefined, flags: JsonFlag): Promise<number> {
-  report(await (await (await connect()).run(id)).cancel(), flags);
-  return EXIT.done;
+export async function cancel(id: string | undefined, flags: JsonFlag): Promise<void> {
+  report(await (await runNamed(id)).cancel(), flags);
 }
 
-export async function update(id: string | undefined, flags: ChangeFlags & JsonFlag): Promise<number> {
+export async function update(id: string | undefined, flags: ChangeFlags & JsonFlag): Promise<void> {
   const { budget, concurrency } = flags;
   if (budget === undefined && concurrency === undefined)
     throw new InputError('say what to change: --budget KEY=N or --concurrency N');
-  report(await (await (await connect()).run(id)).update({ budget, concurrency }), flags);
-  return EXIT.done;
+  report(await (await runNamed(id)).update({ budget, concurrency }), flags);
 }
 
-export async function list(flags: JsonFlag): Promise<number> {
+export async function list(flags: JsonFlag): Promise<void> {
   const results = await (await connect()).list();
   const rows = results.map(({ id, status: state, verdict, test, usage, library, createdAt }) => [
     id,
@@ -131,11 +105,10 @@ export async function list(flags: JsonFlag): Promise<number> {
   answer(flags.json, results, () =>
     rows.length === 0 ? 'There are no runs yet.' : table([header, ...rows]),
   );
-  return EXIT.done;
 }
 
-export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<number> {
-  const handle = await (await connect()).run(id);
+export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<void> {
+  const handle = await runNamed(id);
   const exported = await handle.export(flags);
   const { verdict, tasks } = await handle.status();
   if (exported.files.every((file) => !file.changed))
@@ -152,5 +125,4 @@ export async function exportFiles(id: string | undefined, flags: ExportOptions &
       ...(exported.backup === undefined ? [] : [`What it replaced is in ${exported.backup}`]),
     ].join('\n'),
   );
-  return EXIT.done;
 }

@@ -7,7 +7,6 @@ import { createToken } from '../../client/tenancy/tokens';
 import { InputError, messageOf } from '../../core/errors';
 import { Callers, LOOPBACK } from '../../server/callers';
 import { runClusterWorker, type ClusterWorkerOptions } from '../../workers/cluster-worker';
-import { EXIT } from '../exit-codes';
 import type { JsonFlag } from '../flags';
 import { answer } from '../output/terminal';
 import { packageVersion } from '../package-files';
@@ -24,7 +23,7 @@ function stopSignal(): AbortSignal {
 type WorkerFlags = Pick<ClusterWorkerOptions, 'role' | 'port' | 'temporalMetricsPort'> &
   Partial<typeof DEFAULTS>;
 
-export async function worker(flags: WorkerFlags): Promise<number> {
+export async function worker(flags: WorkerFlags): Promise<void> {
   if (isEmbedded())
     throw new InputError(
       'a worker serves a cluster: set TEMPORAL_ADDRESS. Without one, "ratchet run" starts its own.',
@@ -38,7 +37,6 @@ export async function worker(flags: WorkerFlags): Promise<number> {
     logger: jsonLogger(),
     signal: stopSignal(),
   });
-  return EXIT.done;
 }
 
 interface ServeFlags {
@@ -56,13 +54,7 @@ function takeForCluster(address: string): void {
 }
 
 /** With no cluster it is one itself: the home's Temporal server, and a worker in this process. */
-export async function serve({
-  host,
-  port,
-  rateLimit,
-  uploadMegabytes,
-  decisions = [],
-}: ServeFlags): Promise<number> {
+export async function serve({ host, port, decisions = [], ...limits }: ServeFlags): Promise<void> {
   const [logger, signal, environment] = [jsonLogger(), stopSignal(), environmentOf({})];
   const callers = Callers.fromEnvironment((error) =>
     logger.error(`The tokens stay as they were: ${messageOf(error)}`),
@@ -87,8 +79,8 @@ export async function serve({
       families,
       logger,
       version: packageVersion(),
-      requestsPerMinute: rateLimit,
-      uploadMegabytes,
+      requestsPerMinute: limits.rateLimit,
+      uploadMegabytes: limits.uploadMegabytes,
     });
     const stopped = new Promise((resolve) => signal.addEventListener('abort', resolve));
     const working = embedded
@@ -96,11 +88,9 @@ export async function serve({
       : stopped;
     const listening = async (): Promise<void> => {
       while (embedded && !signal.aborted && !(await tenants.fleet()).control) await sleep(100);
-      await app
-        .listen({ host, port })
-        .catch((error: unknown) =>
-          Promise.reject(new InputError(`${host}:${port} can't be used: ${messageOf(error)}`)),
-        );
+      await app.listen({ host, port }).catch((error: unknown) => {
+        throw new InputError(`${host}:${port} can't be used: ${messageOf(error)}`);
+      });
     };
     await Promise.all([working, listening()]);
     await app.close();
@@ -108,15 +98,11 @@ export async function serve({
   } finally {
     await embedded?.leave();
   }
-  return EXIT.done;
 }
 
-export function tokenCreate({
-  tenant,
-  role,
-  name,
-  json,
-}: JsonFlag & { tenant: string; role: string[]; name?: string }): Promise<number> {
+type TokenFlags = JsonFlag & { tenant: string; role: string[]; name?: string };
+
+export function tokenCreate({ tenant, role, name, json }: TokenFlags): void {
   const created = createToken({ tenant, roles: role.flatMap((each) => each.split(',')), name });
   answer(json, created, () =>
     [
@@ -126,5 +112,4 @@ export function tokenCreate({
       JSON.stringify(created.entry),
     ].join('\n'),
   );
-  return Promise.resolve(EXIT.done);
 }

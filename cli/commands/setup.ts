@@ -2,18 +2,19 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { connect, type Estimate } from '../../client';
 import { checkMachine } from '../../client/doctor';
+import { readTasks } from '../../client/read-data';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError, messageOf } from '../../core/errors';
 import { dollars, whole } from '../../core/figures';
 import { counted } from '../../core/text';
 import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
-import type { ConfigFlags, JsonFlag } from '../flags';
-import { answer, table } from '../output/terminal';
+import type { ColumnFlags, ConfigFlags, JsonFlag } from '../flags';
+import { answer, say, table } from '../output/terminal';
 import { PACKAGE_ROOT } from '../package-files';
 import { repointSchemas } from '../schema-modeline';
 
-export function init(folder: string, { example, json }: JsonFlag & { example: string }): Promise<number> {
+export function init(folder: string, { example, json }: JsonFlag & { example: string }): void {
   const examples = join(PACKAGE_ROOT, 'examples');
   const names = readdirSync(examples).filter((name) => existsSync(join(examples, name, 'ratchet.yaml')));
   if (!names.includes(example))
@@ -35,13 +36,11 @@ export function init(folder: string, { example, json }: JsonFlag & { example: st
   }
   const next = `ratchet run ${relative('.', folder)}`.trim();
   answer(json, { folder: resolve(folder), files }, () => `Wrote ${files.join(', ')}.\nNext: ${next}`);
-  return Promise.resolve(EXIT.done);
 }
 
-export async function validate(path: string | undefined, flags: ConfigFlags & JsonFlag): Promise<number> {
+export async function validate(path: string | undefined, flags: ConfigFlags & JsonFlag): Promise<void> {
   const estimate = await (await connect()).validate(...(await configFrom(path, flags)));
   answer(flags.json, estimate, () => describe(estimate));
-  return EXIT.done;
 }
 
 function describe({ name, tasks, cost, test, warnings }: Estimate): string {
@@ -57,18 +56,24 @@ function describe({ name, tasks, cost, test, warnings }: Estimate): string {
         (test.smallestGain === null
           ? 'too few to confirm any gain'
           : `enough to confirm a gain of about ${test.smallestGain.toFixed(2)} or more`);
+  const sizes = `${whole(tasks.train)} train, ${whole(tasks.validation)} validation, ${whole(tasks.test)} test`;
+  const hasTasks = tasks.train + tasks.validation + tasks.test > 0;
   const rows = [
-    [
-      'Tasks',
-      `${whole(tasks.train)} train, ${whole(tasks.validation)} validation, ${whole(tasks.test)} test`,
-    ],
+    ...(hasTasks ? [['Tasks', sizes]] : []),
     ['Cost', spend.join('; ')],
-    ['Test', reach],
+    ...(hasTasks ? [['Test', reach]] : []),
     ...warnings.map((warning) => ['Warning', warning]),
-  ].filter(
-    ([title]) => tasks.train + tasks.validation + tasks.test > 0 || (title !== 'Tasks' && title !== 'Test'),
-  );
+  ];
   return `${name} is valid\n${table(rows.map((row) => ['', ...row]))}`;
+}
+
+export async function data(
+  file: string,
+  { input, expected, meta, json }: ColumnFlags & JsonFlag & { meta?: string[] },
+): Promise<void> {
+  const { tasks, warnings } = await readTasks(file, { input, expected, meta });
+  for (const warning of warnings) say(`warning: ${warning}`);
+  answer(json, tasks, () => tasks.map((task) => JSON.stringify(task)).join('\n'));
 }
 
 export async function doctor({ json }: JsonFlag): Promise<number> {

@@ -1,4 +1,4 @@
-import type { RunResult } from '../../client';
+import type { ExplainedPart, RunResult } from '../../client';
 import { duration, oneLine, spending, whole } from '../../core/figures';
 import { describeEffect, describeTest } from '../../core/ledger/describe';
 import { whyUnconfirmed } from '../../core/statistics/confirmation';
@@ -65,10 +65,7 @@ function whyStopped(result: RunResult): string | false {
 export function effectCell({
   effect,
   interval,
-}: {
-  effect?: number | null;
-  interval?: [number, number] | null;
-}): string {
+}: Partial<Pick<ExplainedPart, 'effect' | 'interval'>>): string {
   return typeof effect === 'number' && interval ? describeEffect({ effect, interval }) : '';
 }
 
@@ -80,22 +77,14 @@ function editRows({ edits = [], library }: RunResult): string[][] {
   const dropped = edits
     .filter(({ outcome }) => outcome !== 'committed')
     .sort((a, b) => (a.interval?.[1] ?? 0) - (b.interval?.[1] ?? 0));
-  const rowsOf = (title: string, list: typeof edits, most: number): string[][] => [
-    ...list
-      .slice(0, most)
-      .map((edit, index) => [
-        index === 0 ? title : '',
-        `${effectCell(edit)}  ${oneLine(edit.text, 70)}`.trim(),
-      ]),
-    ...(list.length > most
-      ? [
-          [
-            '',
-            `and ${whole(list.length - most)} more; "ratchet log --cards --library ${library}" has them all`,
-          ],
-        ]
-      : []),
-  ];
+  const rowsOf = (title: string, list: typeof edits, most: number): string[][] => {
+    const lines = list.slice(0, most).map((edit) => `${effectCell(edit)}  ${oneLine(edit.text, 70)}`.trim());
+    if (list.length > most)
+      lines.push(
+        `and ${whole(list.length - most)} more; "ratchet log --cards --library ${library}" has them all`,
+      );
+    return lines.map((line, index) => [index === 0 ? title : '', line]);
+  };
   return [...rowsOf('Kept', kept, EDIT_ROWS.kept), ...rowsOf('Dropped', dropped, EDIT_ROWS.dropped)];
 }
 

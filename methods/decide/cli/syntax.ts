@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { collect, flags, parseNumber, wholeNumber } from '../../../cli/flags';
-import { command, lazy } from '../../../cli/syntax/command';
+import { command, lazy } from '../../../cli/syntax';
 
 const HERE = './ratchet.yaml';
 const decisions = () => import('./commands.js');

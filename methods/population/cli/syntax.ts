@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { flags } from '../../../cli/flags';
-import { command, lazy } from '../../../cli/syntax/command';
+import { command, lazy } from '../../../cli/syntax';
 
 export function addDebateCommand(program: Command): void {
   const { budget, json, library } = flags;

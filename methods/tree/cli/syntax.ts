@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { flags, wholeNumber } from '../../../cli/flags';
-import { command, lazy, RUN_ID } from '../../../cli/syntax/command';
+import { command, lazy, RUN_ID } from '../../../cli/syntax';
 
 export function addTreeCommand(program: Command): void {
   command(program, 'tree', "show a tree search's nodes", flags.json())

@@ -1,10 +1,11 @@
 import type { Command, Option } from 'commander';
+import { EXIT } from './exit-codes';
 
 export const RUN_ID = ['[id]', 'the run (default: the latest)'] as const;
 export const CONFIG = ['[config]', 'a config file, or its folder (default: ./ratchet.yaml)'] as const;
 
-/** Takes a command's arguments and then its flags, and gives its exit code. */
-type Action = (...args: never[]) => Promise<number>;
+/** Takes a command's arguments and then its flags, and gives its exit code if that may be other than 0. */
+type Action = (...args: never[]) => unknown;
 
 export function command(parent: Command, name: string, summary: string, ...shared: Option[][]): Command {
   const added = parent.command(name).description(summary);
@@ -18,7 +19,7 @@ export function lazy<Name extends string>(
   name: Name,
 ): (...args: unknown[]) => Promise<void> {
   return async (...args) => {
-    const actions = await load();
-    process.exitCode = await actions[name](...(args as never[]));
+    const code = await (await load())[name](...(args as never[]));
+    process.exitCode = typeof code === 'number' ? code : EXIT.done;
   };
 }
