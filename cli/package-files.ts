@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 
-/** This file is built to dist/cli. */
-export const PACKAGE_ROOT = join(__dirname, '..', '..');
+/** By the package's own name, which leads here from the build and from the source, which tests import. */
+const MANIFEST = require.resolve('agent-ratchet/package.json');
+
+export const PACKAGE_ROOT = dirname(MANIFEST);
 
 export function packageVersion(): string {
-  return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string })
-    .version;
+  return (JSON.parse(readFileSync(MANIFEST, 'utf8')) as { version: string }).version;
 }
