@@ -38,7 +38,7 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
       return { run: remoteRun(api, home, id), created };
     },
     open: (config, options) => ratchet.submit(config, options),
-    validate: (config, options = {}) => send('validations', config, options),
+    validate: (config, options?: ConfigOptions) => send('validations', config, options ?? {}),
     async evaluate(config, options = {}) {
       const { ref, split = 'validation', limit } = options;
       const plan = { evaluation: { split } };
