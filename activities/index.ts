@@ -1,12 +1,14 @@
 import { Context } from '@temporalio/activity';
+import type { RunRef } from '../core/names';
 import { HEARTBEAT_TIMEOUT_MS, HEARTBEATS_PER_TIMEOUT } from '../core/timing';
 import { FREE_STEPS, PAID_STEPS } from '../methods/registry/activities';
 import { assemblePool, restage } from './library/assemble-pool';
+import { removalCards } from './library/cards';
 import { appendEntries, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
 import { planOpening, recordOpening } from './library/opening';
-import { answerTo, previousStable, recordAnswer, reviewOf } from './library/orders';
+import { answerTo, previousStable, readProof, recordAnswer, reviewOf, spendProof } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
-import { readProof, spendProof } from './library/proofs';
+import { ruling, type Ruling } from './policies/ruling';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
 import { propose } from './proposals/propose';
 import { compare } from './rollouts/compare';
@@ -14,10 +16,10 @@ import { deliver } from './runs/deliver';
 import { checkProposer, checkRollouts } from './runs/preflight';
 import { recordProgress } from './runs/record-progress';
 import { recoverRun } from './runs/recover-run';
+import { openRun, openScope, type RunContext, type RunScope, type ScopeContext } from './runs/run-context';
 import { concludeTest, questionOf } from './runs/sealed-test';
 import { reportEdits } from './runs/settlements';
 import { listSteps, loadCheckpoint, readSteps, recallCards, saveCheckpoint } from './search/checkpoints';
-import { removalCards } from './search/parts';
 import { rollOutVariants } from './search/roll-out';
 import type { Services } from './services';
 
@@ -25,51 +27,52 @@ export const controlSteps = {
   recoverLibrary,
   appendRecord,
   publishRecord,
-  rebase,
-  prepareRevert,
+  rebase: onRun(rebase),
+  prepareRevert: onRun(prepareRevert),
   previousStable,
   answerTo,
   recordAnswer,
-  planOpening,
-  recordOpening,
-  assemblePool,
-  restage,
-  prepareCommit,
+  planOpening: ruled(onRun(planOpening)),
+  recordOpening: onRun(recordOpening),
+  assemblePool: ruled(onRun(assemblePool)),
+  restage: onRun(restage),
+  prepareCommit: onRun(prepareCommit),
   questionOf,
   deliver,
-  concludeTest,
+  concludeTest: onRun(concludeTest),
   recordProgress,
   recoverRun,
-  reportEdits,
-  saveCheckpoint,
+  reportEdits: onRun(reportEdits),
+  saveCheckpoint: onRun(saveCheckpoint),
   loadCheckpoint,
-  listSteps,
-  readSteps,
-  recallCards,
-  removalCards,
+  listSteps: onRun(listSteps),
+  readSteps: onRun(readSteps),
+  recallCards: onScope(recallCards),
+  removalCards: onRun(removalCards),
   reviewOf,
   appendEntries,
-  readProof,
-  spendProof,
+  readProof: ruled(readProof),
+  spendProof: ruled(spendProof),
   ...FREE_STEPS,
 };
 
 /** Shows that a worker serves the queue. */
 const ping = (): Promise<void> => Promise.resolve();
 
-const rolloutSteps = {
+export const rolloutSteps = {
   ping,
   checkRollouts,
   checkProposer,
   rollOutVariants,
   propose,
   compare,
-  chooseTasks,
-  decideAcceptance,
+  chooseTasks: ruled(onScope(chooseTasks)),
+  decideAcceptance: ruled(onScope(decideAcceptance)),
   ...PAID_STEPS,
 };
 
-type Steps = Record<string, (services: Services, input: never) => Promise<unknown>>;
+type Step<Input, Result, Given = Services> = (given: Given, input: Input) => Promise<Result>;
+type Steps = Record<string, Step<never, unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };
 
 /** The ledger, merging and progress. None of it is paid for. */
@@ -77,15 +80,19 @@ export type ControlActivities = Bound<typeof controlSteps>;
 /** Whatever calls a model or a hook. */
 export type RolloutActivities = Bound<typeof rolloutSteps>;
 
-export function controlActivities(services: Services): ControlActivities {
-  return bind(services, controlSteps);
+function onRun<Input, Result>(step: Step<Input, Result, RunContext>): Step<Input & { run: RunRef }, Result> {
+  return async (services, input) => step(await openRun(services, input.run), input);
 }
 
-export function rolloutActivities(services: Services): RolloutActivities {
-  return bind(services, rolloutSteps);
+function onScope<Input, Result>(step: Step<Input, Result, ScopeContext>): Step<Input & RunScope, Result> {
+  return async (services, input) => step(await openScope(services, input), input);
 }
 
-function bind<T extends Steps>(services: Services, steps: T): Bound<T> {
+function ruled<Input, Result>(step: Step<Input, Result>): Step<Input, Ruling<Result>> {
+  return (services, input) => ruling(() => step(services, input));
+}
+
+export function bind<T extends Steps>(services: Services, steps: T): Bound<T> {
   const bound = Object.entries(steps).map(([name, step]) => [
     name,
     (input: never) => withHeartbeat(() => step(services, input)),

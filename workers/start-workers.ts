@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
-import { controlActivities, rolloutActivities } from '../activities';
+import { memoize } from 'es-toolkit/function';
+import { bind, controlSteps, rolloutSteps } from '../activities';
 import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
 import { CONTROL_QUEUE, SHARED_ROLLOUT_QUEUE } from '../core/names';
@@ -39,7 +40,6 @@ export interface RunningWorkers {
 
 export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> {
   installRuntime();
-  const archives = new Map<string, Archive>();
   let draining = !setup.pays;
   const sandbox = new SandboxPool();
   const services: Services = {
@@ -49,11 +49,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     rateLimits: new RateLimits(setup.store),
     fleetSlots: async () => (await readFleet(setup.store)).slots,
     isDraining: () => draining,
-    archive(tenant) {
-      const archive = archives.get(tenant) ?? new Archive(setup.store, tenant);
-      archives.set(tenant, archive);
-      return archive;
-    },
+    archive: memoize((tenant: string) => new Archive(setup.store, tenant)),
   };
 
   const { namespace, ...reach } = setup.target;
@@ -74,7 +70,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
       ...common,
       taskQueue: CONTROL_QUEUE,
       workflowBundle: workflowBundle(),
-      activities: controlActivities(services),
+      activities: bind(services, controlSteps),
       stickyQueueScheduleToStartTimeout: STICKY_TIMEOUT_MS,
     });
   }
@@ -83,7 +79,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     options.push({
       ...common,
       taskQueue: queue,
-      activities: rolloutActivities(services),
+      activities: bind(services, rolloutSteps),
       maxConcurrentActivityTaskExecutions: slots,
       // Each poll that a frozen worker has open can swallow one attempt, for a heartbeat's time-out.
       // A run's own queue has no other worker that would have taken it.

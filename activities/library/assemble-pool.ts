@@ -1,11 +1,5 @@
 import { z } from 'zod';
-import {
-  lagBehind,
-  snapshotOf,
-  type Contents,
-  type Declaration,
-  type Head,
-} from '../../core/artifacts/artifact';
+import { lagBehind, type Contents, type Declaration, type Head } from '../../core/artifacts/artifact';
 import { appliedWhole, applyDiff, overwrites, type Diff } from '../../core/artifacts/diff';
 import { vetResult } from '../../core/artifacts/vetting';
 import { pick } from '../../core/collections';
@@ -17,13 +11,10 @@ import { rankContenders, resolveConflicts, type Contender } from '../../core/mer
 import { fuseWhileFitting } from '../../core/merge/fusion';
 import type { Candidate } from '../../core/merge/messages';
 import { decideStaleness, type StalenessDecision } from '../../core/merge/staleness';
-import type { Hash, RunRef } from '../../core/names';
-import { Ledger } from '../../infra/ledger/ledger';
+import type { Hash } from '../../core/names';
 import { askPolicy, POLICY_SECONDS } from '../policies/ask-policy';
-import { ruling, type Ruling } from '../policies/ruling';
-import { openRun, readContents, type RunContext } from '../runs/run-context';
-import type { Services } from '../services';
-import { diffOf, stageCandidate } from './cards';
+import { readHead, type RunContext } from '../runs/run-context';
+import { diffOf, diffsOf, stageCandidate } from './cards';
 
 const FEWEST_SECONDS = 5;
 
@@ -37,81 +28,73 @@ export interface Assembly {
   needsTrial?: boolean;
 }
 
+export interface Pool {
+  head: Head;
+  cards: Card[];
+  declarations: Record<string, Declaration>;
+}
+
 interface Entrant extends Contender {
   id: Hash;
   rescreen: boolean;
 }
 
 /** Applies the run's staleness, conflict and fusion policies to a pool. */
-export function assemblePool(
-  services: Services,
-  input: { run: RunRef; head: Head; cards: Card[]; declarations: Record<string, Declaration> },
-): Promise<Ruling<Assembly>> {
-  return ruling(async () => {
-    const context = await openRun(services, input.run);
-    const { policies, artifacts } = context.spec;
-    const contents = await readContents(context, snapshotOf(input.head));
+export async function assemblePool(context: RunContext, pool: Pool): Promise<Assembly> {
+  const { policies, artifacts } = context.spec;
+  const contents = await readHead(context, pool.head);
 
-    const entrants: Entrant[] = [];
-    const dropped: Settlement[] = [];
-    for (const card of input.cards) {
-      const sorted = await sortOut(context, input, contents, card);
-      if ('outcome' in sorted) dropped.push(sorted);
-      else entrants.push(sorted);
-    }
-    if (entrants.length === 0) return { chosen: [], dropped };
+  const entrants: Entrant[] = [];
+  const dropped: Settlement[] = [];
+  for (const card of pool.cards) {
+    const sorted = await sortOut(context, pool, contents, card);
+    if ('outcome' in sorted) dropped.push(sorted);
+    else entrants.push(sorted);
+  }
+  if (entrants.length === 0) return { chosen: [], dropped };
 
-    const ranked =
-      typeof policies.conflict === 'string'
-        ? rankContenders(policies.conflict, entrants)
-        : await select(context, 'conflict', entrants);
-    // The other cards were written for the old contract, so a breaking one is tried alone.
-    const winners = resolveConflicts(
-      ranked[0]?.diff.breaking ? ranked.slice(0, 1) : ranked.filter(({ diff }) => !diff.breaking),
-    );
-    const wanted =
-      typeof policies.fusion === 'string'
-        ? winners.slice(0, policies.fusion === 'none' ? 1 : undefined)
-        : await select(context, 'fusion', winners);
-    // Two passages may overlap without sharing a key.
-    const fits = (diff: Diff): boolean =>
-      vetResult(diff, contents, artifacts) === undefined &&
-      (overwrites(contents, diff, artifacts) || appliedWhole(contents, diff, artifacts) !== undefined);
-    const fused = fuseWhileFitting(wanted, fits);
-    const chosen = fused.length > 0 ? fused : wanted.slice(0, 1);
-    return {
-      chosen: chosen.map(({ id }) => id),
-      dropped,
-      candidate: await stageCandidate(
-        context,
-        contents,
-        chosen.map(({ diff }) => diff),
-      ),
-      needsTrial: chosen.some(({ rescreen }) => rescreen),
-    };
-  });
+  const ranked =
+    typeof policies.conflict === 'string'
+      ? rankContenders(policies.conflict, entrants)
+      : await select(context, 'conflict', entrants);
+  // The other cards were written for the old contract, so a breaking one is tried alone.
+  const winners = resolveConflicts(
+    ranked[0]?.diff.breaking ? ranked.slice(0, 1) : ranked.filter(({ diff }) => !diff.breaking),
+  );
+  const wanted =
+    typeof policies.fusion === 'string'
+      ? winners.slice(0, policies.fusion === 'none' ? 1 : undefined)
+      : await select(context, 'fusion', winners);
+  // Two passages may overlap without sharing a key.
+  const fits = (diff: Diff): boolean =>
+    vetResult(diff, contents, artifacts) === undefined &&
+    (overwrites(contents, diff, artifacts) || appliedWhole(contents, diff, artifacts) !== undefined);
+  const fused = fuseWhileFitting(wanted, fits);
+  const chosen = fused.length > 0 ? fused : wanted.slice(0, 1);
+  const diffs = chosen.map(({ diff }) => diff);
+  return {
+    chosen: chosen.map(({ id }) => id),
+    dropped,
+    candidate: await stageCandidate(context, contents, diffs),
+    needsTrial: chosen.some(({ rescreen }) => rescreen),
+  };
 }
 
 /** The candidate that is left once a trial has dropped some of its cards. */
-export async function restage(
-  services: Services,
-  { run, head, cards }: { run: RunRef; head: Head; cards: Hash[] },
-): Promise<Candidate> {
-  const context = await openRun(services, run);
-  const diffs = await Promise.all(cards.map((id) => diffOf(context, { id })));
-  return stageCandidate(context, await readContents(context, snapshotOf(head)), diffs);
+export async function restage(context: RunContext, input: { head: Head; cards: Hash[] }): Promise<Candidate> {
+  return stageCandidate(context, await readHead(context, input.head), await diffsOf(context, input.cards));
 }
 
 async function sortOut(
   context: RunContext,
-  { head, cards, declarations }: { head: Head; cards: Card[]; declarations: Record<string, Declaration> },
+  { head, cards, declarations }: Pool,
   contents: Contents,
   card: Card,
 ): Promise<Entrant | Settlement> {
   const { artifacts } = context.spec;
   const drop = (...why: [Settlement['outcome'], string]): Settlement =>
     required(settle([card], ...why)[0], 'settlement');
-  const diff = await diffOf(context, card);
+  const diff = await diffOf(context, card.id);
   const changed = applyDiff(contents, diff, artifacts);
   if (card.artifacts.every((id) => changed[id] === contents[id]))
     // A merge workflow that was lost may have committed this very card, and never said so.
@@ -141,16 +124,11 @@ async function sortOut(
   }
   const refusal = vetResult(diff, contents, artifacts);
   if (refusal) return drop(refusal.refused, 'it no longer fits the head');
-  return {
-    id: card.id,
-    diff,
-    gain: card.gain,
-    rescreen: decision === 'rescreen',
-  };
+  return { id: card.id, diff, gain: card.gain, rescreen: decision === 'rescreen' };
 }
 
-async function isCommitted({ archive, spec }: RunContext, { id }: Card): Promise<boolean> {
-  for await (const { record } of new Ledger(archive, spec.settings.library).history())
+async function isCommitted({ ledger }: RunContext, { id }: Card): Promise<boolean> {
+  for await (const { record } of ledger.history())
     if (record.entry.kind === 'commit' && record.entry.cards.includes(id)) return true;
   return false;
 }

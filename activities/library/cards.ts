@@ -1,15 +1,21 @@
-import type { Contents } from '../../core/artifacts/artifact';
+import type { Contents, Head } from '../../core/artifacts/artifact';
 import { applyDiff, fuse, type Diff } from '../../core/artifacts/diff';
+import { partsOf } from '../../core/artifacts/parts';
 import type { Card, CardRecord } from '../../core/merge/card';
 import type { Candidate } from '../../core/merge/messages';
-import type { Filing } from '../../core/search/filing';
+import type { Hash } from '../../core/names';
+import { cardFor, type Filing } from '../../core/search/filing';
 import { hashValue } from '../../infra/store/hashing';
-import { storeContents, type RunContext } from '../runs/run-context';
+import { readHead, storeContents, type RunContext } from '../runs/run-context';
 
-export async function diffOf({ archive }: RunContext, card: Pick<Card, 'id'>): Promise<Diff> {
-  const { result } = await archive.value<CardRecord>(card.id);
-  if ('refused' in result) throw new Error(`Card ${card.id} was refused and has no diff`);
+export async function diffOf({ archive }: RunContext, card: Hash): Promise<Diff> {
+  const { result } = await archive.value<CardRecord>(card);
+  if ('refused' in result) throw new Error(`Card ${card} was refused and has no diff`);
   return result;
+}
+
+export function diffsOf(context: RunContext, cards: readonly Hash[]): Promise<Diff[]> {
+  return Promise.all(cards.map((card) => diffOf(context, card)));
 }
 
 export async function stageCandidate(
@@ -23,20 +29,32 @@ export async function stageCandidate(
 }
 
 /** Files cards in the run's store. Nothing is unquotable unless the caller says so. */
-export function filingFor(
-  { archive, spec }: RunContext,
-  contents: Contents,
+export async function filingFor(
+  context: RunContext,
   { run, proposalId, base, taskIds }: Filing['record'],
-  card: Filing['card'],
-): Filing {
-  const record = { run, proposalId, base, taskIds };
+  card: Filing['card'] = { kind: 'instruction', seen: [] },
+): Promise<Filing> {
   return {
-    contents,
-    rules: spec.artifacts,
+    contents: await readHead(context, base),
+    rules: context.spec.artifacts,
     unquotable: [],
-    record,
+    record: { run, proposalId, base, taskIds },
     card,
     hash: hashValue,
-    store: (value) => archive.putValue(value),
+    store: (value) => context.archive.putValue(value),
   };
+}
+
+/** For each part of the head that can be left out, in order, a card that does so. */
+export async function removalCards(context: RunContext, { head }: { head: Head }): Promise<Card[]> {
+  const record = { run: context.records.id, proposalId: '', base: head, taskIds: [] };
+  const filing = await filingFor(context, record);
+  const cards: Card[] = [];
+  for (const { artifact, text, removal } of partsOf(filing.contents, filing.rules)) {
+    if (removal === undefined) continue;
+    const proposal = { texts: { [artifact]: text }, breaking: false };
+    const id = await filing.store({ ...record, proposal, result: removal });
+    cards.push(await cardFor(id, proposal, removal, filing));
+  }
+  return cards;
 }

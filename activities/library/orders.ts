@@ -1,8 +1,10 @@
 // The steps of carrying out a person's order.
 import type { Head } from '../../core/artifacts/artifact';
 import { pick } from '../../core/collections';
+import type { Payloads } from '../../core/ledger/receipts';
 import type { Answer } from '../../core/merge/orders';
 import type { Hash, LibraryRef } from '../../core/names';
+import { Receipts } from '../../infra/receipts/receipts';
 import type { Services } from '../services';
 import { ledgerOf } from './ledger-steps';
 
@@ -42,7 +44,22 @@ export async function reviewOf(
   services: Services,
   { library, run, diff }: { library: LibraryRef; run: string; diff: Hash },
 ): Promise<boolean | undefined> {
-  return (await ledgerOf(services, library).reviews()).find(
-    (entry) => entry.run === run && entry.diff === diff,
-  )?.approved;
+  const reviews = await ledgerOf(services, library).reviews();
+  return reviews.find((entry) => entry.run === run && entry.diff === diff)?.approved;
+}
+
+/** A benchmark's receipt, as it is presented for a promotion. */
+type Presented = { library: LibraryRef; receipt: string };
+
+function receiptsFor(services: Services, { tenant, name }: LibraryRef): Promise<Receipts> {
+  return Receipts.open(services.archive(tenant), name);
+}
+
+export async function readProof(services: Services, input: Presented): Promise<Payloads['benchmark']> {
+  return (await receiptsFor(services, input.library)).read('benchmark', input.receipt);
+}
+
+export async function spendProof(services: Services, input: Presented & OrderRef): Promise<null> {
+  await (await receiptsFor(services, input.library)).spend(input.receipt, input.order);
+  return null;
 }

@@ -14,10 +14,8 @@ import type { LibraryState } from '../../core/ledger/library';
 import type { Audit } from '../../core/merge/audits';
 import type { Outcome } from '../../core/merge/card';
 import type { Hash, RunRef } from '../../core/names';
-import { Ledger } from '../../infra/ledger/ledger';
 import { Transactions, type Transaction } from '../../infra/ledger/transactions';
-import { openRun, readContents, storeContents, type RunContext } from '../runs/run-context';
-import type { Services } from '../services';
+import { readHead, storeContents, type RunContext } from '../runs/run-context';
 
 export interface Rebase {
   run: RunRef;
@@ -45,8 +43,8 @@ async function applied(
 ): Promise<{ diff: Diff; changed: Contents } | Objection> {
   const { artifacts } = context.spec;
   const diff = await context.archive.value<Diff>(input.diff);
-  const contents = await readContents(context, snapshotOf(input.head));
-  const tried = await readContents(context, snapshotOf(input.triedOn));
+  const contents = await readHead(context, input.head);
+  const tried = await readHead(context, input.triedOn);
   const changed = applyDiff(contents, diff, artifacts);
   const touched = touchedBy(diff).filter((id) => changed[id] !== contents[id]);
   if (touched.length === 0) return { objection: 'the head already has these edits', outcome: 'duplicate' };
@@ -56,21 +54,19 @@ async function applied(
     relied.some((id) => input.head[id]?.[field] !== input.triedOn[id]?.[field]);
   if (moved('contract') || (diff.breaking && moved('blob')))
     return { objection: 'a contract that it relies on has changed', outcome: 'stale' };
-  if (
-    !input.overwrite &&
-    diff.edits.some(
-      (edit) => currentValue(contents, edit, artifacts) !== currentValue(tried, edit, artifacts),
-    )
-  ) {
+  const isKept = (edit: Diff['edits'][number]): boolean =>
+    currentValue(contents, edit, artifacts) === currentValue(tried, edit, artifacts);
+  if (!input.overwrite && !diff.edits.every(isKept))
     return { objection: 'a key has been rewritten since the trial' };
-  }
   const refusal = vetResult(diff, contents, artifacts);
   return refusal ? { objection: refusal.reason } : { diff, changed: pick(changed, touched) };
 }
 
 /** The candidate that a winner makes of a head that has moved. */
-export async function rebase(services: Services, input: Rebase): Promise<{ snapshot: Snapshot } | Objection> {
-  const context = await openRun(services, input.run);
+export async function rebase(
+  context: RunContext,
+  input: Rebase,
+): Promise<{ snapshot: Snapshot } | Objection> {
   const result = await applied(context, input);
   return 'objection' in result
     ? result
@@ -79,27 +75,22 @@ export async function rebase(services: Services, input: Rebase): Promise<{ snaps
 
 /** The first phase of a commit: each artifact is checked against the ledger itself, and staged. */
 export async function prepareCommit(
-  services: Services,
+  context: RunContext,
   input: Rebase & Clearance & { transaction: Transaction },
 ): Promise<{ dev: Head } | Objection> {
-  const context = await openRun(services, input.run);
   const result = await applied(context, input);
   if ('objection' in result) return result;
-  const ledger = new Ledger(context.archive, context.spec.settings.library);
-  const library = await ledger.stateAt(input.transaction.number - 1);
+  const library = await context.ledger.stateAt(input.transaction.number - 1);
   const [unadapted] = missingAdapters(result.diff, library.declarations);
   if (unadapted !== undefined)
     return { objection: `${unadapted} relies on the contract that it breaks`, outcome: 'no-adapter' };
 
-  const dev = revisionsOf(
-    await storeContents(context, result.changed),
-    input.head,
-    brokenBy(result.diff, library.declarations),
-  );
+  const staged = await storeContents(context, result.changed);
+  const dev = revisionsOf(staged, input.head, brokenBy(result.diff, library.declarations));
   for (const [artifact, revision] of Object.entries(dev)) {
     const objection = objectionTo(artifact, library, input);
     if (objection) return objection;
-    await new Transactions(ledger).stage({ ...input.transaction, artifact, revision });
+    await new Transactions(context.ledger).stage({ ...input.transaction, artifact, revision });
   }
   return { dev };
 }
@@ -126,16 +117,14 @@ function revisionsOf(staged: Snapshot, head: Head, broken: readonly string[]): H
 
 /** The revisions that undo a commit and keep what has been committed since. Empty if it can't be told apart from that. */
 export async function prepareRevert(
-  services: Services,
-  { run, head, audit }: { run: RunRef; head: Head; audit: Audit },
+  context: RunContext,
+  { head, audit }: { head: Head; audit: Audit },
 ): Promise<Head> {
-  const context = await openRun(services, run);
   const { artifacts } = context.spec;
   const diff = await context.archive.value<Diff>(audit.diff);
-  const read = (version: Head): Promise<Contents> => readContents(context, snapshotOf(version));
-  const before = await read(audit.before);
-  const after = await read(audit.after);
-  const now = await read(head);
+  const before = await readHead(context, audit.before);
+  const after = await readHead(context, audit.after);
+  const now = await readHead(context, head);
   const isUntouched = (id: string): boolean => now[id] === after[id];
   // Half of a contract's change can't be taken back.
   if (diff.breaking && !audit.artifacts.every(isUntouched)) return {};

@@ -1,4 +1,4 @@
-import { snapshotOf, type Contents } from '../../core/artifacts/artifact';
+import type { Contents } from '../../core/artifacts/artifact';
 import type { Diff } from '../../core/artifacts/diff';
 import type { Refusal } from '../../core/artifacts/rules';
 import type { Proposal } from '../../core/artifacts/vetting';
@@ -17,9 +17,9 @@ import { withAdditions } from '../../core/search/variants';
 import { partsOfKey } from '../../core/strategies/passages';
 import type { Task } from '../../core/tasks/task';
 import { hashValue } from '../../infra/store/hashing';
-import { diffOf, filingFor } from '../library/cards';
+import { diffsOf, filingFor } from '../library/cards';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
-import { readContents } from '../runs/run-context';
+import { readHead } from '../runs/run-context';
 import { logStep, type SearchStep } from '../search/steps';
 import type { Services } from '../services';
 import { evidenceOf, sampleOf, triedFor } from './brief';
@@ -61,16 +61,13 @@ export function propose(
     const asked = input.step;
     await logStep(step, input);
     const id = hashValue([spec.id, spec.createdAt, 'proposal', asked.number]);
-    const contents = await readContents(step, snapshotOf(asked.head));
+    const contents = await readHead(step, asked.head);
     const positions = new Map((await sampleOf(step)).tasks.map((task, position) => [task.id, position]));
     for (const { task } of [...asked.failures, ...asked.successes])
       positions.set((await step.tasks.task('train', task)).id, task);
 
-    for (const { proposal, edits, seen, quotes, ...written } of await WRITERS[asked.kind](step, {
-      id,
-      asked,
-      contents,
-    })) {
+    const proposals = await WRITERS[asked.kind](step, { id, asked, contents });
+    for (const { proposal, edits, seen, quotes, ...written } of proposals) {
       const record = { run: spec.id, proposalId: id, base: asked.head, taskIds: seen.map((task) => task.id) };
       const card: Pick<Card, 'kind' | 'task' | 'seen'> = {
         kind: asked.kind,
@@ -78,10 +75,8 @@ export function propose(
         seen: seen.flatMap((task) => positions.get(task.id) ?? []),
       };
       const unquotable = quotes || spec.allowExamples ? [] : seen.map((task) => task.input);
-      const { cards, refused } = await fileEdits(proposal, edits, {
-        ...filingFor(step, contents, record, card),
-        unquotable,
-      });
+      const filing = await filingFor(step, record, card);
+      const { cards, refused } = await fileEdits(proposal, edits, { ...filing, unquotable });
       log.absorbs ||= written.absorbs;
       log.cards.push(...cards);
       log.refused.push(...refused);
@@ -94,7 +89,7 @@ async function writeInstruction(step: Step, { id, asked, contents }: Request): P
   const { artifact } = asked;
   const isModel = proposer?.kind === 'model';
   // A model reads of the edits under study among those tried. A program is less likely to, and finds them in the text.
-  const diffs = isModel ? [] : await Promise.all(asked.cards.map((card) => diffOf(step, { id: card })));
+  const diffs = isModel ? [] : await diffsOf(step, asked.cards);
   const shown = withAdditions(contents, diffs, artifacts);
   const section =
     settings.parallel === 'section'
@@ -190,7 +185,7 @@ async function writeDrafts(step: Step, { id, asked, contents }: Request): Promis
 }
 
 async function writeFold(step: Step, { id, asked, contents }: Request): Promise<Written[]> {
-  const diffs = await Promise.all(asked.cards.map((card) => diffOf(step, { id: card })));
+  const diffs = await diffsOf(step, asked.cards);
   const additions = diffs.flatMap(({ edits }) => edits.map(({ after }) => after ?? ''));
   const answer = await askForText(step, id, () => foldPrompt(contents[asked.artifact] ?? '', additions));
   if ('refused' in answer) return [{ proposal: NO_PROPOSAL, edits: answer, seen: [] }];

@@ -1,5 +1,4 @@
 // What a run that Temporal has lost takes from the store, beyond its last progress record.
-import { snapshotOf } from '../../core/artifacts/artifact';
 import type { Diff } from '../../core/artifacts/diff';
 import type { Usage } from '../../core/budget/usage';
 import type { Card, CardRecord, Settlement } from '../../core/merge/card';
@@ -10,7 +9,7 @@ import { usageInJournal } from '../../infra/runs/journal-usage';
 import { filingFor } from '../library/cards';
 import { unsettledRecords } from '../search/unsettled-cards';
 import type { Services } from '../services';
-import { openRun, readContents, type RunContext } from './run-context';
+import { openRun, type RunContext } from './run-context';
 import { readSettlements } from './settlements';
 
 export interface Recovery {
@@ -57,20 +56,12 @@ async function cardsWithin(
         ({ artifact, key, after }) => artifact === edit.artifact && key === edit.key && after === edit.after,
       ),
     );
-  return (
-    await unsettledRecords(
-      context,
-      settlements.map(({ card }) => card),
-    )
-  ).flatMap(([id, record]) => (isWithin(record) ? [id] : []));
+  const settled = settlements.map(({ card }) => card);
+  return (await unsettledRecords(context, settled)).flatMap(([id, record]) => (isWithin(record) ? [id] : []));
 }
 
 async function waitingCard(context: RunContext, id: Hash): Promise<Card[]> {
   const record = await context.archive.value<CardRecord>(id);
   if ('refused' in record.result) return [];
-  const filing = filingFor(context, await readContents(context, snapshotOf(record.base)), record, {
-    kind: 'instruction',
-    seen: [],
-  });
-  return [await cardFor(id, record.proposal, record.result, filing)];
+  return [await cardFor(id, record.proposal, record.result, await filingFor(context, record))];
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import type { Contents, Snapshot } from '../../core/artifacts/artifact';
+import { snapshotOf, type Contents, type Head, type Snapshot } from '../../core/artifacts/artifact';
 import { mapValuesAsync } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Hash, RunRef } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
+import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import { TaskPages } from '../../infra/runs/task-pages';
 import type { Archive } from '../../infra/store/archive';
@@ -19,6 +20,7 @@ export interface RunContext {
   services: Services;
   archive: Archive;
   records: RunRecords;
+  ledger: Ledger;
   spec: RunSpec;
 }
 
@@ -35,7 +37,7 @@ export async function openRun(services: Services, run: RunRef): Promise<RunConte
   const spec = required(await records.spec(), `run ${run.id} in this worker's store`);
   for (const policy of Object.values(spec.policies))
     if (typeof policy !== 'string' && 'path' in policy) services.allowList.assertModule(policy.path);
-  return { services, archive, records, spec };
+  return { services, archive, records, ledger: new Ledger(archive, spec.settings.library), spec };
 }
 
 /** Kept between activities, since none of it changes. */
@@ -53,6 +55,10 @@ export async function openScope(services: Services, { run, pages }: RunScope): P
 
 export function readContents({ archive }: RunContext, snapshot: Snapshot): Promise<Contents> {
   return mapValuesAsync(snapshot, (blob) => archive.text(blob));
+}
+
+export function readHead(context: RunContext, head: Head): Promise<Contents> {
+  return readContents(context, snapshotOf(head));
 }
 
 export function storeContents({ archive }: RunContext, contents: Contents): Promise<Snapshot> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { required } from '../../core/errors';
 import type { Look } from '../../core/ledger/records';
-import type { Hash, RunRef } from '../../core/names';
+import type { Hash } from '../../core/names';
 import { seededRandom } from '../../core/random';
 import { isOfFamily } from '../../core/run/spec';
 import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
@@ -11,7 +11,7 @@ import { SCORING } from '../../methods/registry/activities';
 import { askPolicy } from '../policies/ask-policy';
 import { ruling } from '../policies/ruling';
 import type { Services } from '../services';
-import { openRun } from './run-context';
+import type { RunContext } from './run-context';
 
 /** Equal for looks that ask the same thing. A workflow can't hash, so this is a step. */
 export function questionOf(
@@ -22,7 +22,6 @@ export function questionOf(
 }
 
 export interface TestInput {
-  run: RunRef;
   tested: Look;
   /** The trial that rolled the test out, or the answer that the library already had. */
   trial?: string;
@@ -31,10 +30,9 @@ export interface TestInput {
 
 /** The promotion policy is asked only about a confirmed gain: it can hold one back, but can't promote another. */
 export async function concludeTest(
-  services: Services,
-  { run, tested, trial, recorded }: TestInput,
+  context: RunContext,
+  { tested, trial, recorded }: TestInput,
 ): Promise<{ test?: TestResult; promote: boolean; failure?: string }> {
-  const context = await openRun(services, run);
   const { archive, records, spec } = context;
   const rows = trial === undefined ? [] : await records.results(trial);
   const pairs = rows.map(({ before, after }) => ({

@@ -2,21 +2,21 @@
 import { ageOf } from '../../core/artifacts/artifact';
 import { pick } from '../../core/collections';
 import type { CardRecord, Settlement } from '../../core/merge/card';
-import type { Hash, RunRef } from '../../core/names';
+import type { Hash } from '../../core/names';
 import { lastWords, type EditReport } from '../../core/run/edit-reports';
 import type { RunEvent } from '../../core/run/events';
 import { clipped } from '../../core/text';
-import { Ledger } from '../../infra/ledger/ledger';
-import type { Services } from '../services';
-import { openRun, type RunContext } from './run-context';
+import type { RunContext } from './run-context';
 
 const MOST_DROPPED_IN_RESULT = 500;
 const MOST_CHARS = 4000;
+const UNMEASURED = { effect: null, interval: null, tasks: 0 };
 
 /** `told` are in its progress records. `untold` are commits that reached the ledger after the last of those. */
 export async function readSettlements({
   archive,
   records,
+  ledger,
   spec,
 }: RunContext): Promise<{ told: Settlement[]; untold: Settlement[] }> {
   const told = (await records.events()).flatMap((event): Settlement[] =>
@@ -24,7 +24,7 @@ export async function readSettlements({
   );
   const untold: Settlement[] = [];
   const known = new Set(told.map(({ card, outcome }) => card + outcome));
-  for await (const { record, state } of new Ledger(archive, spec.settings.library).history()) {
+  for await (const { record, state } of ledger.history()) {
     if (record.entry.kind !== 'commit' || record.entry.run !== spec.id) continue;
     const age = ageOf(pick(state.dev, Object.keys(spec.artifacts)));
     for (const id of record.entry.cards) {
@@ -42,31 +42,19 @@ export async function readSettlements({
 
 /** Stores the edits that were kept or measured, for the result. `recent` events are not yet in a progress record. */
 export async function reportEdits(
-  services: Services,
-  { run, recent }: { run: RunRef; recent: RunEvent[] },
+  { archive, records }: RunContext,
+  { recent }: { recent: RunEvent[] },
 ): Promise<Hash> {
-  const { archive, records } = await openRun(services, run);
   const settled = lastWords([...(await records.events()), ...recent]);
   const dropped = settled
     .filter(({ outcome, effect }) => outcome !== 'committed' && effect)
     .slice(-MOST_DROPPED_IN_RESULT);
+  const kept = settled.filter(({ outcome }) => outcome === 'committed');
   const reports: EditReport[] = [];
-  for (const { card, outcome, effect } of [
-    ...settled.filter((each) => each.outcome === 'committed'),
-    ...dropped,
-  ]) {
+  for (const { card, outcome, effect } of [...kept, ...dropped]) {
     const { texts } = (await archive.value<CardRecord>(card)).proposal;
     const text = clipped(Object.values(texts).join('\n\n'), MOST_CHARS);
-    reports.push({
-      id: card,
-      artifacts: Object.keys(texts),
-      text,
-      outcome,
-      effect: null,
-      interval: null,
-      tasks: 0,
-      ...effect,
-    });
+    reports.push({ id: card, artifacts: Object.keys(texts), text, outcome, ...UNMEASURED, ...effect });
   }
   return archive.putValue(reports);
 }

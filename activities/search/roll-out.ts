@@ -1,4 +1,3 @@
-import { snapshotOf } from '../../core/artifacts/artifact';
 import { withoutFrozenSections } from '../../core/artifacts/parts';
 import type { Paid } from '../../core/budget/metering';
 import { mapValues, mapValuesAsync } from '../../core/collections';
@@ -14,7 +13,7 @@ import { hashBytes } from '../../infra/store/hashing';
 import { diffOf } from '../library/cards';
 import { paidStep, type PaidInput } from '../metering/paid-step';
 import { rollout } from '../rollouts/rollout';
-import { readContents } from '../runs/run-context';
+import { readHead } from '../runs/run-context';
 import type { Services } from '../services';
 import { logStep, searchTask, type SearchStep } from './steps';
 
@@ -33,9 +32,9 @@ export function rollOutVariants(
   return paidStep(services, input, log, async (step) => {
     const { spec, meter } = step;
     await logStep(step, input);
-    const head = await readContents(step, snapshotOf(input.step.head));
+    const head = await readHead(step, input.step.head);
     const rules = spec.settings.evaluation ? withoutFrozenSections(spec.artifacts) : spec.artifacts;
-    const diffsById = await mapValuesAsync(input.step.cards, (id) => diffOf(step, { id }));
+    const diffsById = await mapValuesAsync(input.step.cards, (id) => diffOf(step, id));
     let draws = 0;
     for (const { edits, tasks } of input.step.variants) {
       const diffs = edits.map((id) => ({ id, diff: required(diffsById[id], `edit ${id}`) }));

@@ -1,10 +1,9 @@
 // A run that was stored before steps were logged has an index of its vetted proposals instead.
-import { snapshotOf } from '../../core/artifacts/artifact';
 import type { Card, CardRecord } from '../../core/merge/card';
 import type { Hash } from '../../core/names';
 import { editsIn, fileEdits } from '../../core/search/filing';
 import { filingFor } from '../library/cards';
-import { readContents, type RunContext, type ScopeContext } from '../runs/run-context';
+import type { RunContext, ScopeContext } from '../runs/run-context';
 
 export async function unsettledRecords(
   { archive, records }: RunContext,
@@ -21,10 +20,9 @@ export async function unsettledCards(context: ScopeContext, settled: readonly Ha
   const ids = records.length > 0 ? (await context.tasks.tasks('train')).map(({ id }) => id) : [];
   const cards: Card[] = [];
   for (const [, record] of records) {
-    const contents = await readContents(context, snapshotOf(record.base));
     const seen = record.taskIds.map((id) => ids.indexOf(id));
-    const edits = editsIn(record.proposal, contents, contents, context.spec.artifacts);
-    const filing = filingFor(context, contents, record, { kind: 'instruction', task: seen[0], seen });
+    const filing = await filingFor(context, record, { kind: 'instruction', task: seen[0], seen });
+    const edits = editsIn(record.proposal, filing.contents, filing.contents, filing.rules);
     cards.push(...(await fileEdits(record.proposal, edits, filing)).cards);
   }
   return cards;
