@@ -41,6 +41,8 @@ export function evidenceOf({ archive, tasks }: Step, results: readonly TaskResul
   );
 }
 
+type Tried = Omit<Settlement, 'outcome'> & { outcome: string };
+
 /** `live` cards are still being measured. */
 export async function triedFor(
   { archive }: Step,
@@ -49,12 +51,7 @@ export async function triedFor(
   live: readonly Hash[] = [],
 ): Promise<Briefing['tried']> {
   const tried: Briefing['tried'] = [];
-  const measuring = live.map((card) => ({
-    card,
-    outcome: 'being measured',
-    reason: undefined,
-    effect: undefined,
-  }));
+  const measuring = live.map((card): Tried => ({ card, outcome: 'being measured' }));
   for (const { card, outcome, reason, effect } of [...settled, ...measuring]) {
     const { proposal, result } = await archive.value<CardRecord>(card);
     const text = own(proposal.texts, artifact);

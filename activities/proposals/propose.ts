@@ -91,29 +91,17 @@ async function writeInstruction(step: Step, { id, asked, contents }: Request): P
   // A model reads of the edits under study among those tried. A program is less likely to, and finds them in the text.
   const diffs = isModel ? [] : await diffsOf(step, asked.cards);
   const shown = withAdditions(contents, diffs, artifacts);
+  const rules = required(artifacts[artifact], artifact);
   const section =
     settings.parallel === 'section'
-      ? sectionOf(
-          required(artifacts[artifact], artifact),
-          contents[artifact] ?? '',
-          settings.sections,
-          asked.turn,
-        )
+      ? sectionOf(rules, contents[artifact] ?? '', settings.sections, asked.turn)
       : undefined;
-  const [evidence, successes] = [
-    await evidenceOf(step, asked.failures),
-    await evidenceOf(step, asked.successes),
-  ];
+  const evidence = await evidenceOf(step, asked.failures);
+  const successes = await evidenceOf(step, asked.successes);
   const tried = await triedFor(step, artifact, asked.tried, isModel ? asked.cards : []);
   const briefing = { tried, successes, labels: (await sampleOf(step)).labels, section };
-  const { proposal, refusal } = await draft(step, {
-    id,
-    artifact,
-    contents: shown,
-    evidence,
-    briefing,
-    asPatch: true,
-  });
+  const request = { id, artifact, contents: shown, evidence, briefing, asPatch: true };
+  const { proposal, refusal } = await draft(step, request);
 
   const seen = [...evidence, ...successes].map(({ task }) => task);
   const edits = refusal ?? editsIn(proposal, contents, shown, artifacts);
@@ -121,17 +109,11 @@ async function writeInstruction(step: Step, { id, asked, contents }: Request): P
     .flatMap((diff) => diff.edits.filter((edit) => edit.artifact === artifact))
     .map(({ key }) => partsOfKey(key).scope)
     .find((key) => section?.includes(key) === false);
-  return [
-    {
-      proposal,
-      seen,
-      absorbs: absorbs(proposal, diffs, artifacts),
-      edits:
-        stray === undefined
-          ? edits
-          : { refused: 'section-violation', reason: `${stray} is outside its section` },
-    },
-  ];
+  const violation: Refusal | undefined =
+    stray === undefined
+      ? undefined
+      : { refused: 'section-violation', reason: `${stray} is outside its section` };
+  return [{ proposal, seen, absorbs: absorbs(proposal, diffs, artifacts), edits: violation ?? edits }];
 }
 
 async function writeExampleSet(step: Step, { id, asked, contents }: Request): Promise<Written[]> {
@@ -155,14 +137,9 @@ async function writeExampleSet(step: Step, { id, asked, contents }: Request): Pr
   );
   const text = writeExamples(examples);
   const diff = additionOf(asked.artifact, text, contents, spec.artifacts);
-  return [
-    {
-      proposal: additionTo(spec, asked.artifact, contents, text),
-      edits: 'refused' in diff ? diff : [diff],
-      seen: examples.map(({ task }) => task),
-      quotes: true,
-    },
-  ];
+  const proposal = additionTo(spec, asked.artifact, contents, text);
+  const seen = examples.map(({ task }) => task);
+  return [{ proposal, edits: 'refused' in diff ? diff : [diff], seen, quotes: true }];
 }
 
 /** One draft is the model's. A list of labels takes no model, and doesn't depend on how good it is. */
@@ -173,14 +150,13 @@ async function writeDrafts(step: Step, { id, asked, contents }: Request): Promis
   const answer = await askForText(step, id, (contextTokens) =>
     draftPrompt({ ...request, contextTokens }, seen),
   );
+  const adding = (text: string, shown: Task[]): Written => {
+    const proposal = additionTo(step.spec, asked.artifact, contents, text);
+    return { proposal, edits: editsIn(proposal, contents, contents, step.spec.artifacts), seen: shown };
+  };
   return [
-    ...(labels ? [{ ...added(step, asked, contents, labelInstruction(labels)), seen: [] }] : []),
-    {
-      ...('refused' in answer
-        ? { proposal: NO_PROPOSAL, edits: answer }
-        : added(step, asked, contents, answer.text ?? '')),
-      seen,
-    },
+    ...(labels ? [adding(labelInstruction(labels), [])] : []),
+    'refused' in answer ? { proposal: NO_PROPOSAL, edits: answer, seen } : adding(answer.text ?? '', seen),
   ];
 }
 
@@ -191,14 +167,4 @@ async function writeFold(step: Step, { id, asked, contents }: Request): Promise<
   if ('refused' in answer) return [{ proposal: NO_PROPOSAL, edits: answer, seen: [] }];
   const proposal = { texts: { [asked.artifact]: answer.text ?? '' }, breaking: false };
   return [{ proposal, edits: foldOf(proposal, contents, diffs, step.spec.artifacts), seen: [] }];
-}
-
-function added(
-  { spec }: Step,
-  { artifact }: ProposalStep,
-  contents: Contents,
-  text: string,
-): Pick<Written, 'proposal' | 'edits'> {
-  const proposal = additionTo(spec, artifact, contents, text);
-  return { proposal, edits: editsIn(proposal, contents, contents, spec.artifacts) };
 }

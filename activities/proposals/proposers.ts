@@ -46,24 +46,24 @@ const PLAIN_CONTEXT_TOKENS = 16_000;
 /** A folder may fill about two thirds of the context, which leaves room for the failures. */
 const FOLDER_CHARS_PER_TOKEN = 2;
 
-export const proposerRole: HookRole<{
-  proposal?: string | null;
-  proposals?: Record<string, string> | null;
-  breaking?: boolean | null;
-}> = {
+const replySchema = z
+  .object({
+    proposal: z.string().nullish(),
+    proposals: z.record(z.string(), z.string()).nullish(),
+    breaking: z.boolean().nullish(),
+  })
+  .refine(
+    ({ proposal, proposals }) => proposal !== undefined || proposals !== undefined,
+    'must have "proposal", "proposals" or "error"',
+  );
+
+export const proposerRole: HookRole<z.output<typeof replySchema>> = {
   name: 'proposer',
-  reply: z
-    .object({
-      proposal: z.string().nullish(),
-      proposals: z.record(z.string(), z.string()).nullish(),
-      breaking: z.boolean().nullish(),
-    })
-    .refine(
-      ({ proposal, proposals }) => proposal !== undefined || proposals !== undefined,
-      'must have "proposal", "proposals" or "error"',
-    ),
+  reply: replySchema,
   fromText: (stdout) => ({ proposal: stdout }),
 };
+
+const proposalCall = (id: Hash): Call => ({ id, part: 'proposal', opens: 'proposal' });
 
 export async function askProposer(step: Step, request: ProposalRequest): Promise<Proposal | Refusal> {
   const { id, artifact, contents, evidence, briefing } = request;
@@ -71,7 +71,6 @@ export async function askProposer(step: Step, request: ProposalRequest): Promise
   const proposer = required(spec.proposer, 'proposer');
   const rules = required(spec.artifacts[artifact], artifact);
   const rendered = required(contents[artifact], artifact);
-  const call: Call = { id, part: 'proposal', opens: 'proposal' };
   const asPatch = request.asPatch === true && proposer.kind === 'model' && rules.strategy === 'single-slot';
   const proposalOf = (answer: Answer | Refusal): Proposal | Refusal => {
     if ('refused' in answer) return answer;
@@ -107,12 +106,8 @@ export async function askProposer(step: Step, request: ProposalRequest): Promise
 
   if (proposer.kind === 'examples') {
     await countFreeProposal(step, id);
-    return additionTo(
-      spec,
-      artifact,
-      contents,
-      writeExamples(evidence.map(({ task }) => ({ task, answer: asText(task.expected) }))),
-    );
+    const examples = evidence.map(({ task }) => ({ task, answer: asText(task.expected) }));
+    return additionTo(spec, artifact, contents, writeExamples(examples));
   }
   if (proposer.kind === 'model') return proposalOf(await askForText(step, id, promptWithin));
 
@@ -129,7 +124,7 @@ export async function askProposer(step: Step, request: ProposalRequest): Promise
     layers: rules.layers,
     ...briefing,
   };
-  const reply = await askHook(step, call, proposer, proposerRole, {
+  const reply = await askHook(step, proposalCall(id), proposer, proposerRole, {
     json,
     text: prompt ? `${prompt.system}\n\n${prompt.user}\n` : '',
   });
@@ -151,10 +146,7 @@ export async function askForText(
   if (model?.kind !== 'model') throw new Error('The proposer is not a model');
   let prompt = promptWithin(model.contextTokens);
   for (let halvings = 0; ; halvings++) {
-    const call: Call =
-      halvings === 0
-        ? { id, part: 'proposal', opens: 'proposal' }
-        : { id, part: `proposal-shorter-${halvings}` };
+    const call = halvings === 0 ? proposalCall(id) : { id, part: `proposal-shorter-${halvings}` };
     const reply = await askModel(step.meter, call, model, requestOf(prompt));
     if (!('error' in reply)) return reply.truncated ? cutOff(model) : answerIn(reply.text);
     const shorter = promptWithin(
@@ -168,7 +160,7 @@ export async function askForText(
 
 /** The examples proposer pays nobody, but each of its proposals counts as a call. */
 export async function countFreeProposal({ meter }: Step, id: Hash): Promise<void> {
-  await meter.pay({ id, part: 'proposal', opens: 'proposal', most: NO_COST }, () =>
+  await meter.pay({ ...proposalCall(id), most: NO_COST }, () =>
     Promise.resolve({ value: '', cost: NO_COST }),
   );
 }

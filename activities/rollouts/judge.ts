@@ -5,6 +5,7 @@ import type { Score } from '../../core/scorers/built-in';
 import { GRADE_SCHEMA, judgePrompt, parseJudgement } from '../../core/scorers/judge';
 import { clipped } from '../../core/text';
 import type { ModelReply, ModelRequest } from '../../infra/models/generate';
+import { nameOf } from '../../infra/models/wire';
 import { askModel, requestOf, type Call } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 import type { Attempt } from './agents';
@@ -41,12 +42,8 @@ export async function judge(
   const requestsBefore = step.meter.freshRequests;
   let [said, isCutOff] = ['', true];
   for (let attempt = 0; step.meter.freshRequests - requestsBefore < ATTEMPTS; attempt++) {
-    const reply = await askForGrade(
-      step,
-      { id, part: `judge-${attempt}`, again: attempt > 0 },
-      model,
-      request,
-    );
+    const call = { id, part: `judge-${attempt}`, again: attempt > 0 };
+    const reply = await askForGrade(step, call, model, request);
     const grade = 'error' in reply ? undefined : parseJudgement(withoutReasoning(reply.text) ?? '');
     if (grade) return grade;
     isCutOff &&= 'truncated' in reply && reply.truncated;
@@ -58,6 +55,6 @@ export async function judge(
       `the judge's replies are cut off. Raise its maxTokens, which is ${model.maxTokens}.`,
     );
   throw new OperationError(
-    `the judge (${model.provider}/${model.id}) gave no score between 0 and 1 in ${ATTEMPTS} tries. It last said: ${JSON.stringify(clipped(said, 300))}`,
+    `the judge (${nameOf(model)}) gave no score between 0 and 1 in ${ATTEMPTS} tries. It last said: ${JSON.stringify(clipped(said, 300))}`,
   );
 }

@@ -65,7 +65,7 @@ async function openingRequest(step: Step, { tools }: ModelAgent, attempt: Attemp
     : [task.input, ...Object.entries(task.meta).map(([name, value]) => `${name}: ${asText(value)}`)].join(
         '\n',
       );
-  const files = tools && `Your workspace holds:\n${listing(await workspaceAt(step, attempt, undefined))}`;
+  const files = tools && `Your workspace holds:\n${listing(await workspaceAt(step, attempt))}`;
   const system = [isFilled ? '' : instructions, ...folders, files].filter(Boolean).join('\n\n');
   return { ...requestOf({ system, user }), tools: tools && definitionsOf(tools) };
 }

@@ -80,21 +80,18 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
   const began = Date.now();
   try {
     const answer = await runAgent(step, attempt);
-    const {
-      score,
-      feedback = '',
-      stages,
-    }: Score = 'error' in answer
-      ? { score: 0, feedback: `The agent failed: ${answer.error}` }
-      : await scoreOutput(step, attempt, answer);
+    const scored: Score =
+      'error' in answer
+        ? { score: 0, feedback: `The agent failed: ${answer.error}` }
+        : await scoreOutput(step, attempt, answer);
     metrics.rollouts.inc({ outcome: 'error' in answer ? 'failed' : 'scored' });
     return await step.meter.store<StoredSummary>(summaryKey(id), {
       task: task.id,
       output: answer.output ?? '',
-      score,
-      feedback: clipped(feedback, MOST_FEEDBACK_CHARS),
+      score: scored.score,
+      feedback: clipped(scored.feedback ?? '', MOST_FEEDBACK_CHARS),
       agentFailed: 'error' in answer,
-      stages: stages ?? ('error' in answer ? undefined : answer.stages),
+      stages: scored.stages ?? ('error' in answer ? undefined : answer.stages),
       ms: Date.now() - began,
       bills: step.meter.billsOf(id),
     });
@@ -115,10 +112,7 @@ async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
     : runHook(step, agent, attempt));
   if ('error' in answer || !Object.values(artifacts).some(({ frozenFiles }) => frozenFiles?.length))
     return answer;
-  const error = tampering(
-    step,
-    await workspaceAt(step, attempt, undefined),
-    await workspaceAt(step, attempt, answer.workspace),
-  );
+  const given = await workspaceAt(step, attempt);
+  const error = tampering(step, given, await workspaceAt(step, attempt, answer.workspace));
   return error === undefined ? answer : { error, output: answer.output };
 }

@@ -6,10 +6,11 @@ import type { ScorerSpec } from '../../core/run/spec';
 import { builtInScorers, type Score } from '../../core/scorers/built-in';
 import { publicTask } from '../../core/tasks/task';
 import { loadFiles, overlay, type FileTree } from '../../infra/sandbox/file-tree';
+import type { Job } from '../../infra/sandbox/sandbox';
 import { askHook, stagesSchema, type HookRole } from '../metering/ask-hook';
 import type { Step } from '../metering/paid-step';
 import { sampleOf } from '../proposals/brief';
-import { runInSandbox, type Command } from '../sandboxes/run-in-sandbox';
+import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import { REPORTING_ENV, scoreTestRun } from '../sandboxes/test-reports';
 import { withGivenTests, workspaceAt } from '../sandboxes/workspaces';
 import type { Attempt, Output } from './agents';
@@ -45,28 +46,18 @@ export async function scoreOutput(step: Step, attempt: Attempt, answer: Output):
   }
   if (scorer.kind === 'judge') return judge(step, scorer, attempt, output);
 
-  const workspace = async (): Promise<FileTree> =>
-    overlay(
-      await workspaceAt(step, attempt, answer.workspace),
-      await loadFiles(step.archive, task.scorerFiles),
-    );
+  const withScorerFiles = async (left: Promise<FileTree>): Promise<FileTree> =>
+    overlay(await left, await loadFiles(step.archive, task.scorerFiles));
   if (scorer.kind === 'command' && scorer.io === 'junit') {
-    return step.meter.once({ id, part: 'scorer' }, async (signal) =>
-      runTests(step, scorer, {
-        workspace: overlay(
-          await withGivenTests(step, attempt, answer.workspace),
-          await loadFiles(step.archive, task.scorerFiles),
-        ),
-        stdin: output,
-        signal,
-      }),
-    );
+    return step.meter.once({ id, part: 'scorer' }, async (signal) => {
+      const workspace = await withScorerFiles(withGivenTests(step, attempt, answer.workspace));
+      return runTests(step, scorer, { workspace, stdin: output, signal });
+    });
   }
-  const json = { task: publicTask(task), output };
   const reply = await askHook(step, { id, part: 'scorer' }, scorer, scorerRole, {
-    json,
+    json: { task: publicTask(task), output },
     text: output,
-    workspace,
+    workspace: () => withScorerFiles(workspaceAt(step, attempt, answer.workspace)),
   });
   if ('error' in reply) throw new InputError(reply.error);
   return { score: reply.score, feedback: asText(reply.feedback), stages: reply.stages };
@@ -76,16 +67,10 @@ export async function scoreOutput(step: Step, attempt: Attempt, answer: Output):
 async function runTests(
   step: Step,
   { command, files, timeoutSeconds }: Extract<ScorerSpec, { kind: 'command' }>,
-  given: Pick<Command, 'workspace' | 'stdin' | 'signal'>,
+  given: Pick<Job, 'workspace' | 'stdin' | 'signal'>,
 ): Promise<Score> {
-  const support = await loadFiles(step.archive, files);
-  const result = await runInSandbox(step, {
-    ...given,
-    argv: command,
-    support,
-    env: REPORTING_ENV,
-    timeoutSeconds,
-  });
+  const job = { ...given, argv: command, support: await loadFiles(step.archive, files), timeoutSeconds };
+  const result = await runInSandbox(step, { ...job, env: REPORTING_ENV });
   const score = result.files && (await scoreTestRun(given.workspace, result));
   return (
     score ?? { score: 0, feedback: `The tests gave no report: ${result.crash ?? 'they ended with status 0'}` }

@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { retry } from 'es-toolkit/function';
+import { pick } from 'es-toolkit/object';
 import { messageOf } from '../../core/errors';
 import type { RunRef } from '../../core/names';
 import type { ProgressRecord } from '../../core/run/stored-status';
@@ -19,18 +20,16 @@ export interface Progress {
 }
 
 const NOTICE_ATTEMPTS = 4;
+const ANNOUNCED = ['status', 'verdict', 'pauseReason', 'stopReason', 'error', 'test', 'usage'] as const;
 
 /** Returns the cluster's rollout slots, which a run follows; 0 if there is no cluster or no such worker. */
 export async function recordProgress(services: Services, progress: Progress): Promise<number> {
   const { run, number, record } = progress;
   const slots = await services.fleetSlots();
-  if (
-    (await new RunRecords(services.archive(run.tenant), run.id).progress.createOrAdopt(number, record)) ===
-    record
-  )
-    count(progress);
+  const records = new RunRecords(services.archive(run.tenant), run.id);
+  if ((await records.progress.createOrAdopt(number, record)) === record) count(progress);
   // After the record, so that whoever hears of it finds the run as it was announced.
-  if (progress.isMilestone) await notify(services, progress);
+  if (progress.isMilestone) await notify(services, records, progress);
   return slots;
 }
 
@@ -47,24 +46,13 @@ function count({ run, library, record: { status, events } }: Progress): void {
 }
 
 /** A notice that can't be delivered is logged, and never holds the run up for long. */
-async function notify(services: Services, { run, library, number, record }: Progress): Promise<void> {
-  const spec = await new RunRecords(services.archive(run.tenant), run.id).spec();
-  const { status, verdict, pauseReason, stopReason, error, test, usage } = record.status;
+async function notify(services: Services, records: RunRecords, progress: Progress): Promise<void> {
+  const { run, library, number, record } = progress;
+  const spec = await records.spec();
+  const { status, verdict, pauseReason, error } = record.status;
   if (!spec?.notify?.on.some((wanted) => wanted === status)) return;
   const text = `Run ${run.id} is ${status}: ${error ?? pauseReason ?? verdict}`;
-  const body = {
-    id: run.id,
-    name: spec.name,
-    library,
-    status,
-    verdict,
-    pauseReason,
-    stopReason,
-    error,
-    test,
-    usage,
-    text,
-  };
+  const body = { id: run.id, name: spec.name, library, ...pick(record.status, ANNOUNCED), text };
   const { http } = spec.notify;
   const post = async (): Promise<void> => {
     services.allowList.assertUrl(http);

@@ -12,14 +12,10 @@ export async function scoreTestRun(
   { files, stdout, stderr, exitCode }: JobResult,
 ): Promise<Score | undefined> {
   const { scoreReports } = await import('../../core/scorers/junit.js');
-  const written = [...(files ?? [])].filter(
-    ([path, { content }]) => path.endsWith('.xml') && !before.get(path)?.content.equals(content),
-  );
-  const score =
-    scoreReports(
-      written.map(([, { content }]) => content.toString()),
-      exitCode,
-    ) ?? scoreReports([stdout], exitCode);
+  const written = [...(files ?? [])]
+    .filter(([path, { content }]) => path.endsWith('.xml') && !before.get(path)?.content.equals(content))
+    .map(([, { content }]) => content.toString());
+  const score = scoreReports(written, exitCode) ?? scoreReports([stdout], exitCode);
   if (score === undefined && /^\S{1,200}: No module named pytest$/.test(stderr.trim())) {
     throw new InputError(`the tests can't run in this sandbox: ${stderr.trim()}`);
   }

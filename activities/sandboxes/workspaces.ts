@@ -53,7 +53,7 @@ export async function copiesOfCandidate(
 export async function workspaceAt(
   context: RunContext,
   { task, contents }: Attempt,
-  journalled: Hash | undefined,
+  journalled?: Hash,
 ): Promise<FileTree> {
   if (journalled !== undefined) return loadFiles(context.archive, journalled);
   return overlay(await mountedArtifacts(context, contents), await loadFiles(context.archive, task.files));
@@ -66,14 +66,10 @@ export async function withGivenTests(
   journalled: Hash | undefined,
 ): Promise<FileTree> {
   const isTest = globMatcher(TEST_FILES);
-  const given = await workspaceAt(context, attempt, undefined);
+  const given = await workspaceAt(context, attempt);
   const left = await workspaceAt(context, attempt, journalled);
-  return confined(
-    overlay(
-      new Map([...left].filter(([path]) => !isTest(path))),
-      new Map([...given].filter(([path]) => isTest(path))),
-    ),
-  );
+  const work = new Map([...left].filter(([path]) => !isTest(path)));
+  return confined(overlay(work, new Map([...given].filter(([path]) => isTest(path)))));
 }
 
 /** Names a frozen file that was changed, removed or added. */

@@ -15,7 +15,7 @@ import { paidStep, type PaidInput } from '../metering/paid-step';
 import { rollout } from '../rollouts/rollout';
 import { readHead } from '../runs/run-context';
 import type { Services } from '../services';
-import { logStep, searchTask, type SearchStep } from './steps';
+import { logStep, type SearchStep } from './steps';
 
 export interface Rollouts extends RolloutLog {
   /** Rollouts in which the agent itself failed. */
@@ -35,6 +35,8 @@ export function rollOutVariants(
     const head = await readHead(step, input.step.head);
     const rules = spec.settings.evaluation ? withoutFrozenSections(spec.artifacts) : spec.artifacts;
     const diffsById = await mapValuesAsync(input.step.cards, (id) => diffOf(step, id));
+    // A search numbers the training tasks first, and then validation's.
+    const train = step.tasks.size('train');
     let draws = 0;
     for (const { edits, tasks } of input.step.variants) {
       const diffs = edits.map((id) => ({ id, diff: required(diffsById[id], `edit ${id}`) }));
@@ -45,7 +47,9 @@ export function rollOutVariants(
       log.variants.push({ edits: applied, results });
       log.stale.push(...stale);
       for (const position of tasks) {
-        const task = await searchTask(step, position);
+        const task = await (position < train
+          ? step.tasks.task('train', position)
+          : step.tasks.task('validation', position - train));
         const [began, requests] = [Date.now(), meter.freshRequests];
         const draw = freshDraw(spec.id, spec.createdAt, input.series ?? 'search', input.step.number, draws++);
         const { id, score, agentFailed, stages } = await rollout(step, snapshot, task, draw, contents);

@@ -1,6 +1,5 @@
 // What the steps of a search share.
 import type { Step as PlannedStep } from '../../core/search/search';
-import type { StoredTask } from '../../core/tasks/task';
 import type { ScopeContext } from '../runs/run-context';
 
 export interface SearchStep<T extends PlannedStep> {
@@ -16,10 +15,4 @@ export async function logStep(
 ): Promise<void> {
   if (series === undefined && (await records.steps.read(step.number)) === undefined)
     await records.steps.createOrAdopt(step.number, step);
-}
-
-/** A search numbers the training tasks first, and then validation's. */
-export function searchTask({ tasks }: ScopeContext, position: number): Promise<StoredTask> {
-  const train = tasks.size('train');
-  return position < train ? tasks.task('train', position) : tasks.task('validation', position - train);
 }
