@@ -3,12 +3,11 @@ import { retry } from 'es-toolkit/function';
 import type { z } from 'zod';
 import { AccessError, InputError, messageOf } from '../../core/errors';
 import type { CommandSpec, PolicySpecs } from '../../core/run/spec';
-import { replyIn } from '../../infra/hooks/command-hook';
+import { replyIn, runCommand, type Command } from '../../infra/hooks/command-hook';
 import { callModuleHook } from '../../infra/hooks/module-hook';
 import { chooseEnvironment } from '../../infra/sandbox/choose-environment';
 import { loadFiles } from '../../infra/sandbox/file-tree';
 import type { RunContext } from '../runs/run-context';
-import { runJob, type Command } from '../sandboxes/run-in-sandbox';
 import { checkReply } from './ruling';
 
 export const POLICY_SECONDS = 60;
@@ -47,15 +46,9 @@ export async function checkUploadedPolicies(context: RunContext): Promise<void> 
   for (const name of context.spec.settings.evaluation ? [] : ASKED_BY_CONTROL) {
     const policy = context.spec.policies[name];
     if (typeof policy === 'string' || 'path' in policy) continue;
-    await outputOf(
-      context,
-      `policies.${name} (${policy.label ?? ''}), which runs on control workers,`,
-      policy,
-      {
-        argv: ['node', '-e', LOADER, '--', ...policy.command.slice(-2)],
-        timeoutSeconds: POLICY_SECONDS,
-      },
-    );
+    const who = `policies.${name} (${policy.label ?? ''}), which runs on control workers,`;
+    const argv = ['node', '-e', LOADER, '--', ...policy.command.slice(-2)];
+    await outputOf(context, who, policy, { argv, timeoutSeconds: POLICY_SECONDS });
   }
 }
 
@@ -71,17 +64,10 @@ async function outputOf(
 ): Promise<string> {
   const config = spec.sandbox?.config ?? {};
   if (config.network) services.allowList.assertNetwork();
-  const support = await loadFiles(archive, files);
-  const job = {
-    argv: command,
-    support,
-    workspace: new Map(),
-    signal: new AbortController().signal,
-    ...given,
-  };
+  const job = { argv: command, support: await loadFiles(archive, files), ...given };
   const { crash, stdout } = await retry(
     async () =>
-      runJob(services.sandbox, await chooseEnvironment(services.sandbox, config, ['node']), config, job),
+      runCommand(services.sandbox, await chooseEnvironment(services.sandbox, config, ['node']), config, job),
     { retries: 3, delay: 2000 },
   ).catch((error: unknown) => {
     throw new AccessError(

@@ -1,9 +1,7 @@
-import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError, required } from '../../core/errors';
-import { crashOf } from '../../infra/hooks/command-hook';
-import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../infra/hooks/outcome';
+import { runCommand, type Command, type CommandResult } from '../../infra/hooks/command-hook';
 import { assertAllowed, chooseEnvironment } from '../../infra/sandbox/choose-environment';
-import type { Job, JobResult, Sandbox, SandboxEnvironment } from '../../infra/sandbox/sandbox';
+import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import type { RunContext } from '../runs/run-context';
 
 const pinned = new WeakMap<RunContext['spec'], SandboxEnvironment>();
@@ -27,36 +25,9 @@ export async function environmentOf({
   return environment;
 }
 
-export type Command = Pick<Job, 'argv' | 'workspace' | 'signal'> &
-  Partial<Pick<Job, 'stdin' | 'support' | 'env' | 'doorway'>> & { timeoutSeconds?: number };
-
-/** `crash` says why the command didn't end by itself with status 0. */
-export async function runInSandbox(
-  context: RunContext,
-  command: Command,
-): Promise<JobResult & { crash?: string }> {
+export async function runInSandbox(context: RunContext, command: Command): Promise<CommandResult> {
   const { config } = required(context.spec.sandbox, 'sandbox');
   const environment = required(await environmentOf(context), 'environment');
   assertAllowed(environment);
-  return runJob(context.services.sandbox, environment, config, command);
-}
-
-export async function runJob(
-  sandbox: Sandbox,
-  environment: SandboxEnvironment,
-  config: SandboxConfig,
-  command: Command,
-): Promise<JobResult & { crash?: string }> {
-  const { timeoutSeconds = config.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS, env, ...given } = command;
-  const job = {
-    stdin: '',
-    support: new Map(),
-    ...given,
-    environment,
-    limits: limitsIn(config),
-    env: { ...env, ...config.env },
-    timeoutMs: timeoutSeconds * 1000,
-  };
-  const result = await sandbox.run(job);
-  return { ...result, crash: crashOf(result, job) };
+  return runCommand(context.services.sandbox, environment, config, command);
 }

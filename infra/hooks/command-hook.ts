@@ -1,15 +1,50 @@
+import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
 import { InputError } from '../../core/errors';
 import { parseReply } from '../../core/json';
 import { clipped } from '../../core/text';
-import { MOST_WORKSPACE, type Job, type JobResult, type Limit } from '../sandbox/sandbox';
-import { MOST_REPLY_BYTES } from './outcome';
+import {
+  MOST_WORKSPACE,
+  type Job,
+  type JobResult,
+  type Limit,
+  type Sandbox,
+  type SandboxEnvironment,
+} from '../sandbox/sandbox';
+import { DEFAULT_HOOK_TIMEOUT_SECONDS, MOST_REPLY_BYTES } from './outcome';
+
+export type Command = Pick<Job, 'argv'> &
+  Partial<Omit<Job, 'environment' | 'limits' | 'timeoutMs'>> & { timeoutSeconds?: number };
+
+/** `crash` says why the command didn't end by itself with status 0. */
+export type CommandResult = JobResult & { crash?: string };
+
+export async function runCommand(
+  sandbox: Sandbox,
+  environment: SandboxEnvironment,
+  config: SandboxConfig,
+  command: Command,
+): Promise<CommandResult> {
+  const { timeoutSeconds = config.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS, env, ...given } = command;
+  const job = {
+    stdin: '',
+    workspace: new Map(),
+    support: new Map(),
+    signal: new AbortController().signal,
+    ...given,
+    environment,
+    limits: limitsIn(config),
+    env: { ...env, ...config.env },
+    timeoutMs: timeoutSeconds * 1000,
+  };
+  const result = await sandbox.run(job);
+  return { ...result, crash: crashOf(result, job) };
+}
 
 function megabytes(bytes: number): string {
   return `${Math.round(bytes / 1024 / 1024)} MB`;
 }
 
-/** Undefined if the command ended by itself with status 0. */
-export function crashOf(
+function crashOf(
   { exceeded, exitCode, files, stdout, stderr }: JobResult,
   { limits, timeoutMs }: Job,
 ): string | undefined {

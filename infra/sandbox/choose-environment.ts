@@ -1,5 +1,6 @@
-import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
+import type { SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError, messageOf } from '../../core/errors';
+import { runCommand } from '../hooks/command-hook';
 import { findOnPath } from '../host/processes';
 import { setting } from '../host/settings';
 import type { Sandbox, SandboxEnvironment } from './sandbox';
@@ -59,10 +60,8 @@ export async function chooseEnvironment(
 /** By its registry's digest where it has one, so that other workers can pull the same image. */
 async function pinImage({ image }: SandboxConfig): Promise<string> {
   const { connectEngine, inspectImage } = await import('./docker-engine.js');
-  const { Id, RepoDigests } = await inspectImage(
-    connectEngine(),
-    image ?? setting('RATCHET_SANDBOX_IMAGE') ?? DEFAULT_IMAGE,
-  );
+  const name = image ?? setting('RATCHET_SANDBOX_IMAGE') ?? DEFAULT_IMAGE;
+  const { Id, RepoDigests } = await inspectImage(connectEngine(), name);
   return RepoDigests[0] ?? Id;
 }
 
@@ -73,23 +72,9 @@ async function probe(
   config: SandboxConfig,
   programs: string[],
 ): Promise<void> {
-  const { stdout, stderr, files, exceeded } = await sandbox.run({
-    environment,
-    limits: limitsIn(config),
-    argv: [
-      '/bin/sh',
-      '-c',
-      'for each; do command -v "$each" >/dev/null || echo "$each"; done',
-      'sh',
-      ...programs,
-    ],
-    stdin: '',
-    env: config.env ?? {},
-    workspace: new Map(),
-    support: new Map(),
-    timeoutMs: 60_000,
-    signal: new AbortController().signal,
-  });
+  const script = 'for each; do command -v "$each" >/dev/null || echo "$each"; done';
+  const command = { argv: ['/bin/sh', '-c', script, 'sh', ...programs], timeoutSeconds: 60 };
+  const { stdout, stderr, files, exceeded } = await runCommand(sandbox, environment, config, command);
   if (files === undefined) throw new InputError(`an empty job failed: ${exceeded ?? stderr}`);
   if (stdout === '') return;
   const remedy = {
