@@ -14,10 +14,6 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
-
 /** Control characters in users' text could rewrite the screen, so they are shown as escapes. JSON stays valid. */
 export function printable(text: string): string {
   return text.replace(/\r(?=\n)/g, '').replace(/(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, escaped);

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit/array';
 import { byText, mapValues, own } from '../collections';
 import { required } from '../errors';
 import { strategies } from '../strategies';
@@ -55,12 +56,9 @@ export function contestedSlots(a: Diff, b: Diff): string[] {
 
 /** The union of diffs, in key order so that arrival order leaves no trace. On a shared key the first wins. */
 export function fuse(diffs: readonly Diff[]): Diff {
-  const edits = new Map<string, Edit>();
-  for (const edit of diffs.flatMap((diff) => diff.edits)) {
-    if (!edits.has(slotOf(edit))) edits.set(slotOf(edit), edit);
-  }
+  const all = diffs.flatMap((diff) => diff.edits);
   return {
-    edits: [...edits.values()].sort((a, b) => byText(slotOf(a), slotOf(b))),
+    edits: uniqBy(all, slotOf).sort((a, b) => byText(slotOf(a), slotOf(b))),
     breaking: diffs.some((diff) => diff.breaking),
   };
 }

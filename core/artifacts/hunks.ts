@@ -12,10 +12,9 @@ import {
   placesOf,
   replacement,
   sentencesIn,
-  type Placement,
   type Span,
 } from '../strategies/passages';
-import type { Change } from '../strategies/strategy';
+import type { Change, Place } from '../strategies/strategy';
 import { folded } from '../text';
 import { templateColumns } from './template';
 
@@ -155,12 +154,12 @@ export function changesIn(scope: string, before: string, rewrite: string, isPatc
 }
 
 /** A passage's place, as `text` has it. */
-export function placeIn(text: string, span: Span): Placement {
+export function placeIn(text: string, span: Span): Place {
   return { ...neighboursOf(text, span.start, span.end), ...gapOf(text, span) };
 }
 
 /** Of the two gaps around a passage, the narrower is its own, and the wider parts the paragraphs. */
-function gapOf(text: string, { start, end }: Span): Placement {
+function gapOf(text: string, { start, end }: Span): Place {
   const [lead, rest] = [text.slice(0, start).trimEnd(), text.slice(end).trimStart()];
   const [left, right] = [text.slice(lead.length, start), text.slice(end, text.length - rest.length)];
   if (rest === '') return { gap: lead === '' ? lineEndingOf(text) : left };
@@ -168,7 +167,7 @@ function gapOf(text: string, { start, end }: Span): Placement {
 }
 
 /** A closing fence or a short line may stand in several places, so each is quoted with as much as tells it apart. */
-function neighboursOf(text: string, start: number, end: number): Pick<Placement, 'after' | 'next'> {
+function neighboursOf(text: string, start: number, end: number): Pick<Place, 'after' | 'next'> {
   const whole = text.slice(0, start).trimEnd();
   if (whole === '') return { after: '' };
   const lead = whole.slice(whole.lastIndexOf('\n', whole.length - ANCHOR_CHARS) + 1);
@@ -182,11 +181,7 @@ function neighboursOf(text: string, start: number, end: number): Pick<Placement,
 }
 
 function sentencesOf(text: string): Sentence[] {
-  return sentencesIn(text).map(({ start, end }) => ({
-    start,
-    end,
-    key: text.slice(start, end).replace(LIST_MARK, ''),
-  }));
+  return sentencesIn(text).map((span) => ({ ...span, key: textAt(text, [span]).replace(LIST_MARK, '') }));
 }
 
 /** Lines are matched first, and sentences only within lines that differ. A sentence that merely moved is no change. */
@@ -266,11 +261,7 @@ function differences(old: Sentence[][], now: Sentence[][], at: number): Hunk[] {
     keys.flatMap((key, index) => (others.has(key) ? [{ key, index }] : []));
   const [oldKeys, newKeys] = [keysOf(old), keysOf(now)];
   const [a, b] = [common(oldKeys, new Set(newKeys)), common(newKeys, new Set(oldKeys))];
-  const steps = diffArrays(
-    a.map(({ key }) => key),
-    b.map(({ key }) => key),
-    { maxEditLength: MOST_MOVES },
-  );
+  const steps = diffArrays(a, b, { comparator: (x, y) => x.key === y.key, maxEditLength: MOST_MOVES });
   const pairs: Pair[] = [];
   let [from, to] = [0, 0];
   for (const { added, removed, count } of steps ?? []) {

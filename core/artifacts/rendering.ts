@@ -1,16 +1,14 @@
 import { mapValues } from '../collections';
 import { displayFolder, renderFolder } from '../files/folder';
 import type { Contents, StrategyName } from './artifact';
+import type { Declarations } from './diff';
 
 /** An artifact as hooks and results have it. */
 export function render(content: string, strategy: StrategyName | undefined): string {
   return strategy === 'file-tree' ? renderFolder(content) : content;
 }
 
-export function renderAll(
-  contents: Contents,
-  declarations: Record<string, { strategy: StrategyName }>,
-): Contents {
+export function renderAll(contents: Contents, declarations: Declarations): Contents {
   return mapValues(contents, (content, id) => render(content, declarations[id]?.strategy));
 }
 

@@ -35,3 +35,6 @@ export interface ArtifactRules {
   /** For an A-Evolve workspace: the only layers that an edit may touch. */
   layers?: WorkspaceLayer[];
 }
+
+/** By artifact. */
+export type Rules = Record<string, ArtifactRules>;

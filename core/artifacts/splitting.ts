@@ -6,9 +6,7 @@ import type { Change } from '../strategies/strategy';
 import type { Contents } from './artifact';
 import { currentValue, type Diff, type Edit } from './diff';
 import { changesIn, isAbridged, isLong, splitRewrite } from './hunks';
-import type { ArtifactRules, Refusal } from './rules';
-
-type Rules = Record<string, ArtifactRules>;
+import type { Refusal, Rules } from './rules';
 
 const MOST_PIECES = 12;
 export const ABRIDGED: Refusal = {
@@ -68,13 +66,11 @@ export function splitDiff(diff: Diff, contents: Contents, rules: Rules, isPatch 
     // A short contract is replaced whole, since its old and its new terms can't stand side by side.
     const isSplit = prose && (long || !breaking);
     const isAlone = diff.edits.length === 1 && !breaking;
-    const pieces = (
-      !isSplit
-        ? []
-        : isAlone
-          ? splitRewrite(edit.key, before, after, isPatch)
-          : changesIn(edit.key, before, after, isPatch).map((change) => [change])
-    )
+    const split = (): Change[][] =>
+      isAlone
+        ? splitRewrite(edit.key, before, after, isPatch)
+        : changesIn(edit.key, before, after, isPatch).map((change) => [change]);
+    const pieces = (isSplit ? split() : [])
       .map((changes) => editsOf(edit, changes))
       .filter(({ length }) => length > 0);
     if (pieces.filter(({ length }) => length === 1).length > MOST_PIECES) return TOO_MANY;

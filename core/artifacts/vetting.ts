@@ -6,7 +6,7 @@ import type { Contents } from './artifact';
 import { applyDiff, type Diff, type Edit } from './diff';
 import { brokenSection } from './frozen-sections';
 import { withoutFence, withoutReasoning } from './reply-text';
-import type { ArtifactRules, Refusal } from './rules';
+import type { Refusal, Rules } from './rules';
 import { formatFields, templateColumns } from './template';
 
 /** A proposer's raw text for each artifact that it wants to change. */
@@ -27,17 +27,13 @@ const MEMORISED_INPUT_CHARS = 40;
 export function vetDiff(
   diff: Diff,
   contents: Contents,
-  rules: Record<string, ArtifactRules>,
+  rules: Rules,
   unquotable: readonly string[],
 ): Diff | Refusal {
   return memorised(diff.edits, unquotable) ?? vetResult(diff, contents, rules) ?? diff;
 }
 
-export function parseProposal(
-  proposal: Proposal,
-  contents: Contents,
-  rules: Record<string, ArtifactRules>,
-): Diff | Refusal {
+export function parseProposal(proposal: Proposal, contents: Contents, rules: Rules): Diff | Refusal {
   const edits: Edit[] = [];
   for (const [id, text] of Object.entries(proposal.texts)) {
     const parsed = parseEdits(id, text, contents, rules);
@@ -50,19 +46,11 @@ export function parseProposal(
 }
 
 /** Checks what a diff would leave behind. Fused and rebased diffs pass through here again. */
-export function vetResult(
-  diff: Diff,
-  contents: Contents,
-  rules: Record<string, ArtifactRules>,
-): Refusal | undefined {
+export function vetResult(diff: Diff, contents: Contents, rules: Rules): Refusal | undefined {
   return vetChange(contents, applyDiff(contents, diff, rules), rules);
 }
 
-export function vetChange(
-  contents: Contents,
-  changed: Contents,
-  rules: Record<string, ArtifactRules>,
-): Refusal | undefined {
+export function vetChange(contents: Contents, changed: Contents, rules: Rules): Refusal | undefined {
   for (const id of Object.keys(changed).filter((each) => changed[each] !== contents[each])) {
     const [before, after] = [required(contents[id], id), required(changed[id], id)];
     const rule = required(rules[id], id);
@@ -82,12 +70,7 @@ export function vetChange(
   return undefined;
 }
 
-function parseEdits(
-  id: string,
-  reply: string,
-  contents: Contents,
-  rules: Record<string, ArtifactRules>,
-): Edit[] | Refusal {
+function parseEdits(id: string, reply: string, contents: Contents, rules: Rules): Edit[] | Refusal {
   const [rule, content] = [own(rules, id), own(contents, id)];
   if (rule === undefined || content === undefined) {
     return { refused: 'malformed', reason: `there is no artifact named "${id}"` };

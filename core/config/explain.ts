@@ -9,6 +9,15 @@ export interface Problem {
   message: string;
 }
 
+const KIND_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a finite number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping',
+  record: 'a mapping',
+};
+
 function fieldName(path: readonly PropertyKey[]): string {
   return path
     .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
@@ -32,11 +41,8 @@ export function describeProblem({ path, message }: Problem): string {
 export function checked<T>(schema: z.ZodType<T>, value: unknown, where = ''): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new InputError(
-    explain(parsed.error, value)
-      .map((problem) => where + describeProblem(problem))
-      .join('\n'),
-  );
+  const lines = explain(parsed.error, value).map((problem) => where + describeProblem(problem));
+  throw new InputError(lines.join('\n'));
 }
 
 function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {
@@ -59,7 +65,8 @@ function problemsOf(issue: Issue, parent: PropertyKey[], input: unknown): Proble
     if (meant) return meant.flatMap((inner) => problemsOf(inner, path, input));
   }
   if (issue.code === 'invalid_type' && issue.message.startsWith('Invalid input')) {
-    return [{ path, message: `must be ${kindName(issue.expected)}, but is ${describeValue(value)}` }];
+    const kind = KIND_NAMES[issue.expected] ?? issue.expected;
+    return [{ path, message: `must be ${kind}, but is ${describeValue(value)}` }];
   }
   return [{ path, message: issue.message }];
 }
@@ -77,18 +84,6 @@ function intendedBranch(branches: Issue[][], value: unknown): Issue[] | undefine
   const suggestsKey = (issues: Issue[]): boolean =>
     issues.some((issue) => issue.code === 'unrecognized_keys' && issue.message.includes('Did you mean'));
   return objects.find((issues) => !lacksKey(issues)) ?? objects.find(suggestsKey);
-}
-
-function kindName(expected: string): string {
-  const names: Record<string, string> = {
-    string: 'text',
-    number: 'a finite number',
-    boolean: 'true or false',
-    array: 'a list',
-    object: 'a mapping',
-    record: 'a mapping',
-  };
-  return names[expected] ?? expected;
 }
 
 function describeValue(value: unknown): string {

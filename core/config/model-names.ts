@@ -1,24 +1,19 @@
-import { own } from '../collections';
-
-export type Provider =
-  'openai' | 'anthropic' | 'gemini' | 'openrouter' | 'azure' | 'bedrock' | 'vertex' | 'ollama';
+const PROVIDERS = [
+  'openai',
+  'anthropic',
+  'gemini',
+  'openrouter',
+  'azure',
+  'bedrock',
+  'vertex',
+  'ollama',
+] as const;
+export type Provider = (typeof PROVIDERS)[number];
 
 export interface ModelName {
   provider: Provider;
   id: string;
 }
-
-const PREFIXES: Record<string, Provider> = {
-  openai: 'openai',
-  anthropic: 'anthropic',
-  gemini: 'gemini',
-  google: 'gemini',
-  openrouter: 'openrouter',
-  azure: 'azure',
-  bedrock: 'bedrock',
-  vertex: 'vertex',
-  ollama: 'ollama',
-};
 
 const WELL_KNOWN: [RegExp, Provider][] = [
   [/^(gpt-|chatgpt-|o\d)/, 'openai'],
@@ -32,7 +27,7 @@ const WELL_KNOWN: [RegExp, Provider][] = [
  */
 export function parseModelName(name: string, hasBaseUrl: boolean): ModelName | undefined {
   const [, prefix = '', id = ''] = /^([a-z]+)[/:](.+)$/.exec(name) ?? [];
-  const named = own(PREFIXES, prefix);
+  const named = prefix === 'google' ? 'gemini' : PROVIDERS.find((provider) => provider === prefix);
   // On other people's servers "google/gemma-3" is a whole id.
   if (named && !(prefix === 'google' && hasBaseUrl && !id.startsWith('gemini')))
     return { provider: named, id };

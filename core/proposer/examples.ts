@@ -1,4 +1,5 @@
 // Edits that come from the data, with no model: worked examples, and the list of labels.
+import { uniqBy } from 'es-toolkit/array';
 import { groupBy } from '../collections';
 import { asText } from '../json';
 import { shuffled, type Random } from '../random';
@@ -12,6 +13,8 @@ export interface Example {
   answer: string;
 }
 
+type Sources = { failures: Evidence[]; successes: Evidence[]; spare: Task[]; labels?: string[] };
+
 const MOST_LABELS = 100;
 const LONGEST_LABEL = 80;
 const IN_SET = { labelled: 20, perLabel: 2, other: 4 };
@@ -22,9 +25,8 @@ const REASONING_CHARS = 40;
 
 /** The expected values, if they are a few short ones that recur, and not numbers that happen to. */
 export function labelsOf(tasks: readonly Task[]): string[] | undefined {
-  const values = [...groupBy(tasks, ({ expected }) => folded(asText(expected))).values()].map(([first]) =>
-    asText(first?.expected),
-  );
+  const answers = tasks.map(({ expected }) => asText(expected));
+  const values = uniqBy(answers, folded);
   const isLabel = (value: string): boolean =>
     value !== '' && value.length <= LONGEST_LABEL && !/^[[{]|\n/.test(value);
   const areNumbers = values.length > 10 && values.every((value) => !Number.isNaN(Number(value)));
@@ -41,12 +43,7 @@ export function labelInstruction(labels: readonly string[]): string {
  * one of each before a second of any. `spare` tasks are for the labels that no rollout has met.
  */
 export function chooseExamples(
-  {
-    failures,
-    successes,
-    spare,
-    labels,
-  }: { failures: Evidence[]; successes: Evidence[]; spare: Task[]; labels?: string[] },
+  { failures, successes, spare, labels }: Sources,
   { most, text, usesExpected }: { most: number; text: string; usesExpected: boolean },
   random: Random,
 ): Example[] {

@@ -1,4 +1,5 @@
 // What a proposing model is asked. What is the same from one request to the next comes first, for prefix caches.
+import { sum } from 'es-toolkit/math';
 import type { ArtifactRules } from '../artifacts/rules';
 import { templateColumns } from '../artifacts/template';
 import { groupBy } from '../collections';
@@ -27,6 +28,8 @@ export interface ReflectionRequest extends Briefing {
   contextTokens: number;
 }
 
+type TaskFacts = Pick<ReflectionRequest, 'goal' | 'labels' | 'scoring' | 'contextTokens'>;
+
 /** Low enough to hold for code and for most languages. */
 export const CHARS_PER_TOKEN = 3;
 const FEWEST_CHARS_PER_CASE = 600;
@@ -54,10 +57,7 @@ function describeCase(tag: string, { task, output, score, feedback }: Evidence, 
     ['feedback', feedback === `Expected exactly: ${expected}` ? '' : feedback, 0.2],
   ];
   // Short fields leave their share to the long ones.
-  const spare = fields.reduce(
-    (total, [, text, share]) => total + Math.max(0, share * chars - text.length),
-    0,
-  );
+  const spare = sum(fields.map(([, text, share]) => Math.max(0, share * chars - text.length)));
   const long = fields.filter(([, text, share]) => text.length > share * chars).length;
   const parts = fields
     .filter(([name, text]) => text !== '' || name === 'output')
@@ -65,10 +65,8 @@ function describeCase(tag: string, { task, output, score, feedback }: Evidence, 
       ([name, text, share]) =>
         `<${name}>${clipped(text, Math.floor(share * chars + spare / Math.max(1, long)))}</${name}>`,
     );
-  return tagged(
-    tag,
-    [...parts, ...(score % 1 === 0 ? [] : [`score: ${Number(score.toPrecision(3))}`])].join('\n'),
-  );
+  if (score % 1 !== 0) parts.push(`score: ${Number(score.toPrecision(3))}`);
+  return tagged(tag, parts.join('\n'));
 }
 
 /** With labels, a kind of failure is one label taken for another. Otherwise it is the feedback, less its figures. */
@@ -80,11 +78,7 @@ function byKind(failures: readonly Evidence[], labels: readonly string[] | undef
   return [...groupBy(failures, kindOf).values()];
 }
 
-function taskLines({
-  goal,
-  labels,
-  scoring,
-}: Pick<ReflectionRequest, 'goal' | 'labels' | 'scoring'>): (string | undefined)[] {
+function taskLines({ goal, labels, scoring }: TaskFacts): (string | undefined)[] {
   return [
     goal && `The agent's purpose: ${goal}`,
     labels && `Every right answer is one of: ${labels.join(', ')}.`,
@@ -153,10 +147,7 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
   return { system, user: [tagged('current', rendered), ...context, ...cases, closing].join('\n\n') };
 }
 
-export function draftPrompt(
-  request: Pick<ReflectionRequest, 'goal' | 'labels' | 'scoring' | 'contextTokens'>,
-  tasks: readonly Evidence['task'][],
-): Prompt {
+export function draftPrompt(request: TaskFacts, tasks: readonly Evidence['task'][]): Prompt {
   const chars = Math.floor((request.contextTokens * CHARS_PER_TOKEN) / 4 / Math.max(1, tasks.length));
   const cases = tasks.map(({ input, expected }) =>
     tagged(

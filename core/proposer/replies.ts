@@ -2,7 +2,7 @@
 import { addition, likeness, shareKept, withoutElisions } from '../artifacts/hunks';
 import { withoutFence, withoutReasoning } from '../artifacts/reply-text';
 import type { Refusal } from '../artifacts/rules';
-import { applyToText, lineEndingOf, sentencesIn } from '../strategies/passages';
+import { applyToText, lineEndingOf, sentenceTexts } from '../strategies/passages';
 import { WHOLE_TEXT } from '../strategies/single-slot';
 import { clipped } from '../text';
 import { BREAKING_MARK } from './prompts';
@@ -64,12 +64,10 @@ export function patched(text: string, answer: string): { text: string; isPatch: 
 
 /** A new rule may well be phrased like the one that a short text has, so mere likeness is not enough. */
 function isRetyped(text: string, answer: string): boolean {
-  const sentencesOf = (whole: string): string[] =>
-    sentencesIn(whole).map(({ start, end }) => whole.slice(start, end));
   // A fence or a brace is no sign of copying.
-  const known = new Set(sentencesOf(text).filter((sentence) => /^(?!```).*\p{L}/u.test(sentence)));
+  const known = new Set(sentenceTexts(text).filter((sentence) => /^(?!```).*\p{L}/u.test(sentence)));
   return (
-    sentencesOf(answer).some((sentence) => known.has(sentence)) ||
+    sentenceTexts(answer).some((sentence) => known.has(sentence)) ||
     (likeness(text, answer) >= 1 / 2 && shareKept(text, answer) > 3 / 4)
   );
 }

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit/util';
 import { messageOf } from '../errors';
 import { asText, canonicalJson, parseJson, type Json } from '../json';
 import { clipped } from '../text';
@@ -90,12 +91,8 @@ export const builtInScorers: Record<BuiltInScorerName, BuiltInScorer> = {
 
   regex: {
     problemWith(expected) {
-      try {
-        patternOf(expected);
-        return undefined;
-      } catch (error) {
-        return `is no regular expression (${messageOf(error)})`;
-      }
+      const [error] = attempt(() => patternOf(expected));
+      return error ? `is no regular expression (${messageOf(error)})` : undefined;
     },
     score: (output, expected) =>
       verdict(patternOf(expected).test(output.trim()), `Expected it to match: ${shown(expected)}`),

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit/util';
 import { XMLParser } from 'fast-xml-parser';
 import { isRecord } from '../json';
 import { clipped } from '../text';
@@ -28,11 +29,7 @@ function casesIn(element: unknown): Element[] {
 function casesInText(text: string): Element[] {
   const start = text.indexOf('<testsuite');
   const end = text.indexOf('>', text.lastIndexOf('</testsuite')) + 1;
-  try {
-    return start === -1 ? [] : casesIn(parser.parse(text.slice(start, end)));
-  } catch {
-    return [];
-  }
+  return start === -1 ? [] : (attempt(() => casesIn(parser.parse(text.slice(start, end))))[1] ?? []);
 }
 
 function faultOf(testCase: Element): string[] {

@@ -1,6 +1,7 @@
 // Compares a reply with expected words.
+import { escapeRegExp } from 'es-toolkit/string';
 import { withoutFence } from '../artifacts/reply-text';
-import { escapeRegExp, folded } from '../text';
+import { folded } from '../text';
 import { markedAnswer } from './final-answer';
 
 /** Only a matching pair is a wrapper, so that `A*` keeps its star. Brackets around several items are a tuple's own. */

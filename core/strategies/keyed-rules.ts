@@ -9,10 +9,6 @@ function lineOf(lines: readonly string[], key: string): number {
   return lines.findIndex((line) => folded(RULE.exec(line)?.[2] ?? '') === key);
 }
 
-function ruleIn(line: string): string {
-  return withoutBullet(line).trim();
-}
-
 function applyOne(content: string, { key, after }: Change): string {
   const lines = content.split('\n');
   const index = lineOf(lines, key);
@@ -44,7 +40,7 @@ export const keyedRules: Strategy = {
   read(content, key) {
     const lines = content.split('\n');
     const line = lines[lineOf(lines, key)];
-    return line === undefined ? null : ruleIn(line);
+    return line === undefined ? null : withoutBullet(line).trim();
   },
 
   apply: (content, changes) => changes.reduce(applyOne, content),

@@ -9,13 +9,6 @@ export interface Span {
   end: number;
 }
 
-export interface Placement extends Place {
-  /** The passage that follows, which marks the place if another edit takes the one before it. */
-  next?: string;
-  /** It opens a line or a paragraph, so its gap comes after it. */
-  leads?: boolean;
-}
-
 /** Parts the key of a whole text or file from the passage within it. No path or text holds it. */
 const WITHIN = '\0';
 export const LIST_MARK = /^(?:[-*•]|\d{1,3}[.)])[ \t]+/;
@@ -38,6 +31,10 @@ export function sentencesIn(text: string): Span[] {
   }));
 }
 
+export function sentenceTexts(text: string): string[] {
+  return text.match(SENTENCE) ?? [];
+}
+
 function matchesFrom(pattern: RegExp, text: string, index: number): boolean {
   pattern.lastIndex = index;
   return pattern.test(text);
@@ -55,12 +52,12 @@ export function placesOf(text: string, passage: string): Span[] {
   return spans;
 }
 
-export function insertion(scope: string, passage: string, place: Placement): Change {
+export function insertion(scope: string, passage: string, place: Place): Change {
   return { key: `${scope}${WITHIN}+${passage}`, after: passage, place };
 }
 
 /** `place` is where the passage goes if the deletion is undone. */
-export function deletion(scope: string, passage: string, place: Placement): Change {
+export function deletion(scope: string, passage: string, place: Place): Change {
   return { ...insertion(scope, passage, place), after: null };
 }
 
@@ -107,7 +104,7 @@ export function endOfInstructions(text: string): number {
 }
 
 /** The end of the sentence that a passage is to follow. Undefined if both of its neighbours are gone. */
-function offsetOf(text: string, passage: string, { after, next = '' }: Placement): number | undefined {
+function offsetOf(text: string, passage: string, { after, next = '' }: Place): number | undefined {
   if (after === undefined) return isTranscript(passage) ? text.trimEnd().length : endBeforeTranscripts(text);
   if (after === '') return 0;
   const [anchor] = placesOf(text, after);
@@ -116,7 +113,7 @@ function offsetOf(text: string, passage: string, { after, next = '' }: Placement
   return follower && text.slice(0, follower.start).trimEnd().length;
 }
 
-function inserted(text: string, passage: string, place: Placement): string {
+function inserted(text: string, passage: string, place: Place): string {
   if (text.trim() === '') return passage + text;
   const found = offsetOf(text, passage, place);
   const at = found ?? endOfInstructions(text);
@@ -135,7 +132,7 @@ function inserted(text: string, passage: string, place: Placement): string {
 }
 
 /** The gap that came with the passage goes with it. Failing that the wider stays, so that paragraphs don't run together. */
-function without(text: string, { start, end }: Span, place?: Placement): string {
+function without(text: string, { start, end }: Span, place?: Place): string {
   const [before, after] = [text.slice(0, start).trimEnd(), text.slice(end).trimStart()];
   const [left, right] = [text.slice(before.length, start), text.slice(end, text.length - after.length)];
   if (after === '') return before + (before === '' ? left : '') + right;

@@ -5,6 +5,10 @@ export interface Place {
   after?: string;
   /** The white space that sets it apart. */
   gap: string;
+  /** The passage that follows, which marks the place if another edit takes the one before it. */
+  next?: string;
+  /** It opens a line or a paragraph, so its gap comes after it. */
+  leads?: boolean;
 }
 
 export interface Change {

@@ -1,8 +1,9 @@
+import { uniqBy } from 'es-toolkit/array';
 import { sum } from 'es-toolkit/math';
 import { byText, groupBy } from '../collections';
 import { InputError, required } from '../errors';
 import { asText } from '../json';
-import { seededRandom, shuffled } from '../random';
+import { seededRandom, shuffled, type Random } from '../random';
 import type { RunSettings } from '../run/spec';
 import { counted, folded } from '../text';
 import { SPLITS, type Split, type SplitRatios, type SplitSizes, type StoredTask } from './task';
@@ -58,19 +59,10 @@ export function tasksBySplit(
 ): Record<Split, StoredTask[]> {
   const of = (split: Split): StoredTask[] => {
     const own = tasks.filter((task) => splits.get(task.identity) === split);
-    const distinct =
-      split === 'train'
-        ? own
-        : [
-            ...groupBy(
-              own,
-              (task) => task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles]),
-            ).values(),
-          ].map((group) => required(group[0], 'task'));
-    return shuffled(
-      distinct.sort((a, b) => byText(a.identity, b.identity)),
-      seededRandom(seed, 'order', split),
-    );
+    const rowOf = (task: StoredTask): string =>
+      task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles]);
+    const distinct = split === 'train' ? own : uniqBy(own, rowOf);
+    return inSeededOrder(distinct, seededRandom(seed, 'order', split));
   };
   return { train: of('train'), validation: of('validation'), test: of('test') };
 }
@@ -98,10 +90,12 @@ export function requireSplits(sizes: SplitSizes, needed: readonly Split[]): void
 
 /** Shuffled within each expected value, and the values in turn, so that dealing keeps their shares. */
 function stratified(tasks: StoredTask[], seed: number): StoredTask[] {
-  const random = seededRandom(seed, 'split');
-  const ordered = shuffled(
-    tasks.sort((a, b) => byText(a.identity, b.identity)),
-    random,
-  );
+  const ordered = inSeededOrder(tasks, seededRandom(seed, 'split'));
   return [...groupBy(ordered, (task) => folded(asText(task.expected))).values()].flat();
+}
+
+/** The order that they came in leaves no trace. */
+function inSeededOrder(tasks: StoredTask[], random: Random): StoredTask[] {
+  const sorted = tasks.toSorted((a, b) => byText(a.identity, b.identity));
+  return shuffled(sorted, random);
 }

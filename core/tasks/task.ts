@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import type { Json } from '../json';
 import type { Hash } from '../names';
 
@@ -29,21 +30,13 @@ export interface StoredTask extends Task {
 }
 
 export type SplitSizes = Record<Split, number>;
+export type SplitRatios = Record<Split, number>;
 
 export function publicTask({ id, input, expected, meta }: Task): Task {
   return { id, input, expected, meta };
 }
 
 /** All of a task that can bear on a score. */
-export function substanceOf({
-  input,
-  expected,
-  meta,
-  columns,
-  files,
-  scorerFiles,
-}: StoredTask): Omit<StoredTask, 'id' | 'identity'> {
-  return { input, expected, meta, columns, files, scorerFiles };
+export function substanceOf(task: StoredTask): Omit<StoredTask, 'id' | 'identity'> {
+  return pick(task, ['input', 'expected', 'meta', 'columns', 'files', 'scorerFiles']);
 }
-
-export type SplitRatios = Record<Split, number>;
