@@ -1,6 +1,7 @@
 // A restore writes its marker first and removes it last, so a store that has one is not whole.
 import { InputError } from '../../core/errors';
 import type { Hash } from '../../core/names';
+import { onceDone } from '../host/once';
 import { Archive } from '../store/archive';
 import type { Store } from '../store/store';
 
@@ -34,18 +35,11 @@ export function halfRestored({ createdAt }: RestoreMarker): InputError {
 
 /** Looks for the marker before the first operation, and again until it has found none. */
 export function refusingHalfRestored(store: Store): Store {
-  let checked: Promise<void> | undefined;
-  const check = async (): Promise<void> => {
+  const whole = onceDone(async () => {
     const marker = await readMarker(store);
     if (marker) throw halfRestored(marker);
-  };
-  const whole = async (): Promise<Store> => {
-    await (checked ??= check().catch((error: unknown) => {
-      checked = undefined;
-      throw error;
-    }));
     return store;
-  };
+  });
   return {
     get: async (key) => (await whole()).get(key),
     putIfAbsent: async (key, value) => (await whole()).putIfAbsent(key, value),

@@ -4,6 +4,7 @@ import { mapValuesAsync } from '../../core/collections';
 import { required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import { substanceOf, type Split, type StoredTask } from '../../core/tasks/task';
+import { onceDone } from '../host/once';
 import type { Archive } from '../store/archive';
 import { hashValue } from '../store/hashing';
 
@@ -31,8 +32,7 @@ type ListName = Split | 'all';
 
 export class TaskPages {
   private readonly parsed = new LRUCache<Hash, StoredTask[]>({ max: 16 });
-
-  private readonly measured: Partial<Record<Split, Promise<number[]>>> = {};
+  private readonly measured: Partial<Record<Split, () => Promise<number[]>>> = {};
 
   private constructor(
     private readonly archive: Archive,
@@ -56,13 +56,8 @@ export class TaskPages {
 
   /** The length of each task's input. */
   lengths(list: Split): Promise<number[]> {
-    return (this.measured[list] ??= this.tasks(list).then(
-      (tasks) => tasks.map(({ input }) => input.length),
-      (error: unknown) => {
-        this.measured[list] = undefined;
-        throw error;
-      },
-    ));
+    this.measured[list] ??= onceDone(async () => (await this.tasks(list)).map(({ input }) => input.length));
+    return this.measured[list]();
   }
 
   async tasks(list: ListName): Promise<StoredTask[]> {

@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../core/json';
+import { onceDone } from '../host/once';
 import { metrics } from '../metrics/metrics';
 import { openBubblewrapCell } from './bubblewrap-cell';
 import { HostSlots } from './host-slots';
@@ -20,7 +21,8 @@ export class SandboxPool implements Sandbox {
   private readonly slots = new HostSlots();
   private readonly warm = new Set<WarmCell>();
   private readonly pending = new Set<Promise<unknown>>();
-  private readonly reaping = new Map<string, Promise<void>>();
+  private readonly reapFolders = onceDone(reapFolders);
+  private reapContainers: (() => Promise<void>) | undefined;
 
   run(job: Job): Promise<JobResult> {
     return this.track(this.lease(job));
@@ -87,21 +89,16 @@ export class SandboxPool implements Sandbox {
       case 'bubblewrap':
         return openBubblewrapCell(job);
       case 'process':
-        await this.reapOnce('process', reapFolders);
+        await this.reapFolders().catch(() => undefined);
         return openProcessCell(job);
       case 'docker': {
         // The engine's client takes a while to load, and many runs have no container.
         const { connectEngine, reapContainers } = await import('./docker-engine.js');
-        await this.reapOnce('docker', () => reapContainers(connectEngine()));
+        this.reapContainers ??= onceDone(async () => reapContainers(connectEngine()));
+        await this.reapContainers().catch(() => undefined);
         return (await import('./docker-cell.js')).openDockerCell(connectEngine(), environment.image, limits);
       }
     }
-  }
-
-  private reapOnce(backend: string, reap: () => Promise<void>): Promise<void> {
-    const reaping = this.reaping.get(backend) ?? reap().catch(() => void this.reaping.delete(backend));
-    this.reaping.set(backend, reaping);
-    return reaping;
   }
 
   private track<T>(work: Promise<T>): Promise<T> {

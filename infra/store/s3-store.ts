@@ -6,6 +6,7 @@ import type { Client } from 'minio';
 import { byText } from '../../core/collections';
 import { codeOf, InputError, messageOf, OutageError } from '../../core/errors';
 import { isRecord } from '../../core/json';
+import { onceDone } from '../host/once';
 import { readSecret, redacted } from '../host/secrets';
 import { setting } from '../host/settings';
 import { assertCreateOnly, partsOf, type Store } from './store';
@@ -25,7 +26,6 @@ export class S3Store implements Store {
   private readonly endpoint: URL;
   private connected: { credentials: string; client: Promise<Client> } | undefined;
   private region = setting('AWS_REGION', 'AWS_DEFAULT_REGION') ?? 'us-east-1';
-  private checked: Promise<void> | undefined;
 
   constructor(
     private readonly bucket: string,
@@ -50,7 +50,7 @@ export class S3Store implements Store {
   }
 
   async putIfAbsent(key: string, value: Buffer): Promise<boolean> {
-    await (this.checked ??= this.prepare());
+    await this.prepare();
     return this.create(key, value);
   }
 
@@ -76,22 +76,17 @@ export class S3Store implements Store {
   }
 
   /** Before the first write, since an endpoint that overwrites would corrupt a ledger without any error. */
-  private async prepare(): Promise<void> {
-    try {
-      const ensureBucket = async (client: Client): Promise<unknown> =>
-        (await client.bucketExists(this.bucket)) || client.makeBucket(this.bucket);
-      // Keys that reach only a prefix may not ask about the bucket.
-      await this.attempt(ensureBucket, ['BucketAlreadyOwnedByYou', 'AccessDenied']);
-      await assertCreateOnly({
-        get: (key) => this.get(key),
-        delete: (key) => this.delete(key),
-        putIfAbsent: (key, value) => this.create(key, value),
-      });
-    } catch (error) {
-      this.checked = undefined;
-      throw error;
-    }
-  }
+  private readonly prepare = onceDone(async () => {
+    const ensureBucket = async (client: Client): Promise<unknown> =>
+      (await client.bucketExists(this.bucket)) || client.makeBucket(this.bucket);
+    // Keys that reach only a prefix may not ask about the bucket.
+    await this.attempt(ensureBucket, ['BucketAlreadyOwnedByYou', 'AccessDenied']);
+    await assertCreateOnly({
+      get: (key) => this.get(key),
+      delete: (key) => this.delete(key),
+      putIfAbsent: (key, value) => this.create(key, value),
+    });
+  });
 
   /** One request whatever the size: the client's own `putObject` drops the condition from a multipart upload. */
   private async create(key: string, value: Buffer): Promise<boolean> {
