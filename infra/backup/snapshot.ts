@@ -71,10 +71,8 @@ class TenantWalk {
 
   /** A name with no value is a folder, or has been deleted since it was listed. */
   private async *read(keys: string[]): AsyncGenerator<StoredObject> {
-    for (const batch of chunk(
-      keys.filter((key) => !this.taken.has(key)),
-      OBJECTS_AT_ONCE,
-    )) {
+    const wanted = keys.filter((key) => !this.taken.has(key));
+    for (const batch of chunk(wanted, OBJECTS_AT_ONCE)) {
       const values = await Promise.all(batch.map((key) => this.store.get(key)));
       for (const [index, key] of batch.entries()) {
         const value = values[index];

@@ -21,16 +21,12 @@ export function choiceWriter(
   expected = '',
 ): (cell: Json | undefined) => string | undefined {
   const answers = rows.map(({ cells }) => asText(own(cells, expected)).trim());
-  const listOf = (index: number): unknown => own(rows[index]?.cells ?? {}, key);
-  const areTexts = answers.every((answer, index) => {
-    const list = listOf(index);
-    return Array.isArray(list) && (list as Json[]).some((choice) => asText(choice).trim() === answer);
-  });
+  const lists = rows
+    .map(({ cells }) => own(cells, key))
+    .map((cell) => (Array.isArray(cell) ? cell : undefined));
+  const areTexts = answers.every((answer, row) => lists[row]?.some((each) => asText(each).trim() === answer));
   const areNumbers = answers.every((answer) => /^\d+$/.test(answer));
-  const countsFromOne = answers.some((answer, index) => {
-    const list = listOf(index);
-    return Array.isArray(list) && Number(answer) === list.length;
-  });
+  const countsFromOne = answers.some((answer, row) => Number(answer) === lists[row]?.length);
   const markOf = (index: number): string =>
     areTexts ? '-' : `${areNumbers ? index + Number(countsFromOne) : String.fromCharCode(65 + index)}.`;
 

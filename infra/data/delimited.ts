@@ -1,4 +1,5 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
+import { maxBy } from 'es-toolkit/array';
 import { groupBy } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { columnKey, MOST_ROWS, tooManyRows, type Table } from './table';
@@ -98,13 +99,9 @@ function readLines(text: string, delimiter: string, source: string): Line[] {
 }
 
 function usualWidth(lines: readonly Line[]): { width: number; share: number } {
-  const groups = [...groupBy(lines, ({ cells }) => String(cells.length)).values()].sort(
-    (a, b) => b.length - a.length,
-  );
-  return {
-    width: groups[0]?.[0]?.cells.length ?? 0,
-    share: (groups[0]?.length ?? 0) / Math.max(1, lines.length),
-  };
+  const groups = groupBy(lines, ({ cells }) => String(cells.length));
+  const usual = maxBy([...groups.values()], ({ length }) => length) ?? [];
+  return { width: usual[0]?.cells.length ?? 0, share: usual.length / Math.max(1, lines.length) };
 }
 
 function knownIn({ cells }: Line, isKnown: (column: string) => boolean): number {

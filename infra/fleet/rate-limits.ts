@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../core/errors';
+import { listSetting } from '../host/settings';
 import { PROVIDERS } from '../models/providers';
 import type { Archive } from '../store/archive';
 import type { Store } from '../store/store';
@@ -20,10 +21,8 @@ export class RateLimits {
 
   constructor(store: Store) {
     this.archive = fleetArchive(store);
-    for (const entry of (process.env.RATCHET_RATE_LIMITS ?? '')
-      .split(',')
-      .filter((each) => each.trim() !== '')) {
-      const [, provider = '', perMinute] = /^\s*(\w+)=([1-9]\d*)\s*$/.exec(entry) ?? [];
+    for (const entry of listSetting('RATCHET_RATE_LIMITS')) {
+      const [, provider = '', perMinute] = /^(\w+)=([1-9]\d*)$/.exec(entry) ?? [];
       if (!Object.hasOwn(PROVIDERS, provider)) {
         throw new InputError(
           `RATCHET_RATE_LIMITS has "${entry}". Write PROVIDER=REQUESTS_A_MINUTE, for ${Object.keys(PROVIDERS).join(', ')}.`,

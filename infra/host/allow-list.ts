@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { AccessError, InputError } from '../../core/errors';
-import { setting } from './settings';
+import { listSetting, setting } from './settings';
 
 /** What a run's config may make a worker call or load. A submitted config must not send the fleet's keys elsewhere. */
 export class AllowList {
@@ -12,10 +12,7 @@ export class AllowList {
   /** An embedded worker runs its own user's config, so it allows all unless told otherwise. */
   constructor(private readonly embedded: boolean) {
     const read = (name: string): string[] | undefined => {
-      const entries = (process.env[name] ?? '')
-        .split(',')
-        .map((entry) => entry.trim())
-        .filter(Boolean);
+      const entries = listSetting(name);
       return embedded && entries.length === 0 ? undefined : entries;
     };
     this.origins = read('RATCHET_ALLOW_HTTP')?.map((entry) => {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { attempt } from 'es-toolkit/util';
 
 /** A process id with its start time, since ids are reused. */
 export interface ProcessMark {
@@ -39,11 +40,7 @@ export function isAlive(mark: ProcessMark): boolean {
 
 /** Sends a signal to a process that may have gone already. A negative id names a process group. */
 export function signalQuietly(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has exited.
-  }
+  attempt(() => process.kill(pid, signal));
 }
 
 export function isExecutable(path: string): boolean {

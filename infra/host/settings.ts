@@ -5,6 +5,10 @@ export function setting(...names: string[]): string | undefined {
   return names.map((name) => process.env[name]).find(Boolean);
 }
 
+export function listSetting(name: string): string[] {
+  return (setting(name)?.split(',') ?? []).map((entry) => entry.trim()).filter(Boolean);
+}
+
 export function isDebugging(): boolean {
   const level = setting('RATCHET_LOG') ?? 'info';
   if (level !== 'info' && level !== 'debug')

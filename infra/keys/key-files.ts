@@ -91,27 +91,19 @@ export async function readKeyFile(use: KeyUse): Promise<KeyFile | undefined> {
   return file;
 }
 
-/** False if there is one already: of racing processes, exactly one gets true. */
-export function createKeyFile(use: KeyUse, file: KeyFile): Promise<boolean> {
-  return writeAside(use, file, link);
-}
-
-export async function replaceKeyFile(use: KeyUse, file: KeyFile): Promise<void> {
-  await writeAside(use, file, rename);
-}
-
 export function unwritable(use: KeyUse, error: unknown): InputError {
   return new InputError(
     `the keyring ${keyFilePath(use)} can't be written (${codeOf(error) ?? messageOf(error)}). Set RATCHET_KEYS to a writable folder, or to one that holds it.`,
   );
 }
 
-async function writeAside(use: KeyUse, file: KeyFile, place: typeof rename): Promise<boolean> {
+/** Unless it `replaces`, false if there is one already: of racing processes, exactly one gets true. */
+export async function writeKeyFile(use: KeyUse, file: KeyFile, { replaces = false } = {}): Promise<boolean> {
   const staged = join(keysFolder(), `.${use}-${randomUUID()}`);
   try {
     await mkdir(keysFolder(), { recursive: true, mode: 0o700 });
     await writeFile(staged, `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600, flush: true });
-    return await place(staged, keyFilePath(use)).then(
+    return await (replaces ? rename : link)(staged, keyFilePath(use)).then(
       () => true,
       (error: unknown) => {
         if (codeOf(error) !== 'EEXIST') throw error;

@@ -1,16 +1,14 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { InputError, required } from '../../core/errors';
 import {
-  createKeyFile,
   keyFilePath,
   readKeyFile,
   secretOf,
   withNewKey,
+  writeKeyFile,
   type Key,
   type KeyUse,
 } from './key-files';
-
-export type { KeyUse };
 
 export interface Keyring {
   /** HMAC-SHA256 with the active key, in hex. `text` gets the key's id, so that the id is signed too. */
@@ -24,7 +22,7 @@ export async function openKeyring(use: KeyUse, { create }: { create: boolean }):
   let file = await readKeyFile(use);
   if (file === undefined && create) {
     // The loser of a race reads the winner's.
-    await createKeyFile(use, withNewKey());
+    await writeKeyFile(use, withNewKey());
     file = await readKeyFile(use);
   }
   if (file === undefined) {

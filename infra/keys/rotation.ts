@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import { InputError } from '../../core/errors';
 import { withFolderLock } from '../host/locks';
 import {
-  createKeyFile,
   keyFilePath,
   keysFolder,
   readKeyFile,
-  replaceKeyFile,
   unwritable,
   withNewKey,
+  writeKeyFile,
   type KeyFile,
   type KeyUse,
 } from './key-files';
@@ -29,7 +28,7 @@ export async function outlineKeyring(use: KeyUse): Promise<KeyringOutline> {
 /** Adds a key that signs from now on. The earlier ones still verify. */
 export async function rotateKey(use: KeyUse): Promise<KeyringOutline> {
   const first = withNewKey();
-  return (await createKeyFile(use, first)) ? outline(use, first) : change(use, withNewKey);
+  return (await writeKeyFile(use, first)) ? outline(use, first) : change(use, withNewKey);
 }
 
 /** Removes a key for good: nothing that it signed verifies any more. */
@@ -52,7 +51,7 @@ async function change(use: KeyUse, edit: (file?: KeyFile) => KeyFile): Promise<K
   );
   return withFolderLock(lock, async () => {
     const file = edit(await readKeyFile(use));
-    await replaceKeyFile(use, file);
+    await writeKeyFile(use, file, { replaces: true });
     return outline(use, file);
   });
 }

@@ -60,7 +60,7 @@ export class Ledger {
 
   async state(): Promise<LibraryState> {
     let state = await this.lastSnapshot();
-    for await (state of this.statesAfter(state));
+    for await ({ state } of this.history(state));
     return state;
   }
 
@@ -68,7 +68,7 @@ export class Ledger {
   async stateAt(records: number): Promise<LibraryState> {
     let state =
       (await this.snapshots.read(Math.floor(records / RECORDS_PER_SNAPSHOT)))?.state ?? EMPTY_LIBRARY;
-    for await (const next of this.statesAfter(state)) {
+    for await (const { state: next } of this.history(state)) {
       if (next.records > records) break;
       state = next;
     }
@@ -93,10 +93,6 @@ export class Ledger {
     return reviews;
   }
 
-  private async *statesAfter(from: LibraryState): AsyncGenerator<LibraryState> {
-    for await (const { state } of this.history(from)) yield state;
-  }
-
   private async lastSnapshot(): Promise<LibraryState> {
     const last = await this.snapshots.last();
     if (last && hashValue(last.value.state) !== last.value.hash) {
@@ -107,7 +103,7 @@ export class Ledger {
 
   /** All that are due, since a writer may have died between a record and its snapshot. */
   private async writeSnapshots(): Promise<void> {
-    for await (const state of this.statesAfter(await this.lastSnapshot())) {
+    for await (const { state } of this.history(await this.lastSnapshot())) {
       if (state.records % RECORDS_PER_SNAPSHOT !== 0) continue;
       await this.snapshots.createOrAdopt(state.records / RECORDS_PER_SNAPSHOT, {
         state,

@@ -15,7 +15,7 @@ import type { ModelSpec } from '../../core/run/spec';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
 import { redacted } from '../host/secrets';
 import { BROKEN_OFF, candidateFault, transportFailure } from '../http/failures';
-import { languageModel, type LanguageModel } from './language-model';
+import { languageModel, type Model } from './language-model';
 import { costOf, mostCost, mostTokens, type TokenCounts } from './prices';
 import { adviceOnProtocol, hasOwnProtocol, nameOf } from './wire';
 
@@ -59,21 +59,15 @@ function boundsOf(spec: ModelSpec, request: ModelRequest): TokenCounts {
   return mostTokens(JSON.stringify([request, spec.responseFormat, spec.extraBody]), spec.maxTokens);
 }
 
-function toolSetOf({ tools }: ModelRequest): ToolSet | undefined {
-  return (
-    tools &&
-    mapValues(tools, ({ description, parameters }) => ({ description, inputSchema: jsonSchema(parameters) }))
-  );
+function toolOf({ description, parameters }: ToolDefinition): ToolSet[string] {
+  return { description, inputSchema: jsonSchema(parameters) };
 }
 
 export function mostCostOf(spec: ModelSpec, request: ModelRequest): Cost {
   return mostCost(spec, boundsOf(spec, request));
 }
 
-function withFormat(
-  model: LanguageModel['model'],
-  { responseFormat: format = 'text' }: ModelSpec,
-): LanguageModel['model'] {
+function withFormat(model: Model, { responseFormat: format = 'text' }: ModelSpec): Model {
   if (format === 'text' || (typeof format === 'object' && 'type' in format && format.type === 'text'))
     return model;
   const schema = typeof format === 'object' && 'schema' in format ? format.schema : undefined;
@@ -92,7 +86,7 @@ async function send(spec: ModelSpec, request: ModelRequest, abortSignal: AbortSi
     messages: messages.map((message) =>
       tools && message === messages.at(-1) ? { ...message, providerOptions: cacheMark } : message,
     ),
-    tools: toolSetOf(request),
+    tools: tools && mapValues(tools, toolOf),
     temperature: spec.temperature,
     maxOutputTokens: spec.maxTokens,
     providerOptions: options,

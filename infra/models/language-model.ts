@@ -11,8 +11,10 @@ import { wireOf } from './wire';
 
 type Options = Record<string, Record<string, JSONValue | undefined>>;
 
-export interface LanguageModel {
-  model: Parameters<typeof wrapLanguageModel>[0]['model'];
+export type Model = Parameters<typeof wrapLanguageModel>[0]['model'];
+
+interface LanguageModel {
+  model: Model;
   /** For the whole request, in the package's own names. */
   options: Options;
   /** Asks for the prompt to be cached up to the message that has it. Other providers cache unasked. */
@@ -48,7 +50,7 @@ function geminiOptions({ reasoningEffort: thinkingLevel }: ModelSpec): Options {
   return thinkingLevel === undefined ? {} : { google: { thinkingConfig: { thinkingLevel } } };
 }
 
-function claude(spec: ModelSpec, model: LanguageModel['model']): LanguageModel {
+function claude(spec: ModelSpec, model: Model): LanguageModel {
   return { model, options: { anthropic: { effort: spec.reasoningEffort } }, cacheMark: CLAUDE_CACHE_MARK };
 }
 

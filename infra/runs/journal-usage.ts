@@ -1,8 +1,9 @@
 import { chunk } from 'es-toolkit/array';
 import { NO_USAGE, plus, type Usage } from '../../core/budget/usage';
 import { groupBy } from '../../core/collections';
+import type { Hash } from '../../core/names';
 import type { Archive } from '../store/archive';
-import { usageOf, type Bill, type CallName, type JournalEntry, type StoredSummary } from './journal';
+import { journalKey, readSummary, usageOf, type Bill, type CallName, type JournalEntry } from './journal';
 
 const READS_AT_ONCE = 32;
 
@@ -23,43 +24,24 @@ export async function usageInJournal(archive: Archive, payer: string): Promise<U
   for (const shard of await archive.list('journal')) {
     const calls = groupBy(await archive.list(`journal/${shard}`), (name) => name.slice(0, name.indexOf('.')));
     for (const some of chunk([...calls], READS_AT_ONCE)) {
-      const bills = await Promise.all(
-        some.map(([id, names]) =>
-          billsOf(
-            archive,
-            `journal/${shard}/${id}`,
-            names.map((name) => name.slice(id.length + 1)),
-          ),
-        ),
-      );
-      usage = plus(
-        usage,
-        ...bills
-          .flat()
-          .filter((bill) => bill.payer.startsWith(payer))
-          .map(usageOf),
-      );
+      const bills = (await Promise.all(some.map(([id, names]) => billsOf(archive, id, names)))).flat();
+      usage = plus(usage, ...bills.filter((bill) => bill.payer.startsWith(payer)).map(usageOf));
     }
   }
   return usage;
 }
 
-async function billsOf(archive: Archive, key: string, parts: readonly string[]): Promise<Bill[]> {
-  const summary = parts.includes('score') ? await archive.read<StoredSummary>(`${key}.score`) : undefined;
+async function billsOf(archive: Archive, id: Hash, names: readonly string[]): Promise<Bill[]> {
+  const parts = names.map((name) => name.slice(id.length + 1));
+  const summary = parts.includes('score') ? await readSummary(archive, id) : undefined;
   if (summary) return summary.bills;
   const bills: Bill[] = [];
   for (const part of parts) {
-    const entry = await archive.read<Partial<JournalEntry<unknown>>>(`${key}.${part}`);
+    const entry = await archive.read<Partial<JournalEntry<unknown>>>(journalKey(id, part));
     const opening = part === 'evaluator' && !parts.includes('program') ? 'program' : part;
     const { payer, cost, requests = 0 } = entry ?? {};
-    if (payer !== undefined && cost)
-      bills.push({
-        part,
-        payer,
-        cost,
-        requests,
-        opens: OPENING_PARTS.find(([name]) => name.test(opening))?.[1],
-      });
+    const opens = OPENING_PARTS.find(([name]) => name.test(opening))?.[1];
+    if (payer !== undefined && cost) bills.push({ part, payer, cost, requests, opens });
   }
   return bills;
 }

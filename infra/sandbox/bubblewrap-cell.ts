@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { sum } from 'es-toolkit/math';
+import { attempt } from 'es-toolkit/util';
 import type { SandboxLimits } from '../../core/config/sandbox';
 import { jobScript } from './job-script';
 import { spawnCell, withRelay } from './local-cell';
@@ -12,6 +13,7 @@ const NETWORK_SETTINGS = ['resolv.conf', 'hosts', 'nsswitch.conf'];
 /** The kernel doesn't limit root's processes, and root owns the files that are shown. */
 const NOBODY = { uid: 65534, gid: 65534 };
 const WATCH_EVERY_MS = 100;
+const RESIDENT = /^Rss(?:Anon|Shmem):\s+(\d+)/gm;
 
 /** Further installations that the operator shows to sandboxes, such as a virtual environment. */
 function extraFolders(): string[] {
@@ -71,11 +73,7 @@ export async function openBubblewrapCell({ limits, doorway }: Job): Promise<Cell
 
 /** A process may end at any moment, and then has nothing to report. */
 function orNothing<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
+  return attempt(read)[1] ?? [];
 }
 
 /** There is no cgroup to ask without privileges, so the job's processes are added up. */
@@ -89,13 +87,8 @@ function brokenLimit(root: number, { memory, processes }: SandboxLimits): Limit 
     for (const child of children) if (child !== '') family.add(child);
     if (family.size > processes) return 'processes';
   }
-  const kilobytes = [...family].flatMap((pid) =>
-    orNothing(() =>
-      Array.from(
-        readFileSync(`/proc/${pid}/status`, 'utf8').matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm),
-        ([, size]) => Number(size),
-      ),
-    ),
-  );
+  const kilobytes = [...family]
+    .flatMap((pid) => orNothing(() => [...readFileSync(`/proc/${pid}/status`, 'utf8').matchAll(RESIDENT)]))
+    .map(([, size]) => Number(size));
   return sum(kilobytes) * 1024 > memory ? 'memory' : undefined;
 }

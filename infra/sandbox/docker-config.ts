@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AuthConfig, DockerOptions } from 'dockerode';
+import { attempt } from 'es-toolkit/util';
 import { z } from 'zod';
 import { own } from '../../core/collections';
 import { InputError } from '../../core/errors';
@@ -86,12 +87,7 @@ export function credentialsFor(image: string): AuthConfig | undefined {
 
 /** A helper that has nothing for the registry fails, and the image may well be public. */
 function askHelper(helper: string, registry: string): z.output<typeof helperReplySchema> | undefined {
-  try {
-    const options = { input: registry, timeout: HELPER_TIMEOUT_MS, stdio: 'pipe', env: process.env } as const;
-    return helperReplySchema.parse(
-      parseJson(execFileSync(`docker-credential-${helper}`, ['get'], options).toString()),
-    );
-  } catch {
-    return undefined;
-  }
+  const options = { input: registry, timeout: HELPER_TIMEOUT_MS, stdio: 'pipe', env: process.env } as const;
+  const [, reply] = attempt(() => execFileSync(`docker-credential-${helper}`, ['get'], options).toString());
+  return helperReplySchema.safeParse(parseJson(reply ?? '')).data;
 }

@@ -75,10 +75,7 @@ export async function storeFiles(archive: Archive, tree: FileTree): Promise<Hash
 
 export async function loadFiles(archive: Archive, manifest: Hash | undefined): Promise<FileTree> {
   const tree: FileTree = new Map();
-  for (const [path, { blob, mode }] of Object.entries(
-    manifest === undefined ? {} : await archive.value<Manifest>(manifest),
-  )) {
-    tree.set(path, { content: await archive.blob(blob), mode });
-  }
+  const entries = manifest === undefined ? [] : Object.entries(await archive.value<Manifest>(manifest));
+  for (const [path, { blob, mode }] of entries) tree.set(path, { content: await archive.blob(blob), mode });
   return tree;
 }

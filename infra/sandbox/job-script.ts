@@ -1,5 +1,4 @@
 // The one shell script that runs a job in every back end. It needs only `sh` and `tar` of the image.
-import { mapValues } from '../../core/collections';
 
 export const STARTED = 'ratchet-started\n';
 
@@ -58,7 +57,7 @@ export function jobFile(argv: readonly string[], mark: string, mostProcesses: nu
 }
 
 export function variablesFile(env: Record<string, string>): string {
-  return Object.entries(mapValues(env, quoted))
-    .map(([name, value]) => `export ${name}=${value}\n`)
+  return Object.entries(env)
+    .map(([name, value]) => `export ${name}=${quoted(value)}\n`)
     .join('');
 }

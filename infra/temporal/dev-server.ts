@@ -14,13 +14,13 @@ export interface DevServer extends ProcessMark {
 }
 
 /** The defaults pace task processing for a shared cluster, which costs 100 ms an activity. */
-const TUNING = {
-  'history.transferProcessorMaxPollRPS': 2000,
-  'history.timerProcessorMaxPollRPS': 2000,
-  'system.enableActivityEagerExecution': true,
-  'matching.numTaskqueueReadPartitions': 1,
-  'matching.numTaskqueueWritePartitions': 1,
-};
+const TUNING = [
+  'history.transferProcessorMaxPollRPS=2000',
+  'history.timerProcessorMaxPollRPS=2000',
+  'system.enableActivityEagerExecution=true',
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+];
 /** These survive a killed process. A power cut can lose the last commits, which the journal then replays. */
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=NORMAL'];
 const START_TIMEOUT_MS = 60_000;
@@ -47,18 +47,15 @@ export async function spawnDevServer(
       await rm(join(folder, `temporal.db${suffix}`), { force: true });
   }
   const log = openSync(join(folder, 'server.log'), 'w');
-  const options = [
+  const args = [
+    ...['server', 'start-dev'],
     ...['--headless', '--ip', '127.0.0.1', '--port', String(port), '--log-level', 'error'],
     ...['--db-filename', join(folder, 'temporal.db')],
     ...PRAGMAS.flatMap((pragma) => ['--sqlite-pragma', pragma]),
-    ...Object.entries(TUNING).flatMap(([key, value]) => [
-      '--dynamic-config-value',
-      `${key}=${String(value)}`,
-    ]),
+    ...TUNING.flatMap((setting) => ['--dynamic-config-value', setting]),
     ...extra,
   ];
   const { PATH, HOME, GOMAXPROCS, GOGC = '300' } = process.env;
-  const args = ['server', 'start-dev', ...options];
   const how = {
     detached: true,
     stdio: ['ignore' as const, log, log],

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from 'es-toolkit/util';
 import { InputError, messageOf } from '../../core/errors';
 import { parseJson } from '../../core/json';
 import { withFolderLock } from '../host/locks';
@@ -20,11 +21,11 @@ const START_ATTEMPTS = 3;
 const DAMAGED_DATABASE = /malformed|not a database|no such table/i;
 
 function readJson(path: string): unknown {
-  try {
-    return parseJson(readFileSync(path, 'utf8'));
-  } catch {
-    return undefined;
-  }
+  return parseJson(attempt(() => readFileSync(path, 'utf8'))[1] ?? '');
+}
+
+function recordedServer(folder: string): DevServer | undefined {
+  return readJson(join(folder, 'server.json')) as DevServer | undefined;
 }
 
 function writeJson(path: string, value: unknown): void {
@@ -58,7 +59,7 @@ export async function setTemporalDataAside(home: string): Promise<string | undef
   return withFolderLock(folder, async () => {
     const [user] = liveUsers(folder);
     if (user) throw new InputError(`process ${user.pid} is using the home ${home}. Stop it first.`);
-    const orphan = readJson(join(folder, 'server.json')) as DevServer | undefined;
+    const orphan = recordedServer(folder);
     if (orphan) await stopDevServer(orphan);
     const aside = `${folder}.set-aside-${Date.now()}`;
     renameSync(folder, aside);
@@ -105,17 +106,13 @@ export class EmbeddedServer {
     this.watch = undefined;
     await withFolderLock(this.folder, async () => {
       rmSync(this.userFile, { force: true });
-      const server = this.recorded();
+      const server = recordedServer(this.folder);
       if (server && liveUsers(this.folder).length === 0) await stopDevServer(server);
     });
   }
 
-  private recorded(): DevServer | undefined {
-    return readJson(join(this.folder, 'server.json')) as DevServer | undefined;
-  }
-
   private async adoptOrStart(): Promise<void> {
-    const known = this.recorded();
+    const known = recordedServer(this.folder);
     const inUse = liveUsers(this.folder).length > 0;
     if (known && isAlive(known)) {
       this.server = await awaitDevServer(known, this.folder, ADOPTION_TIMEOUT_MS).then(
@@ -126,7 +123,7 @@ export class EmbeddedServer {
       await stopDevServer(known);
     }
     const cli = await findTemporalCli(this.say);
-    for (let attempt = 1; ; attempt++) {
+    for (let tries = 1; ; tries++) {
       // Those who are connected know only the old address.
       const port = known && inUse ? known.port : await freePort();
       let server: DevServer | undefined;
@@ -139,7 +136,7 @@ export class EmbeddedServer {
       } catch (error) {
         // Another program may have taken one of its ports first, or the last server's may not be free yet.
         await (server ? stopDevServer(server) : sleep(WATCH_EVERY_MS));
-        if (attempt === START_ATTEMPTS) throw error;
+        if (tries === START_ATTEMPTS) throw error;
         if (DAMAGED_DATABASE.test(messageOf(error))) this.setDatabaseAside();
       }
     }

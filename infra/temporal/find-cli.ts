@@ -57,17 +57,8 @@ export async function findTemporalCli(say: (notice: string) => void): Promise<st
 }
 
 async function installFromConda(): Promise<void> {
-  const create = [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    condaPrefix(),
-    '--channel',
-    'conda-forge',
-    'temporalio-cli',
-  ];
-  await promisify(execFile)('micromamba', create);
+  const what = ['--prefix', condaPrefix(), '--channel', 'conda-forge', 'temporalio-cli'];
+  await promisify(execFile)('micromamba', ['create', '--yes', '--quiet', ...what]);
 }
 
 /** The SDK offers its download only as part of starting a server, so one is started and stopped. */
