@@ -1,10 +1,11 @@
 import { Context } from '@temporalio/activity';
-import type { RunRef } from '../core/names';
+import type { LibraryRef, RunRef } from '../core/names';
 import { HEARTBEAT_TIMEOUT_MS, HEARTBEATS_PER_TIMEOUT } from '../core/timing';
+import type { Ledger } from '../infra/ledger/ledger';
 import { FREE_STEPS, PAID_STEPS } from '../methods/registry/activities';
 import { assemblePool, restage } from './library/assemble-pool';
 import { removalCards } from './library/cards';
-import { appendEntries, appendRecord, publishRecord, recoverLibrary } from './library/ledger-steps';
+import { appendEntries, appendRecord, ledgerOf, publishRecord, recoverLibrary } from './library/ledger-steps';
 import { planOpening, recordOpening } from './library/opening';
 import { answerTo, previousStable, readProof, recordAnswer, reviewOf, spendProof } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
@@ -25,13 +26,13 @@ import type { Services } from './services';
 
 export const controlSteps = {
   recoverLibrary,
-  appendRecord,
-  publishRecord,
+  appendRecord: onLibrary(appendRecord),
+  publishRecord: onLibrary(publishRecord),
   rebase: onRun(rebase),
   prepareRevert: onRun(prepareRevert),
   previousStable,
-  answerTo,
-  recordAnswer,
+  answerTo: onLibrary(answerTo),
+  recordAnswer: onLibrary(recordAnswer),
   planOpening: ruled(onRun(planOpening)),
   recordOpening: onRun(recordOpening),
   assemblePool: ruled(onRun(assemblePool)),
@@ -49,10 +50,10 @@ export const controlSteps = {
   readSteps: onRun(readSteps),
   recallCards: onScope(recallCards),
   removalCards: onRun(removalCards),
-  reviewOf,
-  appendEntries,
-  readProof: ruled(readProof),
-  spendProof: ruled(spendProof),
+  reviewOf: onLibrary(reviewOf),
+  appendEntries: onLibrary(appendEntries),
+  readProof: ruled(onLibrary(readProof)),
+  spendProof: ruled(onLibrary(spendProof)),
   ...FREE_STEPS,
 };
 
@@ -72,6 +73,7 @@ export const rolloutSteps = {
 };
 
 type Step<Input, Result, Given = Services> = (given: Given, input: Input) => Promise<Result>;
+type InLibrary = { library: LibraryRef };
 type Steps = Record<string, Step<never, unknown>>;
 type Bound<T extends Steps> = { [Name in keyof T]: (input: Parameters<T[Name]>[1]) => ReturnType<T[Name]> };
 
@@ -86,6 +88,10 @@ function onRun<Input, Result>(step: Step<Input, Result, RunContext>): Step<Input
 
 function onScope<Input, Result>(step: Step<Input, Result, ScopeContext>): Step<Input & RunScope, Result> {
   return async (services, input) => step(await openScope(services, input), input);
+}
+
+function onLibrary<Input, Result>(step: Step<Input, Result, Ledger>): Step<Input & InLibrary, Result> {
+  return (services, input) => step(ledgerOf(services, input.library), input);
 }
 
 function ruled<Input, Result>(step: Step<Input, Result>): Step<Input, Ruling<Result>> {

@@ -13,30 +13,19 @@ export function recoverLibrary(services: Services, library: LibraryRef): Promise
   return new Transactions(ledgerOf(services, library)).recover();
 }
 
-export function appendRecord(
-  services: Services,
-  input: { library: LibraryRef; draft: Draft },
-): Promise<LedgerRecord> {
-  return ledgerOf(services, input.library).append(input.draft);
+export function appendRecord(ledger: Ledger, { draft }: { draft: Draft }): Promise<LedgerRecord> {
+  return ledger.append(draft);
 }
 
-export function publishRecord(
-  services: Services,
-  input: { library: LibraryRef; number: number },
-): Promise<void> {
-  return new Transactions(ledgerOf(services, input.library)).publish(input.number);
+export function publishRecord(ledger: Ledger, { number }: { number: number }): Promise<void> {
+  return new Transactions(ledger).publish(number);
 }
 
 /** A method's entries pass by hash, since they hold users' text. Each becomes a record. */
 export async function appendEntries(
-  services: Services,
-  input: { library: LibraryRef; state: LibraryState; run: string; entries: Hash },
+  ledger: Ledger,
+  { state, run, entries }: { state: LibraryState; run: string; entries: Hash },
 ): Promise<LibraryState> {
-  const ledger = ledgerOf(services, input.library);
-  const entries = await ledger.archive.value<MethodEntry[]>(input.entries);
-  return ledger.appendAll(
-    input.state,
-    `events/${input.run}/${shortHash(input.entries)}`,
-    entries.map((entry) => ({ ...entry, run: input.run })),
-  );
+  const ofRun = (await ledger.archive.value<MethodEntry[]>(entries)).map((entry) => ({ ...entry, run }));
+  return ledger.appendAll(state, `events/${run}/${shortHash(entries)}`, ofRun);
 }

@@ -4,25 +4,23 @@ import { pick } from '../../core/collections';
 import type { Payloads } from '../../core/ledger/receipts';
 import type { Answer } from '../../core/merge/orders';
 import type { Hash, LibraryRef } from '../../core/names';
+import type { Ledger } from '../../infra/ledger/ledger';
 import { Receipts } from '../../infra/receipts/receipts';
 import type { Services } from '../services';
 import { ledgerOf } from './ledger-steps';
 
-export interface OrderRef {
-  library: LibraryRef;
-  order: string;
-}
+type ForOrder<T = unknown> = { order: string } & T;
 
 /** An Update that is sent again may reach a later workflow, and a rollback must not happen twice. */
-export function answerTo(services: Services, { library, order }: OrderRef): Promise<Answer | undefined> {
-  return services.archive(library.tenant).read(`libraries/${library.name}/answers/${order}`);
+export function answerTo({ archive, name }: Ledger, { order }: ForOrder): Promise<Answer | undefined> {
+  return archive.read(`libraries/${name}/answers/${order}`);
 }
 
 export function recordAnswer(
-  services: Services,
-  { library, order, answer }: OrderRef & { answer: Answer },
+  { archive, name }: Ledger,
+  input: ForOrder<{ answer: Answer }>,
 ): Promise<Answer> {
-  return services.archive(library.tenant).createOrAdopt(`libraries/${library.name}/answers/${order}`, answer);
+  return archive.createOrAdopt(`libraries/${name}/answers/${input.order}`, input.answer);
 }
 
 /** What the last promotion that has not been rolled back replaced. Empty if there is none. */
@@ -41,25 +39,18 @@ export async function previousStable(services: Services, library: LibraryRef): P
 
 /** Whether a person has approved a run's change. Undefined if nobody has decided. */
 export async function reviewOf(
-  services: Services,
-  { library, run, diff }: { library: LibraryRef; run: string; diff: Hash },
+  ledger: Ledger,
+  of: { run: string; diff: Hash },
 ): Promise<boolean | undefined> {
-  const reviews = await ledgerOf(services, library).reviews();
-  return reviews.find((entry) => entry.run === run && entry.diff === diff)?.approved;
+  return (await ledger.reviews()).find(({ run, diff }) => run === of.run && diff === of.diff)?.approved;
 }
 
 /** A benchmark's receipt, as it is presented for a promotion. */
-type Presented = { library: LibraryRef; receipt: string };
-
-function receiptsFor(services: Services, { tenant, name }: LibraryRef): Promise<Receipts> {
-  return Receipts.open(services.archive(tenant), name);
+export async function readProof(ledger: Ledger, input: { receipt: string }): Promise<Payloads['benchmark']> {
+  return (await Receipts.open(ledger.archive, ledger.name)).read('benchmark', input.receipt);
 }
 
-export async function readProof(services: Services, input: Presented): Promise<Payloads['benchmark']> {
-  return (await receiptsFor(services, input.library)).read('benchmark', input.receipt);
-}
-
-export async function spendProof(services: Services, input: Presented & OrderRef): Promise<null> {
-  await (await receiptsFor(services, input.library)).spend(input.receipt, input.order);
+export async function spendProof(ledger: Ledger, input: ForOrder<{ receipt: string }>): Promise<null> {
+  await (await Receipts.open(ledger.archive, ledger.name)).spend(input.receipt, input.order);
   return null;
 }
