@@ -39,12 +39,10 @@ export function forwardingOf(
   const send: Forwarding['send'] = async (signal) => {
     const { url = '', query, key = 'none' } = endpointOf({ provider });
     const credentials = provider === 'openai' ? { authorization: `Bearer ${key}` } : { 'x-api-key': key };
-    const headers = { ...asked.headers, 'content-type': 'application/json', ...credentials };
+    const headers = { ...asked.headers, ...credentials };
     const limits = { timeoutSeconds: TIMEOUT_SECONDS, mostReplyBytes: MOST_REPLY_BYTES };
-    const answer = await post(
-      { url: url + path + (query && `?${query}`), who, headers, body: text, ...limits },
-      signal,
-    );
+    const address = url + path + (query && `?${query}`);
+    const answer = await post({ url: address, who, headers, body: text, ...limits }, signal);
     if (answer === TIMED_OUT) throw new OutageError(`${who} gave no answer within ${TIMEOUT_SECONDS} s`);
     const said = (answer.status < 300 ? withoutKeys : redacted)(answer.text ?? '');
     const reply = readReply(asked.body, said);

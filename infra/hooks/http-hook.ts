@@ -1,13 +1,11 @@
-import { request } from 'undici';
 import { mapValues } from '../../core/collections';
 import type { HttpHook } from '../../core/config/hooks';
-import { AccessError, InputError } from '../../core/errors';
+import { AccessError, InputError, OutageError } from '../../core/errors';
 import { parseReply } from '../../core/json';
 import { clipped } from '../../core/text';
 import { TIMED_OUT } from '../host/deadline';
 import { readSecret, withoutKeys } from '../host/secrets';
-import { connectionsTo } from '../http/connections';
-import { candidateFault, transportFailure } from '../http/failures';
+import { candidateFault } from '../http/failures';
 import { post } from '../http/post';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, missedDeadline, MOST_REPLY_BYTES, type HookOutcome } from './outcome';
 
@@ -26,11 +24,9 @@ export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortS
   const { origin, pathname } = new URL(hook.http);
   const who = origin + pathname;
   const seconds = hook.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
-  const headers = { 'content-type': 'application/json', ...headersOf(hook) };
-
-  const limits = { timeoutSeconds: seconds, mostReplyBytes: MOST_REPLY_BYTES };
+  const request = { url: hook.http, who, headers: headersOf(hook), body: JSON.stringify(body) };
   const response = await post(
-    { url: hook.http, who, headers, body: JSON.stringify(body), ...limits },
+    { ...request, timeoutSeconds: seconds, mostReplyBytes: MOST_REPLY_BYTES },
     signal,
   );
   if (response === TIMED_OUT) return missedDeadline(seconds);
@@ -45,22 +41,14 @@ export async function callHttpHook(hook: HttpHook, body: unknown, signal: AbortS
   return { reply };
 }
 
-const NOTICE_TIMEOUT_MS = 5000;
+const NOTICE_LIMITS = { timeoutSeconds: 5, mostReplyBytes: 128 * 1024 };
 
 /** It may arrive twice, and `key` lets the receiver tell. */
 export async function postNotice(url: string, body: unknown, key: string): Promise<void> {
-  const { origin } = new URL(url);
-  const headers = { 'content-type': 'application/json', 'idempotency-key': key };
-  const reply = await request(url, {
-    method: 'POST',
-    headers,
-    body: JSON.stringify(body),
-    dispatcher: connectionsTo(url),
-    signal: AbortSignal.timeout(NOTICE_TIMEOUT_MS),
-  }).catch((error: unknown) => Promise.reject(transportFailure(origin, error)));
-  await reply.body.dump();
-  if (reply.statusCode >= 300)
-    throw new InputError(
-      candidateFault(origin, { status: reply.statusCode, headers: reply.headers, body: '' }),
-    );
+  const who = new URL(url).origin;
+  const headers = { 'idempotency-key': key };
+  const reply = await post({ url, who, headers, body: JSON.stringify(body), ...NOTICE_LIMITS });
+  if (reply === TIMED_OUT)
+    throw new OutageError(`${who} gave no answer within ${NOTICE_LIMITS.timeoutSeconds} s`);
+  if (reply.status >= 300) throw new InputError(candidateFault(who, { ...reply, body: '' }));
 }

@@ -11,33 +11,22 @@ export async function withDeadline<T>(
 ): Promise<T | typeof TIMED_OUT> {
   outer.throwIfAborted();
   const controller = new AbortController();
-  let cleanUp = (): void => undefined;
+  // It listens before the work can, so it settles first.
   const interrupted = new Promise<typeof TIMED_OUT>((resolve, reject) => {
-    let timer: NodeJS.Timeout;
-    const wait = (left: number): void => {
-      timer = setTimeout(
-        () => {
-          if (left > STEP_MS) return wait(left - STEP_MS);
-          resolve(TIMED_OUT);
-          controller.abort();
-        },
-        Math.min(left, STEP_MS),
-      );
-    };
-    wait(ms);
-    const onAbort = (): void => {
-      reject(outer.reason as Error);
-      controller.abort();
-    };
-    outer.addEventListener('abort', onAbort);
-    cleanUp = () => {
-      clearTimeout(timer);
-      outer.removeEventListener('abort', onAbort);
-    };
+    const settle = (): void => (outer.aborted ? reject(outer.reason as Error) : resolve(TIMED_OUT));
+    controller.signal.addEventListener('abort', settle);
   });
+  const abort = (): void => controller.abort();
+  let timer: NodeJS.Timeout | undefined;
+  const wait = (left: number): void => {
+    timer = left > STEP_MS ? setTimeout(wait, STEP_MS, left - STEP_MS) : setTimeout(abort, left);
+  };
+  wait(ms);
+  outer.addEventListener('abort', abort);
   try {
     return await Promise.race([interrupted, work(controller.signal)]);
   } finally {
-    cleanUp();
+    clearTimeout(timer);
+    outer.removeEventListener('abort', abort);
   }
 }

@@ -8,6 +8,7 @@ export interface Post {
   /** What an error calls the other side. */
   who: string;
   headers: Record<string, string | undefined>;
+  /** JSON. */
   body: string;
   timeoutSeconds: number;
   mostReplyBytes: number;
@@ -21,12 +22,12 @@ export interface PostReply extends Omit<HttpFailure, 'body'> {
 /** One attempt, whose deadline covers reading the reply. A transport error is thrown as an outage. */
 export function post(
   { url, who, headers, body, timeoutSeconds, mostReplyBytes }: Post,
-  signal: AbortSignal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<PostReply | typeof TIMED_OUT> {
   return withDeadline(timeoutSeconds * 1000, signal, async (deadline) => {
     const reply = await request(url, {
       method: 'POST',
-      headers,
+      headers: { 'content-type': 'application/json', ...headers },
       body,
       dispatcher: connectionsTo(url),
       signal: deadline,

@@ -89,18 +89,13 @@ class Output {
     });
   }
 
-  read(): {
-    started: boolean;
-    stdout: string;
-    stderr: string;
-    trailer?: { status: number; limit?: Limit; archive: Buffer };
-  } {
+  read() {
     const all = Buffer.concat(this.chunks);
     const started = all.subarray(0, STARTED.length).toString() === STARTED;
     const at = all.indexOf(this.mark);
     const end = at === -1 ? -1 : all.indexOf('\n', at);
     const stdout = all.subarray(started ? STARTED.length : 0, at === -1 ? undefined : at).toString();
-    if (end === -1) return { started, stdout, stderr: this.stderr };
+    if (end === -1) return { started, stdout, stderr: this.stderr, trailer: undefined };
     const [, status, limit] = all.subarray(at, end).toString().split(' ');
     const trailer = {
       status: Number(status),
