@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
 import { InputError, messageOf } from '../core/errors';
 import { SHARED_ROLLOUT_QUEUE } from '../core/names';
 import { announcePresence } from '../infra/fleet/presence';
@@ -8,11 +9,14 @@ import { AllowList } from '../infra/host/allow-list';
 import type { Logger } from '../infra/metrics/logger';
 import { metrics, registry } from '../infra/metrics/metrics';
 import { keepKeysHome } from '../infra/models/providers';
+import { RunRecords } from '../infra/runs/run-records';
+import { Archive } from '../infra/store/archive';
 import { assertCreateOnly, type Store } from '../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../infra/temporal/connection';
+import { outdatedWorkflows } from '../infra/temporal/outdated';
+import { ensureWorkflow } from '../infra/temporal/run-workflow';
 import { installRuntime } from './runtime';
 import { startWorkers } from './start-workers';
-import { takeOverRuns } from './take-over';
 
 export interface ClusterWorkerOptions {
   role: 'control' | 'rollout' | 'all';
@@ -73,6 +77,26 @@ export async function runClusterWorker(options: ClusterWorkerOptions): Promise<v
     await Promise.all([workers.stop(), withdraw()]);
     await client.connection.close();
     probes?.close();
+  }
+}
+
+/** After an upgrade, starts each of the cluster's unfinished runs again from the store. One that fails is logged. */
+async function takeOverRuns(client: Client, store: Store, logger: Logger): Promise<void> {
+  const warn = (error: unknown, run?: string): void =>
+    logger.warn({ error: messageOf(error), run }, 'A run was not taken over. "ratchet resume" does it');
+  const outdated = await outdatedWorkflows(client).catch((error: unknown) => warn(error));
+  for (const { workflowId, type } of outdated ?? []) {
+    if (type !== 'evolution') continue;
+    const [tenant = '', , id = ''] = workflowId.split('/');
+    try {
+      const records = new RunRecords(new Archive(store, tenant), id);
+      const spec = await records.spec();
+      if (spec?.rolloutQueue !== SHARED_ROLLOUT_QUEUE) continue;
+      await ensureWorkflow(client, { tenant, id }, spec, records);
+      logger.info({ tenant, run: id }, 'Run taken over from an earlier release');
+    } catch (error) {
+      warn(error, id);
+    }
   }
 }
 

@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { OperationError } from '../../core/errors';
 import { MOST_REPLY_BYTES } from '../hooks/outcome';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
+import { onceDone } from '../host/once';
 import { fileOf, FOLDER, movedUnder, type FileTree } from './file-tree';
+import { readTree } from './host-files';
 import { jobFile, STARTED, variablesFile } from './job-script';
-import { pythonPackage } from './python-package';
 import { MOST_WORKSPACE, type Cell, type Job, type JobResult, type Limit, type Shell } from './sandbox';
 import { packTar, unpackTar } from './tarball';
 
 const STDERR_CHARS = 16_000;
+const PYTHON_PACKAGE = 'python/ratchet_hooks';
 const KILLED = 137;
 const SEEN_INSIDE: Limit[] = ['memory', 'disk', 'processes'];
 
@@ -51,11 +55,18 @@ async function filesFor(job: Job, env: Record<string, string>, mark: string): Pr
     ['job', fileOf(jobFile(job.argv, mark, job.limits.processes))],
     ['variables', fileOf(variablesFile(env))],
     ['stdin', fileOf(job.stdin)],
-    ...movedUnder('python', await pythonPackage()),
+    ...(await pythonPackage()),
     ...movedUnder('support', job.support),
     ...movedUnder('work', job.workspace),
   ]);
 }
+
+/** The Python side of the hook protocol, which every sandbox can import without installing it. */
+const pythonPackage = onceDone(async () => {
+  // A build is one folder deeper than the source.
+  const folder = ['../..', '../../..'].map((up) => join(__dirname, up, PYTHON_PACKAGE)).find(existsSync);
+  return movedUnder(PYTHON_PACKAGE, await readTree(folder ?? PYTHON_PACKAGE, { megabytes: 1, files: 20 }));
+});
 
 /** Collects a shell's output, and stops at the limits. */
 class Output {
