@@ -6,7 +6,7 @@ import { join } from 'node:path';
 /** The MinIO server: on PATH, or fetched once through micromamba. In CI a missing one is a failure. */
 export function findMinio() {
   const require = createRequire(import.meta.url);
-  const prefix = join(require('../dist/infra/host/cache.js').cacheFolder(), 'minio');
+  const prefix = join(require('../dist/infra/host/settings.js').cacheFolder(), 'minio');
   const find = () =>
     require('../dist/infra/host/processes.js').findOnPath('minio') ??
     [join(prefix, 'bin/minio')].find(existsSync);

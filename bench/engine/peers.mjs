@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { cacheFolder } from '../../dist/infra/host/cache.js';
+import { cacheFolder } from '../../dist/infra/host/settings.js';
 import { tasksOf } from '../worlds/worlds.mjs';
 
 export const RUNNERS = fileURLToPath(new URL('../peers', import.meta.url));

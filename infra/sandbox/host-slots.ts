@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limitAsync } from 'es-toolkit/promise';
 import { codeOf, InputError } from '../../core/errors';
-import { cacheFolder } from '../host/cache';
 import { withFolderLock } from '../host/locks';
 import { isAlive, ownMark, type ProcessMark } from '../host/processes';
+import { cacheFolder } from '../host/settings';
 
 const POLL_MS = 20;
 

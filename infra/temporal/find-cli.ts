@@ -4,9 +4,9 @@ import { chmod, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, messageOf, OperationError } from '../../core/errors';
-import { cacheFolder } from '../host/cache';
 import { withFolderLock } from '../host/locks';
 import { findOnPath, isExecutable } from '../host/processes';
+import { cacheFolder } from '../host/settings';
 
 const PROGRAM = process.platform === 'win32' ? 'temporal.exe' : 'temporal';
 
