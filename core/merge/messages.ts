@@ -99,7 +99,11 @@ export interface Turn {
 
 export type MergeRequest =
   /** `waiting` are changes that waited for a person when an earlier merge workflow was lost. */
-  | ({ type: 'join'; settings: MemberSettings; waiting: (Omit<Approval, 'cards'> & { cards: Card[] })[] } & Turn)
+  | ({
+      type: 'join';
+      settings: MemberSettings;
+      waiting: (Omit<Approval, 'cards'> & { cards: Card[] })[];
+    } & Turn)
   | { type: 'cards'; cards: Card[] }
   | { type: 'pace'; pace: Pace }
   /** A ticket has nothing in flight and gives up the gate, or asks for it again. */

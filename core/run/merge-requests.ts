@@ -6,7 +6,10 @@ import type { Steering } from '../method/method';
 import { triesEveryCommit } from './spec';
 import { openingOf, tellMerge, totalUsage, type RunState } from './state';
 
-export function joinRequest({ settings, merge, search, opening }: RunState, steering: Steering): MergeRequest {
+export function joinRequest(
+  { settings, merge, search, opening }: RunState,
+  steering: Steering,
+): MergeRequest {
   const exclusiveWork = settings.evaluation ? undefined : steering.exclusiveWork?.(settings);
   const landsUntried = settings.policies.staleness === 'full';
   const waiting = merge.approvals.map((approval) => ({
