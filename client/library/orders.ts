@@ -7,7 +7,6 @@ import type { Action } from '../../core/merge/orders';
 import { isFinished } from '../../core/run/stored-status';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
-import { orderMerge } from '../../infra/temporal/merge-workflow';
 import type { Environment } from '../environment';
 import { inSession } from '../runs/session';
 
@@ -44,6 +43,8 @@ export async function giveOrder(
     throw new InputError(`a name or a reason may have ${MOST_TEXT_CHARS} characters`);
   const order = { ...action, id: randomUUID(), by, reason };
   return inSession(environment, undefined, 'client', async ({ client, workers }) => {
+    // Temporal's client takes a while to load, and most commands only read the store.
+    const { orderMerge } = await import('../../infra/temporal/merge-workflow.js');
     const patience = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
     try {
       const library = { tenant: ledger.archive.tenant, name: ledger.name };
