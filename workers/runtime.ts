@@ -12,6 +12,10 @@ const FAULTS = /^(Workflow failed|Activity failed|A step failed|A notice failed|
 /** The SDK records a stack for every promise in a workflow, which is about half of a workflow task's time. */
 const WITHOUT_STACKS = 'Error.stackTraceLimit = undefined;';
 
+/** In a workflow's sandbox, each look at a global leaves JavaScript. The SDK replaces none of these. */
+const BOUND_GLOBALS =
+  'const { Array, Float64Array, JSON, Map, Math, Number, Object, Set, String } = globalThis;';
+
 let installed = false;
 
 /** With a `logger`, faults are logged there; without, they are plain lines on stderr. */
@@ -66,6 +70,8 @@ export function workflowBundle(): { code: string } {
   const emptyMap = Buffer.from(
     JSON.stringify({ version: 3, file: 'workflow-bundle.js', sources: [], names: [], mappings: '' }),
   ).toString('base64');
-  const script = code.slice(0, code.lastIndexOf('base64,')).replace('\n', `\n${WITHOUT_STACKS}`);
+  const script = code
+    .slice(0, code.lastIndexOf('base64,'))
+    .replace('\n', `\n${WITHOUT_STACKS}${BOUND_GLOBALS}`);
   return { code: `${script}base64,${emptyMap}` };
 }

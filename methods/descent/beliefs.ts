@@ -23,9 +23,6 @@ export interface Belief {
   mean: number;
 }
 
-// Inside a workflow's sandbox, looking a global up costs more than the arithmetic around it.
-const { Math } = globalThis;
-
 /** What to expect before the run has shown anything. */
 const CLASSES = {
   /** This is where no proposal fixes its own task. The more of them do, the fewer of the rest are good. */

@@ -61,9 +61,6 @@ export interface Start {
   drifts: readonly number[];
 }
 
-// Inside a workflow's sandbox, looking a global up costs more than the arithmetic around it.
-const { Array, Float64Array } = globalThis;
-
 export const COMPONENTS = ['task', 'quirk', 'wording', 'sampling'] as const;
 /** In spreads: wide enough to leave the other terms to the data, and any effect on a seen task to that task. */
 const LOOSE = { effect: 0.2, general: 1, seen: 2 };
