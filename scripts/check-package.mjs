@@ -198,14 +198,23 @@ try {
         { module: 'nodenext', endings: ['mts', 'cts'], skipLibCheck: true },
       ],
     }),
-    check('git', `git+${pathToFileURL(source)}`, {
-      compilers: [{ module: 'preserve', moduleResolution: 'bundler', endings: ['ts'], skipLibCheck: true }],
-    }),
+    // It installs and builds everything a second time.
+    ...(process.env.RATCHET_TEST_THOROUGH
+      ? [
+          check('git', `git+${pathToFileURL(source)}`, {
+            compilers: [
+              { module: 'preserve', moduleResolution: 'bundler', endings: ['ts'], skipLibCheck: true },
+            ],
+          }),
+        ]
+      : []),
   ]);
   const failures = results.filter(({ status }) => status === 'rejected');
   for (const { reason } of failures) console.error(reason.message);
   if (failures.length > 0) process.exitCode = 1;
-  else assert.deepEqual(results[1].value, results[0].value, 'the two installs have different files');
+  else
+    for (const { value } of results.slice(1))
+      assert.deepEqual(value, results[0].value, 'the two installs have different files');
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });
 }

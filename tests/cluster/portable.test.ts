@@ -5,6 +5,7 @@ import { startApi, tokensFor } from '../support/api';
 import { clusterFor } from '../support/cluster';
 import { Project, ROOT } from '../support/project';
 import { describeWith } from '../support/sandboxes';
+import { ifThorough } from '../support/thorough';
 import { hookWorld, rowsOf } from '../support/world';
 
 const POLICIES = `
@@ -34,7 +35,7 @@ export default {
   evaluate: ({ metadata }, { output }) => ({ score: Number(output === metadata.key) }),
 };`;
 
-for (const backend of ['bubblewrap', 'docker']) {
+for (const backend of ['docker', ...ifThorough('bubblewrap')]) {
   /** `user` makes a project that has only the API's address and a token. */
   async function served(roles, env = {}) {
     const cluster = new Project();

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Project } from '../support/project';
+import { ifThorough } from '../support/thorough';
 import { latch, until } from '../support/waiting';
 import { hookWorld, rowsOf } from '../support/world';
 
@@ -51,7 +52,7 @@ test('a server that a crash orphaned is adopted, and stopped at the end', async 
   expect(project.server()).toBeUndefined();
 });
 
-test.each(['async', 'rounds'])(
+test.each(['async', ...ifThorough('rounds')])(
   "in %s mode a run that loses Temporal's data keeps its evidence and what it spent",
   async (mode) => {
     const world = await stallingWorld(150);

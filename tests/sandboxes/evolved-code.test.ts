@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { range } from '../../core/collections';
 import { Project, ROOT } from '../support/project';
 import { containersOf, describeWith, isRunning } from '../support/sandboxes';
+import { describeIfThorough } from '../support/thorough';
 import { until } from '../support/waiting';
 import { hookWorld } from '../support/world';
 
@@ -135,14 +136,23 @@ describeWith('docker')('evolved code in a container', () => {
     expect([containersOf(run.pid), isRunning('987654')]).toEqual([[], false]);
   });
 
-  test('the skill example, scored by pytest, ends confirmed', async () => {
+  test('the skill example is scored by pytest', async () => {
     const project = new Project({}, IN_DOCKER);
     await project.json('init --example skill-folder');
-    const result = await project.json('run');
-    expect(result).toMatchObject({ verdict: 'confirmed', test: { after: 1 }, warnings: [] });
-    expect(JSON.parse(result.artifacts.skill.rendered)['references/columns.md']).toContain(
-      '- qty => quantity',
-    );
+    const { tasks } = await project.json('eval --limit 2');
+    expect(tasks.map(({ score, feedback }) => score < 1 && feedback.includes('test_'))).toEqual([true, true]);
+  });
+
+  describeIfThorough('in a whole run', () => {
+    test('the skill example ends confirmed', async () => {
+      const project = new Project({}, IN_DOCKER);
+      await project.json('init --example skill-folder');
+      const result = await project.json('run');
+      expect(result).toMatchObject({ verdict: 'confirmed', test: { after: 1 }, warnings: [] });
+      expect(JSON.parse(result.artifacts.skill.rendered)['references/columns.md']).toContain(
+        '- qty => quantity',
+      );
+    });
   });
 
   test('a program that the image lacks exits 2', async () => {

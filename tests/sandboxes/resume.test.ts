@@ -6,6 +6,7 @@ import { filesUnder, Project } from '../support/project';
 import { chatCompletion, mockProvider } from '../support/provider';
 import { containersOf, describeWith } from '../support/sandboxes';
 import { AGENTS, KEY, stalledRollout, TURNS } from '../support/stalled-rollout';
+import { ifThorough } from '../support/thorough';
 import { latch, until } from '../support/waiting';
 
 /** Replies 1 to 6 from the first worker, and from 8 on from the second: only the seventh was lost. */
@@ -35,7 +36,7 @@ describeWith('docker')('a rollout in a container', () => {
     },
   );
 
-  test.each([Object.entries(AGENTS)[0], Object.entries(AGENTS)[2]])(
+  test.each([Object.entries(AGENTS)[2], ...ifThorough(Object.entries(AGENTS)[0])])(
     'of %s is not forked by a frozen worker that wakes',
     async (_, agent) => {
       const { project, first, rolloutWorker, evaluation, release } = await stalledRollout(agent);

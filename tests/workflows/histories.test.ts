@@ -5,12 +5,13 @@ import { NOTHING } from '../../core/budget/resources';
 import { INSTRUCTION_SIGNAL } from '../../core/run/messages';
 import { Project } from '../support/project';
 import { historiesOf, temporalFor } from '../support/temporal';
+import { ifThorough } from '../support/thorough';
 import { latch, until } from '../support/waiting';
 import { hookWorld, rowsOf } from '../support/world';
 
 const bytesOf = ({ history }) => Buffer.from(temporal.api.history.v1.History.encode(history).finish());
 
-test.each(['async', 'rounds'])(
+test.each(['async', ...ifThorough('rounds')])(
   'in %s mode the long workflows continue as new or hand over, lose no message and carry no text',
   async (mode) => {
     // One rule comes only after a commit, or the first loop might find them all and need no successor.
