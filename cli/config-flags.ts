@@ -21,9 +21,10 @@ export async function configFrom(
   });
   const { data, model, prompt } = flags;
   if (path === undefined && data !== undefined && model !== undefined) {
-    const start = prompt === undefined ? { initial: DEFAULT_PROMPT } : { path: prompt };
+    const { scorer, readTable, hasLoggedPrompt } = await guessScorer(data, flags);
+    const start =
+      prompt === undefined ? (hasLoggedPrompt ? {} : { initial: DEFAULT_PROMPT }) : { path: prompt };
     const artifacts = { prompt: { strategy: 'append-rules' as const, ...start } };
-    const { scorer, readTable } = flags.scorer === undefined ? await guessScorer(data, flags) : {};
     return [
       { data: {}, artifacts, agent: { model }, scorer },
       { amend: (source) => ({ ...amend(source), readTable }) },

@@ -94,7 +94,10 @@ export const flags = {
     new Option('--data <file>', 'the tasks; with --model, no config is needed'),
     new Option('--model <name>', "the agent's model, such as openai/gpt-6-luna"),
     new Option('--prompt <file>', 'the prompt to start from, when there is no config'),
-    new Option('--scorer <name>', 'exact, contains, number, regex, json or judge'),
+    new Option(
+      '--scorer <name>',
+      'exact, contains, number, regex, json, fields, macro-f1, tool-call, assertions or judge',
+    ),
     ...flags.columns(),
     ...flags.changes(),
   ],

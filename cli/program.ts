@@ -132,7 +132,7 @@ function addSetupCommands(program: Command): void {
     .argument(...CONFIG)
     .action(lazy(setup, 'validate'));
   command(program, 'data', 'print the tasks as they are read, as JSON Lines', columns(), json())
-    .argument('<file>', 'CSV, TSV, JSON or JSON Lines')
+    .argument('<file>', 'CSV, TSV, JSON, JSON Lines, YAML, Parquet, xlsx or a promptfoo config')
     .option('--meta <column>', 'a further column for the agent; repeatable', collect)
     .action(lazy(setup, 'data'));
   command(program, 'doctor', 'check this machine', json()).action(lazy(setup, 'doctor'));
@@ -171,6 +171,8 @@ function addServiceCommands(program: Command): void {
     .argument(...RUN_ID)
     .option('--to <file>', 'where to write (default: ID.html)')
     .action(lazy(dashboard, 'report'));
+
+  program.command('bridge', { hidden: true }).action(lazy(() => import('./commands/bridge.js'), 'bridge'));
 
   const token = command(program, 'token', "manage the API's tokens");
   command(token, 'create', 'make a token, and the line that tells the server of it', json())

@@ -1,8 +1,8 @@
 import { InputError, required } from '../core/errors';
 import type { Json } from '../core/json';
 import type { RunResult } from '../core/run/result';
-import type { RatchetConfig } from '../methods/registry';
 import { connect, type ConnectOptions } from './api';
+import type { ProgramConfig } from './config/functions';
 import type { ConfigInput, OpenOptions } from './ratchet';
 import type { FollowOptions } from './runs/run-handle';
 
@@ -18,18 +18,18 @@ export async function evolve(config: ConfigInput, options: EvolveOptions = {}): 
 }
 
 /** What the `evolve…` shorthands share: the rest of a config, with shorter ways to give data and a model. */
-export interface Shorthand extends Omit<RatchetConfig, 'artifacts' | 'data' | 'agent'> {
+export interface Shorthand extends Omit<ProgramConfig, 'artifacts' | 'data' | 'agent'> {
   /** A file's path, the rows themselves, or a whole `data` section. */
-  data: string | Record<string, Json>[] | RatchetConfig['data'];
+  data: string | Record<string, Json>[] | ProgramConfig['data'];
   /** Short for `agent: {model}`. */
   model?: string;
-  agent?: RatchetConfig['agent'];
+  agent?: ProgramConfig['agent'];
 }
 
 function configOf(
   { data, model, agent, ...rest }: Shorthand,
-  artifacts: RatchetConfig['artifacts'],
-): RatchetConfig {
+  artifacts: ProgramConfig['artifacts'],
+): ProgramConfig {
   if ((model === undefined) === (agent === undefined))
     throw new InputError('give exactly one of model and agent');
   return {
@@ -69,7 +69,7 @@ export interface CodeConfig extends FolderConfig {
   tests?: string[];
 }
 
-type ArtifactInput = NonNullable<RatchetConfig['artifacts']>[string];
+type ArtifactInput = NonNullable<ProgramConfig['artifacts']>[string];
 
 /** `files` has each file's evolved text, or null for a binary one. */
 export type FolderResult = RunResult & { files: Record<string, string | null> };
@@ -81,7 +81,7 @@ export function folderConfigOf(
   id: string,
   { path, exclude, frozenFiles, approval, ...rest }: Omit<FolderConfig, 'mount'>,
   declared: ArtifactInput,
-): RatchetConfig {
+): ProgramConfig {
   return configOf(rest, {
     [id]: { strategy: 'file-tree', path, exclude, frozenFiles, approval, ...declared },
   });

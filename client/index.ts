@@ -38,6 +38,7 @@ export type {
   ScorerReply,
   ScorerRequest,
 } from './hook-types';
+export type { AgentFunction, FunctionContext, ProposerFunction, ScorerFunction } from './config/functions';
 export { readTasks } from './read-data';
 export type { Json } from '../core/json';
 export type { Task as DataTask } from '../core/tasks/task';

@@ -7,12 +7,12 @@ import type { StartPoint } from '../core/run/spec';
 import { readFleet } from '../infra/fleet/presence';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
-import type { RatchetConfig } from '../methods/registry';
 import { Family } from '../methods/registry/handles';
 import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
 import { collectGarbage, type Garbage } from './collect-garbage';
+import type { ProgramConfig } from './config/functions';
 import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
@@ -26,7 +26,7 @@ import { RunHandle, type FollowOptions } from './runs/run-handle';
 import { isEmbedded } from './runs/session';
 
 /** A config object, or the path of a config file or of a folder that holds one. */
-export type ConfigInput = RatchetConfig | string;
+export type ConfigInput = ProgramConfig | string;
 
 export interface OpenOptions extends ConfigOptions {
   /** Default: the latest unfinished run with the same config and data, or a new one. */
@@ -78,15 +78,19 @@ export class Ratchet {
     return opened;
   }
 
-  /** Checks a config and its data, and estimates the run. It stores nothing, and calls no model or hook. */
+  /** Checks a config and its data, and estimates the run. It stores nothing and pays for nothing, but starts a command agent once. */
   async validate(config: ConfigInput, options: ConfigOptions = {}): Promise<Estimate> {
     const plan = await this.plan(config, options, {});
     if (isEmbedded()) {
       await checkModules(plan.spec);
       // The run may be meant for another machine.
-      for (const check of [checkKeys, checkSandbox]) {
-        await check(plan.spec).catch((error: unknown) => plan.spec.warnings.push(messageOf(error)));
-      }
+      const warn = (error: unknown): undefined => void plan.spec.warnings.push(messageOf(error));
+      await checkKeys(plan.spec).catch(warn);
+      const environment = await checkSandbox(plan).catch(warn);
+      if (environment)
+        plan.spec.warnings.push(
+          ...(await (await import('./planning/try-agent.js')).tryAgent(plan, environment)),
+        );
     }
     return (await import('./planning/estimate.js')).estimate(plan);
   }

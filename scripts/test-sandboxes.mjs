@@ -7,7 +7,11 @@ const succeeds = (program, ...args) => spawnSync(program, args, { stdio: 'ignore
 
 function whyNoDocker() {
   if (!succeeds('docker', 'info')) return 'no Docker engine answers';
-  const images = [['ratchet-test/shell'], ['ratchet-test/node', 'node'], ['ratchet-test/python', 'python']];
+  const images = [
+    ['ratchet-test/shell'],
+    ['ratchet-test/node', 'node', 'npm'],
+    ['ratchet-test/python', 'python', 'pip'],
+  ];
   const made = images.every(
     (args) =>
       succeeds('docker', 'image', 'inspect', args[0]) ||

@@ -70,13 +70,15 @@ export async function planOpening(
   };
   const changesLibrary = entry.splits !== library.splits || read.length + moved.length > 0;
 
+  // The sealed test begins with the rows that must pass, which count for nothing else in it.
+  const test = [...lists.train.filter(({ mustPass }) => mustPass), ...lists.test];
   const opening: Opening = {
     head: spec.subject ?? head,
     startedFrom: mapValues(starts, ({ from }) => steering.startedFrom?.(spec) ?? from),
-    pages: await storeTaskPages(archive, lists),
+    pages: await storeTaskPages(archive, { ...lists, test }),
     sizes: sizesOf(lists),
     clusters: clusters?.map(({ length }) => length),
-    testRows: hashOfTest(spec.evaluator, lists.test),
+    testRows: hashOfTest(spec.evaluator, test),
     overruled,
   };
   return { opening, entry: changesLibrary ? entry : undefined };

@@ -4,13 +4,15 @@ import { share } from '../../core/config/building-blocks';
 import { InputError } from '../../core/errors';
 import { asText, isRecord, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
+import type { TraceStep } from '../../core/proposer/trace';
 import type { CommandSpec, HookSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
-import { replyIn } from '../../infra/hooks/command-hook';
+import { commandOf, replyIn } from '../../infra/hooks/command-hook';
+import { callFunctionHook } from '../../infra/hooks/function-hook';
 import { callHttpHook } from '../../infra/hooks/http-hook';
 import { callModuleHook } from '../../infra/hooks/module-hook';
 import type { HookOutcome } from '../../infra/hooks/outcome';
-import { loadFiles, overlay, storeFiles, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
+import { storeFiles, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
 import { checkReply } from '../policies/ruling';
 import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import type { Call } from './ask-model';
@@ -39,7 +41,7 @@ export interface HookRequest<Reply> {
 }
 
 /** A command agent's reply names the workspace that it left. */
-export type HookReply<Reply> = (Reply & { workspace?: Hash }) | { error: string };
+export type HookReply<Reply> = ((Reply & { workspace?: Hash }) | { error: string }) & { trace?: TraceStep[] };
 
 export const stagesSchema = z.record(z.string(), share).optional();
 
@@ -47,7 +49,17 @@ const usageSchema = z.object({
   usage: z.object({ tokens: z.number().min(0).nullish(), usd: z.number().min(0).nullish() }).nullish(),
 });
 
+const stepSchema = z.object({
+  name: z.string().nullish(),
+  input: z.json().optional(),
+  output: z.json().optional(),
+});
+/** A reply that has something else under this name has no trace. */
+const traceSchema = z.object({ trace: z.array(stepSchema) });
+const STEP_CHARS = 40_000;
+
 function describeHook(role: string, hook: HookSpec): string {
+  if (hook.kind === 'function') return `the ${hook.name}`;
   const where =
     hook.kind === 'http'
       ? hook.http.replace(/\?.*/, '')
@@ -57,7 +69,18 @@ function describeHook(role: string, hook: HookSpec): string {
   return `the ${role} (${clipped(where, 120)})`;
 }
 
-/** Calls any of the three kinds of hook. A malformed reply is the user's fault, and stops the run. */
+/** The hook's own, or else what went through the gateway. */
+function traceOf(reply: unknown, gateway: MeteredGateway): TraceStep[] | undefined {
+  const told = traceSchema.safeParse(reply).data?.trace ?? [];
+  const steps = (told.length > 0 ? told : gateway.trace).map(({ name, input, output }) => ({
+    name: name ?? undefined,
+    input: clipped(asText(input), STEP_CHARS),
+    output: clipped(asText(output), STEP_CHARS),
+  }));
+  return steps.length > 0 ? steps : undefined;
+}
+
+/** Calls any kind of hook. A malformed reply is the user's fault, and stops the run. */
 export async function askHook<Reply>(
   step: Step,
   call: Call,
@@ -82,7 +105,9 @@ export async function askHook<Reply>(
           ? await callCommandHook(step, hook, role, request, gateway, signal)
           : await (hook.kind === 'http'
               ? callHttpHook(hook, request.json, signal)
-              : callModuleHook(hook, request.json, signal));
+              : hook.kind === 'module'
+                ? callModuleHook(hook, request.json, signal)
+                : callFunctionHook(step.spec, hook, request.json, signal));
       const reply = 'reply' in outcome ? outcome.reply : { error: outcome.crash };
       const read = readReply(role, reply, who);
       // The gateway has charged for what went through it, and a command with no network can pay for nothing else.
@@ -91,7 +116,11 @@ export async function askHook<Reply>(
       const cost = gateway.wasUsed
         ? NO_COST
         : reportedCost(step, reply, who, canSpendUnseen && !('error' in read));
-      return { value: 'error' in read ? read : { ...read.reply, workspace: outcome.workspace }, cost };
+      const trace = role.name === 'agent' ? traceOf(reply, gateway) : undefined;
+      return {
+        value: { ...('error' in read ? read : { ...read.reply, workspace: outcome.workspace }), trace },
+        cost,
+      };
     },
     request.goesIntoSummary,
   );
@@ -136,17 +165,11 @@ async function callCommandHook<Reply>(
   gateway: MeteredGateway,
   abandoned: AbortSignal,
 ): Promise<HookOutcome & { workspace?: Hash }> {
-  const command = {
-    argv: hook.command,
+  const command = await commandOf(step.archive, hook, {
     stdin: hook.io === 'text' ? request.text : `${JSON.stringify(request.json)}\n`,
-    workspace: (await request.workspace?.()) ?? new Map(),
-    support: overlay(
-      await loadFiles(step.archive, hook.files),
-      (await request.support?.()) ?? new Map<string, FileEntry>(),
-    ),
-    env: hook.env,
-    timeoutSeconds: hook.timeoutSeconds,
-  };
+    workspace: (await request.workspace?.()) ?? new Map<string, FileEntry>(),
+    support: (await request.support?.()) ?? new Map<string, FileEntry>(),
+  });
   const { crash, stdout, files, exceeded } = await gateway.during(abandoned, (doorway, signal) =>
     runInSandbox(step, { ...command, doorway, signal }),
   );

@@ -1,5 +1,6 @@
 import { limitAsync } from 'es-toolkit/promise';
 import { InputError, OutageError } from '../../core/errors';
+import type { TraceStep } from '../../core/proposer/trace';
 import type { CommandSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
 import { withoutSessionIds } from '../../infra/gateway/dialects';
@@ -9,6 +10,7 @@ import {
   type GatewayReply,
   type GatewayRequest,
 } from '../../infra/gateway/gateway-server';
+import { traceStepOf } from '../../infra/gateway/trace';
 import type { Doorway } from '../../infra/sandbox/sandbox';
 import { hashValue } from '../../infra/store/hashing';
 import type { Call } from './ask-model';
@@ -28,6 +30,8 @@ const MOST_REQUESTS = 1000;
  * journalled in order. When the command starts again, a request that matches a recorded one gets its reply.
  */
 export class MeteredGateway {
+  /** The requests that this run of the command made, and their replies. */
+  readonly trace: TraceStep[] = [];
   private readonly unclaimed: Exchange[] = [];
   private next = 0;
   private longestMs = 0;
@@ -95,6 +99,7 @@ export class MeteredGateway {
       while (true) {
         const index = this.unclaimed.findIndex((exchange) => exchange.request === request);
         const [recorded] = index === -1 ? [] : this.unclaimed.splice(index, 1);
+        if (recorded && asked.route.limitField) this.trace.push(traceStepOf(asked.body, recorded.reply.body));
         if (recorded) return recorded.reply;
         if (this.next >= MOST_REQUESTS) return refusal(400, `a command may make ${MOST_REQUESTS} requests`);
         const charge = {

@@ -64,7 +64,7 @@ function assertCalleesAllowed({ spec, services: { allowList } }: ScopeContext): 
         .matchAll(/\$\{(\w+)\}/g))
         allowList.assertSecret(name);
   }
-  if (spec.sandbox?.config.network) allowList.assertNetwork();
+  allowList.assertSandbox(spec.sandbox?.config ?? {});
 }
 
 function interruptionsOf(services: Services): Interruptions {

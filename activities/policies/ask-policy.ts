@@ -63,7 +63,7 @@ async function outputOf(
   given: Partial<Command>,
 ): Promise<string> {
   const config = spec.sandbox?.config ?? {};
-  if (config.network) services.allowList.assertNetwork();
+  services.allowList.assertSandbox(config);
   const job = { argv: command, support: await loadFiles(archive, files), ...given };
   const { crash, stdout } = await retry(
     async () =>

@@ -9,7 +9,10 @@ import type { Hash } from '../../core/names';
 import { chooseExamples, labelInstruction, writeExamples } from '../../core/proposer/examples';
 import { draftPrompt, foldPrompt } from '../../core/proposer/prompts';
 import { seededRandom } from '../../core/random';
+import type { RunSpec } from '../../core/run/spec';
+import { builtInOf, scorersIn } from '../../core/scorers/measures';
 import { absorbs } from '../../core/search/absorbing';
+import type { Evidence } from '../../core/search/briefing';
 import { additionOf, editsIn, fileEdits, foldOf } from '../../core/search/filing';
 import type { ProposalLog, ProposalStep } from '../../core/search/search';
 import { sectionOf } from '../../core/search/spreading';
@@ -98,9 +101,10 @@ async function writeInstruction(step: Step, { id, asked, contents }: Request): P
       : undefined;
   const evidence = await evidenceOf(step, asked.failures);
   const successes = await evidenceOf(step, asked.successes);
-  const tried = await triedFor(step, artifact, asked.tried, isModel ? asked.cards : []);
+  const suspects = isModel ? suspectsIn(step.spec, artifact, evidence) : undefined;
+  const tried = await triedFor(step, suspects ?? [artifact], asked.tried, isModel ? asked.cards : []);
   const briefing = { tried, successes, labels: (await sampleOf(step)).labels, section };
-  const request = { id, artifact, contents: shown, evidence, briefing, asPatch: true };
+  const request = { id, artifact, contents: shown, evidence, briefing, asPatch: true, suspects };
   const { proposal, refusal } = await draft(step, request);
 
   const seen = [...evidence, ...successes].map(({ task }) => task);
@@ -114,6 +118,23 @@ async function writeInstruction(step: Step, { id, asked, contents }: Request): P
       ? undefined
       : { refused: 'section-violation', reason: `${stray} is outside its section` };
   return [{ proposal, seen, absorbs: absorbs(proposal, diffs, artifacts), edits: violation ?? edits }];
+}
+
+/** The prompts that a trace may show to be at fault. They are edited alike, so the proposer can be asked before it says which. */
+function suspectsIn(
+  { artifacts, settings }: RunSpec,
+  asked: string,
+  [first]: Evidence[],
+): string[] | undefined {
+  const isAlike = (id: string): boolean =>
+    artifacts[id]?.strategy === artifacts[asked]?.strategy &&
+    settings.gated.includes(id) === settings.gated.includes(asked) &&
+    ['single-slot', 'append-rules'].includes(artifacts[id]?.strategy ?? '');
+  const isOpen =
+    first?.trace !== undefined || settings.editable.some((id) => artifacts[id]?.tool !== undefined);
+  const suspects =
+    isOpen && ['data', 'cluster'].includes(settings.parallel) ? settings.editable.filter(isAlike) : [];
+  return suspects.length > 1 ? suspects : undefined;
 }
 
 async function writeExampleSet(step: Step, { id, asked, contents }: Request): Promise<Written[]> {
@@ -131,7 +152,7 @@ async function writeExampleSet(step: Step, { id, asked, contents }: Request): Pr
     {
       most: asked.mostSeen,
       text: contents[asked.artifact] ?? '',
-      usesExpected: !(spec.scorer?.kind === 'built-in' && spec.scorer.name === 'regex'),
+      usesExpected: builtInOf(spec.scorer) !== 'regex' && scorersIn(spec.scorer)[0]?.kind !== 'assertions',
     },
     seededRandom(spec.settings.seed, 'examples', asked.number),
   );

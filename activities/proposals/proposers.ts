@@ -14,6 +14,7 @@ import { writeExamples } from '../../core/proposer/examples';
 import { CHARS_PER_TOKEN, reflectionPrompt } from '../../core/proposer/prompts';
 import { answerIn, patched, withAddition, type Answer } from '../../core/proposer/replies';
 import type { ModelSpec, RunSpec } from '../../core/run/spec';
+import { scorersIn } from '../../core/scorers/measures';
 import type { Briefing, Evidence, Prompt } from '../../core/search/briefing';
 import { askHook, type HookRole } from '../metering/ask-hook';
 import { askModel, requestOf, type Call } from '../metering/ask-model';
@@ -28,6 +29,8 @@ export interface ProposalRequest {
   briefing: Briefing;
   /** A model is asked for what changes in a text, and not for all of it. */
   asPatch?: boolean;
+  /** A model says which of these is at fault, and edits that one. */
+  suspects?: string[];
 }
 
 export const NO_PROPOSAL: Proposal = { texts: {}, breaking: false };
@@ -40,6 +43,10 @@ const SCORING = {
   number: 'A reply is right if its final number is the expected one, so the agent may reason first.',
   regex: 'A reply is right if it matches the expected pattern.',
   json: 'A reply is right if its JSON equals the expected JSON.',
+  fields: 'A reply is a JSON object, and is scored by the share of its fields that are right.',
+  'tool-call': 'A reply is right if it calls the expected tools with the expected arguments.',
+  'macro-f1':
+    'A reply is right only if it is the expected label and nothing else. Rare labels count as much as common ones.',
 };
 
 const PLAIN_CONTEXT_TOKENS = 16_000;
@@ -74,14 +81,18 @@ export async function askProposer(step: Step, request: ProposalRequest): Promise
   const asPatch = request.asPatch === true && proposer.kind === 'model' && rules.strategy === 'single-slot';
   const proposalOf = (answer: Answer | Refusal): Proposal | Refusal => {
     if ('refused' in answer) return answer;
-    const { text, breaking } = answer;
+    const { text, breaking, fault } = answer;
     if (text === null) return NO_PROPOSAL;
+    const target = request.suspects?.find((id) => id === fault) ?? artifact;
+    const current = contents[target] ?? '';
     // A new contract, like new code, takes the old one's place.
-    const isWhole = !asPatch || ((breaking || !isProse(rules.fileName, rendered)) && !text.includes('<old>'));
-    const result = isWhole ? { text, isPatch: undefined } : patched(rendered, text);
+    const isWhole =
+      !asPatch ||
+      ((breaking || !isProse(spec.artifacts[target]?.fileName ?? '', current)) && !text.includes('<old>'));
+    const result = isWhole ? { text, isPatch: undefined } : patched(current, text);
     return 'refused' in result
       ? result
-      : { texts: { [artifact]: result.text }, breaking, isPatch: result.isPatch };
+      : { texts: { [target]: result.text }, breaking, isPatch: result.isPatch };
   };
   const promptWithin = (contextTokens: number): Prompt => {
     const shown = mapValues(contents, (content, name) =>
@@ -100,6 +111,11 @@ export async function askProposer(step: Step, request: ProposalRequest): Promise
       asPatch: asPatch && isProse(rules.fileName, rendered),
       allowExamples: spec.allowExamples,
       dependants: dependantsOf(spec.artifacts, [artifact]),
+      suspects: request.suspects,
+      tools: filterValues(
+        mapValues(spec.artifacts, ({ tool = '' }) => tool),
+        Boolean,
+      ),
       ...briefing,
     });
   };
@@ -180,9 +196,18 @@ export function additionTo(
   };
 }
 
-export function scoringOf({ scorer }: RunSpec): string | undefined {
-  if (scorer?.kind === 'judge') return `A judge grades each reply: ${scorer.rubric}`;
-  return scorer?.kind === 'built-in' ? SCORING[scorer.name] : undefined;
+export function scoringOf({ scorer, settings }: RunSpec): string | undefined {
+  const lines = scorersIn(scorer).map((each) =>
+    each.kind === 'judge'
+      ? `A judge grades each reply: ${each.rubric}`
+      : each.kind === 'built-in' && SCORING[each.name],
+  );
+  const held = Object.keys(settings.objectives?.hold ?? {});
+  return (
+    [...lines, held.length > 0 && `These must not get worse: ${held.join('; ')}.`]
+      .filter(Boolean)
+      .join('\n') || undefined
+  );
 }
 
 export function cutOff({ maxTokens }: ModelSpec): Refusal {

@@ -1,7 +1,10 @@
 // What all kinds of agent share.
 import type { Contents } from '../../core/artifacts/artifact';
 import type { Hash } from '../../core/names';
+import type { TraceStep } from '../../core/proposer/trace';
+import { mapImages } from '../../core/tasks/conversation';
 import type { StoredTask } from '../../core/tasks/task';
+import { loadImage } from '../../infra/data/images';
 import type { Call } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 
@@ -16,21 +19,25 @@ export interface Output {
   /** The files that the agent left; absent if they are as it found them. */
   workspace?: Hash;
   stages?: Record<string, number>;
+  /** The model had function tools, and wrote text. */
+  isText?: boolean;
+  /** What a hook said of its own answer. */
+  reported?: object;
 }
 
 /** `error` is the candidate's own failure, which earns the worst score. */
-export type Answer = Output | { error: string; output?: string };
+export type Answer = (Output | { error: string; output?: string }) & { trace?: TraceStep[] };
 
 export function turnOf({ id }: Attempt, turn: number): Call {
   return { id, part: `turn-${turn}`, opens: turn === 0 ? 'rollout' : undefined };
 }
 
-/** The artifacts that are texts, in the order in which the config declares them. */
-export function instructionsOf({ spec }: Step, { contents }: Attempt): string {
-  return Object.entries(spec.artifacts)
-    .filter(([, { strategy }]) => strategy !== 'file-tree')
-    .map(([id]) => contents[id] ?? '')
-    .join('\n\n');
+/** With its images, which the task only names. */
+export async function withImages({ archive }: Step, task: StoredTask): Promise<StoredTask> {
+  return {
+    ...task,
+    messages: task.messages && (await mapImages(task.messages, (url) => loadImage(archive, url))),
+  };
 }
 
 export function outOfTurns({ spec }: Step): Answer {

@@ -36,7 +36,12 @@ export function compare(
   const scores: ScorePair[] = [];
   return paidStep(services, input, scores, async (step) => {
     const { plan } = input;
-    const spec = plan.oracle && step.spec.oracle ? { ...step.spec, scorer: step.spec.oracle } : step.spec;
+    const { oracle, settings } = step.spec;
+    // The oracle's own scorer gives none of the measures that are held.
+    const spec =
+      plan.oracle && oracle
+        ? { ...step.spec, scorer: oracle, settings: { ...settings, objectives: undefined } }
+        : step.spec;
     const order = await orderOf(step, plan);
     const rows: ResultRow[] = [];
     try {

@@ -3,7 +3,7 @@ import { hashValue } from '../../infra/store/hashing';
 import type { Step } from '../metering/paid-step';
 import { environmentOf, runInSandbox } from '../sandboxes/run-in-sandbox';
 import { REPORTING_ENV, scoreTestRun } from '../sandboxes/test-reports';
-import { mountedArtifacts, tampering } from '../sandboxes/workspaces';
+import { mountedArtifacts, tampering } from '../../infra/runs/workspaces';
 
 /** Why a candidate may not be rolled out at all. Each snapshot's tests run once, and the journal keeps the answer. */
 export async function failedTests(step: Step, contents: Contents): Promise<string | undefined> {

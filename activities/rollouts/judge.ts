@@ -1,7 +1,7 @@
 import { withoutReasoning } from '../../core/artifacts/reply-text';
 import { InputError, OperationError } from '../../core/errors';
-import type { ModelSpec, ScorerSpec } from '../../core/run/spec';
-import type { Score } from '../../core/scorers/built-in';
+import type { ModelSpec } from '../../core/run/spec';
+import type { Score } from '../../core/scorers/score';
 import { GRADE_SCHEMA, judgePrompt, parseJudgement } from '../../core/scorers/judge';
 import { clipped } from '../../core/text';
 import type { ModelReply, ModelRequest } from '../../infra/models/generate';
@@ -34,15 +34,17 @@ async function askForGrade(
 /** A judge that gives no grade is asked again, and then the run pauses. Its silence is never a score. */
 export async function judge(
   step: Step,
-  { model, rubric }: Extract<ScorerSpec, { kind: 'judge' }>,
+  { model, rubric }: { model: ModelSpec; rubric: string },
   { id, task }: Attempt,
   output: string,
+  /** Tells this judge's replies from others' in the same rollout. */
+  suffix = '',
 ): Promise<Score> {
   const request = requestOf(judgePrompt(rubric, task, output));
   const requestsBefore = step.meter.freshRequests;
   let [said, isCutOff] = ['', true];
   for (let attempt = 0; step.meter.freshRequests - requestsBefore < ATTEMPTS; attempt++) {
-    const call = { id, part: `judge-${attempt}`, again: attempt > 0 };
+    const call = { id, part: `judge-${attempt}${suffix}`, again: attempt > 0 };
     const reply = await askForGrade(step, call, model, request);
     const grade = 'error' in reply ? undefined : parseJudgement(withoutReasoning(reply.text) ?? '');
     if (grade) return grade;

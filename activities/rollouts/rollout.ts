@@ -1,8 +1,9 @@
 import type { Contents, Snapshot } from '../../core/artifacts/artifact';
 import { InputError, required } from '../../core/errors';
 import { SHARED_ROLLOUT_QUEUE, type Hash } from '../../core/names';
+import { tidyTrace } from '../../core/proposer/trace';
 import type { RunSpec } from '../../core/run/spec';
-import type { Score } from '../../core/scorers/built-in';
+import type { Score } from '../../core/scorers/score';
 import { substanceOf, type StoredTask } from '../../core/tasks/task';
 import { clipped } from '../../core/text';
 import type { Draw } from '../../core/trial/draws';
@@ -16,10 +17,11 @@ import { methodOf } from '../../methods/registry';
 import type { Step } from '../metering/paid-step';
 import { readContents } from '../runs/run-context';
 import { environmentOf } from '../sandboxes/run-in-sandbox';
-import { tampering, workspaceAt } from '../sandboxes/workspaces';
+import { tampering, workspaceAt } from '../../infra/runs/workspaces';
 import type { Answer, Attempt } from './agents';
 import { failedTests } from './frozen-tests';
 import { runHook } from './hook-agent';
+import { measuresOf } from './measures';
 import { runModel } from './model-agent';
 import { scoreOutput } from './scoring';
 
@@ -80,6 +82,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
   const began = Date.now();
   try {
     const answer = await runAgent(step, attempt);
+    const agentMs = Date.now() - began;
     const scored: Score =
       'error' in answer
         ? { score: 0, feedback: `The agent failed: ${answer.error}` }
@@ -92,6 +95,8 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
       feedback: clipped(scored.feedback ?? '', MOST_FEEDBACK_CHARS),
       agentFailed: 'error' in answer,
       stages: scored.stages ?? ('error' in answer ? undefined : answer.stages),
+      measures: measuresOf(step, attempt, answer, scored, agentMs),
+      trace: tidyTrace(answer.trace ?? [], attempt.contents),
       ms: Date.now() - began,
       bills: step.meter.billsOf(id),
     });
@@ -114,5 +119,5 @@ async function runAgent(step: Step, attempt: Attempt): Promise<Answer> {
     return answer;
   const given = await workspaceAt(step, attempt);
   const error = tampering(step, given, await workspaceAt(step, attempt, answer.workspace));
-  return error === undefined ? answer : { error, output: answer.output };
+  return error === undefined ? answer : { error, output: answer.output, trace: answer.trace };
 }

@@ -1,19 +1,23 @@
 import { z } from 'zod';
 import { share } from '../../core/config/building-blocks';
 import { InputError, required } from '../../core/errors';
-import { asText, type Json } from '../../core/json';
+import { asText } from '../../core/json';
 import type { ScorerSpec } from '../../core/run/spec';
-import { builtInScorers, type Score } from '../../core/scorers/built-in';
+import { kindOf, RUBRIC, scoreAssertions, testIn, type Assertion } from '../../core/scorers/assertions';
+import { builtInScorers } from '../../core/scorers/built-in';
+import type { SingleScorer } from '../../core/scorers/measures';
+import type { Score } from '../../core/scorers/score';
 import { publicTask } from '../../core/tasks/task';
 import { loadFiles, overlay, type FileTree } from '../../infra/sandbox/file-tree';
 import type { Job } from '../../infra/sandbox/sandbox';
 import { askHook, stagesSchema, type HookRole } from '../metering/ask-hook';
 import type { Step } from '../metering/paid-step';
+import { checkReply } from '../policies/ruling';
 import { sampleOf } from '../proposals/brief';
 import { runInSandbox } from '../sandboxes/run-in-sandbox';
 import { REPORTING_ENV, scoreTestRun } from '../sandboxes/test-reports';
-import { withGivenTests, workspaceAt } from '../sandboxes/workspaces';
-import type { Attempt, Output } from './agents';
+import { withGivenTests, workspaceAt } from '../../infra/runs/workspaces';
+import { withImages, type Attempt, type Output } from './agents';
 import { judge } from './judge';
 
 /** What a plain program prints: its score on the first line, and feedback below. */
@@ -22,9 +26,16 @@ export function scoreInText(stdout: string): Score {
   return { score: first.trim() === '' ? NaN : Number(first), feedback: rest.join('\n') };
 }
 
-export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Record<string, number> }> = {
+const scoreSchema = z.object({
+  score: share,
+  feedback: z.json().optional(),
+  stages: stagesSchema,
+  measures: stagesSchema,
+});
+
+export const scorerRole: HookRole<z.output<typeof scoreSchema>> = {
   name: 'scorer',
-  reply: z.object({ score: share, feedback: z.json().optional(), stages: stagesSchema }),
+  reply: scoreSchema,
   fromText: scoreInText,
   onError(error) {
     throw new InputError(error);
@@ -32,35 +43,78 @@ export const scorerRole: HookRole<{ score: number; feedback?: Json; stages?: Rec
 };
 
 export async function scoreOutput(step: Step, attempt: Attempt, answer: Output): Promise<Score> {
-  const { output } = answer;
   const { scorer } = step.spec;
   // A method may run the agent on a turn that has nothing to be scored against.
   if (scorer === undefined) return { score: 0 };
+  if (scorer.kind !== 'list') return scoreBy(step, scorer, attempt, answer, '');
+  const scores: (Score & { name: string })[] = [];
+  for (const [index, { name, scorer: each }] of scorer.scorers.entries())
+    scores.push({ name, ...(await scoreBy(step, each, attempt, answer, `.${index + 1}`)) });
+  return {
+    ...required(scores[0], 'score'),
+    feedback: scores.flatMap(({ name, feedback }) => (feedback ? `${name}: ${feedback}` : [])).join('\n'),
+    measures: Object.fromEntries([
+      ...scores.map(({ name, score }) => [name, score] as const),
+      ...scores.flatMap(({ measures = {} }) =>
+        Object.entries(measures).filter(([key]) => !scores.some(({ name }) => name === key)),
+      ),
+    ]),
+  };
+}
+
+function scoreIn({ score, feedback, stages, measures }: z.output<typeof scoreSchema>): Score {
+  return { score, feedback: asText(feedback), stages, measures };
+}
+
+/** `suffix` tells this scorer's replies from those of the others in a list. */
+async function scoreBy(
+  step: Step,
+  scorer: SingleScorer,
+  attempt: Attempt,
+  answer: Output,
+  suffix: string,
+): Promise<Score> {
+  const { output, isText } = answer;
   const { id, task } = attempt;
+  const call = { id, part: `scorer${suffix}` };
   if (scorer.kind === 'built-in') {
     const labels = scorer.name === 'contains' ? (await sampleOf(step)).labels : undefined;
     return builtInScorers[scorer.name].score(output, required(task.expected, 'expected'), {
       ...scorer,
       labels,
+      isText,
     });
   }
-  if (scorer.kind === 'judge') return judge(step, scorer, attempt, output);
+  if (scorer.kind === 'judge') return judge(step, scorer, attempt, output, suffix);
+  if (scorer.kind === 'reported')
+    return scoreIn(checkReply(scoreSchema, answer.reported ?? {}, 'the agent, with "scorer: reported",'));
+  if (scorer.kind === 'assertions') {
+    const test = testIn(required(task.expected, 'expected'));
+    const grades = new Map<Assertion, Score>();
+    const bare = { ...attempt, task: { ...task, expected: undefined } };
+    for (const [index, assertion] of test.assert.entries()) {
+      if (kindOf(assertion) !== RUBRIC) continue;
+      const grader = { model: required(scorer.model, 'model'), rubric: asText(assertion.value) };
+      grades.set(assertion, await judge(step, grader, bare, output, `${suffix}.${index + 1}`));
+    }
+    return scoreAssertions(output, test, grades);
+  }
 
   const withScorerFiles = async (left: Promise<FileTree>): Promise<FileTree> =>
     overlay(await left, await loadFiles(step.archive, task.scorerFiles));
   if (scorer.kind === 'command' && scorer.io === 'junit') {
-    return step.meter.once({ id, part: 'scorer' }, async (signal) => {
+    return step.meter.once(call, async (signal) => {
       const workspace = await withScorerFiles(withGivenTests(step, attempt, answer.workspace));
       return runTests(step, scorer, { workspace, stdin: output, signal });
     });
   }
-  const reply = await askHook(step, { id, part: 'scorer' }, scorer, scorerRole, {
-    json: { task: publicTask(task), output },
+  const reply = await askHook(step, call, scorer, scorerRole, {
+    json: { task: publicTask(await withImages(step, task)), output },
     text: output,
     workspace: () => withScorerFiles(workspaceAt(step, attempt, answer.workspace)),
   });
   if ('error' in reply) throw new InputError(reply.error);
-  return { score: reply.score, feedback: asText(reply.feedback), stages: reply.stages };
+  return scoreIn(reply);
 }
 
 /** The tests run the agent's code, so whatever stops them is the candidate's failure. */

@@ -4,7 +4,8 @@ import type { Paid } from '../../core/budget/metering';
 import { range } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
 import { asText } from '../../core/json';
-import { PREFLIGHT_TRIES } from '../../core/run/preflight';
+import { mayRepairAgent, PREFLIGHT_TRIES } from '../../core/run/preflight';
+import { scorersIn } from '../../core/scorers/measures';
 import type { TaskResult } from '../../core/search/search';
 import type { StoredTask } from '../../core/tasks/task';
 import { clipped, counted } from '../../core/text';
@@ -22,6 +23,7 @@ type Input = PaidInput<{ snapshot: Snapshot }>;
 
 /** An error goes into Temporal's history. */
 const QUOTED_CHARS = 300;
+const TRACEBACK_CHARS = 2000;
 
 function quoted(text: string): string {
   return JSON.stringify(clipped(text, QUOTED_CHARS));
@@ -33,18 +35,23 @@ export function checkRollouts(services: Services, input: Input): Promise<Paid<Ta
   return paidStep(services, input, results, async (paid) => {
     const step = { ...paid, isPreflight: true };
     const { spec, tasks } = step;
-    const { agent, scorer } = spec;
-    // A command scores the agent's workspace, of which an expected value says nothing.
-    let canPass = scorer?.kind === 'built-in' || scorer?.kind === 'command';
-    // A hook that crashes may be the very thing that the search is to repair.
-    let hasAnswered = agent?.kind !== 'model';
+    const { agent } = spec;
+    const [scorer] = scorersIn(spec.scorer);
+    // A command scores the agent's workspace, of which an expected value says nothing. Nor does it of the others.
+    let canPass = ['built-in', 'command', 'assertions', 'reported'].includes(scorer?.kind ?? '');
+    const isOwnCode = agent?.kind === 'function' || (agent?.kind === 'command' && !agent.preset);
+    const mustAnswer =
+      agent?.kind === 'model' ||
+      (isOwnCode && !mayRepairAgent(spec.artifacts, await readContents(step, input.snapshot)));
+    let hasAnswered = !mustAnswer;
     let last: Rollout | undefined;
     for (const position of range(Math.min(PREFLIGHT_TRIES, tasks.size('train')))) {
       const task = await tasks.task('train', position);
       last = await rollout(step, input.snapshot, task, freshDraw(spec.id, spec.createdAt, 'preflight'));
-      const { id, score, agentFailed } = last;
+      const { id, score, agentFailed, trace } = last;
       results.push({ task: position, rollout: id, score });
-      hasAnswered ||= !agentFailed;
+      // An agent that fails on what a model told it may be mended by a better prompt.
+      hasAnswered ||= !agentFailed || (isOwnCode && trace !== undefined);
       canPass ||= score > 0 || (await mayPassExpected(step, input.snapshot, task, position));
       if (hasAnswered && canPass) return;
     }
@@ -52,7 +59,7 @@ export function checkRollouts(services: Services, input: Input): Promise<Paid<Ta
     throw new InputError(
       hasAnswered
         ? `the scorer gave 0 to the agent's answers and to the expected ones, on ${counted(results.length, 'task')}. It last said ${quoted(feedback)}. If that is as it should be, set "search.preflight: false".`
-        : `the agent answered none of ${counted(results.length, 'task')}. ${clipped(feedback, QUOTED_CHARS)}. Reasoning counts against agent.maxTokens.`,
+        : `the agent answered none of ${counted(results.length, 'task')}. ${isOwnCode ? `If a better prompt can mend that, set "search.preflight: false". ${clipped(feedback, TRACEBACK_CHARS)}` : `${clipped(feedback, QUOTED_CHARS)}. Reasoning counts against agent.maxTokens.`}`,
     );
   });
 }
@@ -70,7 +77,7 @@ async function mayPassExpected(
   try {
     return (await scoreOutput(step, attempt, { output: asText(task.expected) })).score > 0;
   } catch (error) {
-    if (error instanceof InputError && step.spec.scorer?.kind !== 'judge') return true;
+    if (error instanceof InputError && scorersIn(step.spec.scorer)[0]?.kind !== 'judge') return true;
     throw error;
   }
 }

@@ -5,13 +5,14 @@ import type { Look } from '../../core/ledger/records';
 import type { Hash } from '../../core/names';
 import { seededRandom } from '../../core/random';
 import { isOfFamily } from '../../core/run/spec';
-import { analyseTest, isConfirmed, type TestResult } from '../../core/statistics/confirmation';
+import { isConfirmed, type TestResult } from '../../core/statistics/confirmation';
 import { hashValue } from '../../infra/store/hashing';
 import { SCORING } from '../../methods/registry/activities';
 import { askPolicy } from '../policies/ask-policy';
 import { ruling } from '../policies/ruling';
 import type { Services } from '../services';
 import type { RunContext } from './run-context';
+import { analyseRows } from './test-analysis';
 
 /** Equal for looks that ask the same thing. A workflow can't hash, so this is a step. */
 export function questionOf(
@@ -35,18 +36,14 @@ export async function concludeTest(
 ): Promise<{ test?: TestResult; promote: boolean; failure?: string }> {
   const { archive, records, spec } = context;
   const rows = trial === undefined ? [] : await records.results(trial);
-  const pairs = rows.map(({ before, after }) => ({
-    before: required(before, 'before').score,
-    after: after.score,
-  }));
   const setbacks = await SCORING[spec.method]?.setbacksIn(archive, rows);
   // Or whoever sets a family's budget could choose which scenarios count.
   const fewest = isOfFamily(spec) ? required(await records.opening(), 'opening').sizes.test : 1;
-  const test =
-    recorded ??
-    (pairs.length >= fewest
-      ? { ...analyseTest(pairs, tested.look, seededRandom(tested.question)), setbacks }
-      : undefined);
+  const random = seededRandom(tested.question);
+  const found = recorded
+    ? undefined
+    : await analyseRows(context, rows, { look: tested.look, random, fewest });
+  const test = recorded ?? (found && { ...found, setbacks });
   const policy = spec.policies.promotion;
   if (test === undefined || !isConfirmed(test)) return { test, promote: false };
   if (typeof policy === 'string') return { test, promote: policy === 'confirmed' };

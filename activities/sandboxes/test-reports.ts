@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors';
-import type { Score } from '../../core/scorers/built-in';
+import type { Score } from '../../core/scorers/score';
 import type { FileTree } from '../../infra/sandbox/file-tree';
 import type { JobResult } from '../../infra/sandbox/sandbox';
 

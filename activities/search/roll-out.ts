@@ -1,18 +1,22 @@
 import { withoutFrozenSections } from '../../core/artifacts/parts';
 import type { Paid } from '../../core/budget/metering';
-import { mapValues, mapValuesAsync } from '../../core/collections';
+import { mapValues, mapValuesAsync, pick } from '../../core/collections';
 import { InputError, required } from '../../core/errors';
 import type { Hash } from '../../core/names';
 import type { RunSpec } from '../../core/run/spec';
+import { predictionOf, weighedScore } from '../../core/scorers/macro-f1';
+import { builtInOf } from '../../core/scorers/measures';
 import { learnDuration, NO_DURATIONS, type Durations } from '../../core/search/durations';
 import type { RolloutLog, RolloutStep, TaskResult } from '../../core/search/search';
 import { blame, stagesOf } from '../../core/search/spreading';
 import { buildVariant } from '../../core/search/variants';
+import type { StoredTask } from '../../core/tasks/task';
 import { freshDraw } from '../../core/trial/draws';
 import { hashBytes } from '../../infra/store/hashing';
 import { diffOf } from '../library/cards';
-import { paidStep, type PaidInput } from '../metering/paid-step';
-import { rollout } from '../rollouts/rollout';
+import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
+import { sampleOf } from '../proposals/brief';
+import { rollout, type Rollout } from '../rollouts/rollout';
 import { readHead } from '../runs/run-context';
 import type { Services } from '../services';
 import { logStep, type SearchStep } from './steps';
@@ -52,15 +56,37 @@ export function rollOutVariants(
           : step.tasks.task('validation', position - train));
         const [began, requests] = [Date.now(), meter.freshRequests];
         const draw = freshDraw(spec.id, spec.createdAt, input.series ?? 'search', input.step.number, draws++);
-        const { id, score, agentFailed, stages } = await rollout(step, snapshot, task, draw, contents);
+        const made = await rollout(step, snapshot, task, draw, contents);
+        const { id, score, agentFailed, stages } = made;
         const blamed = agentFailed || spec.settings.evaluation ? undefined : blameFor(spec, score, stages);
-        results.push({ task: position, rollout: id, score, blamed });
+        results.push({
+          task: position,
+          rollout: id,
+          score: await weighed(step, task, made),
+          blamed,
+          held: heldIn(spec, made),
+        });
         if (agentFailed) log.agentErrors.push(id);
         if (meter.freshRequests > requests)
           log.durations = learnDuration(log.durations, task.input.length, Date.now() - began);
       }
     }
   });
+}
+
+/** With macro-F1, an error counts for as much as it costs that. */
+async function weighed(
+  step: Step,
+  { expected }: StoredTask,
+  { score, output, agentFailed }: Rollout,
+): Promise<number> {
+  if (builtInOf(step.spec.scorer) !== 'macro-f1') return score;
+  return weighedScore(predictionOf(agentFailed ? '' : output, expected), (await sampleOf(step)).counts);
+}
+
+function heldIn({ settings }: RunSpec, { measures = {} }: Rollout): TaskResult['held'] {
+  const held = pick(measures, Object.keys(settings.objectives?.hold ?? {}));
+  return settings.objectives && mapValues(held, (value) => Number(value.toPrecision(4)));
 }
 
 function blameFor(

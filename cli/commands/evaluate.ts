@@ -37,7 +37,7 @@ function exitCodeOfUnfinished(result: Evaluation | Explanation, signal: AbortSig
   return signal.aborted ? EXIT.interrupted : exitCodeOf(result) || EXIT.failed;
 }
 
-function describeTasks({ tasks, score, split, usage }: Evaluation): string {
+function describeTasks({ tasks, score, measures = {}, split, usage }: Evaluation): string {
   const rows = tasks.map((task) => [
     oneLine(task.id, 16),
     task.score.toFixed(2),
@@ -47,7 +47,8 @@ function describeTasks({ tasks, score, split, usage }: Evaluation): string {
     oneLine(task.output || task.feedback, 60),
   ]);
   const mean = `Mean score ${score?.toFixed(3) ?? 'unknown'} on ${counted(tasks.length, `${split} task`)}, for ${spending(usage)}`;
-  return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${mean}`;
+  const named = Object.entries(measures).map(([name, value]) => `  ${name} ${Number(value.toPrecision(3))}`);
+  return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${[mean, ...named].join('\n')}`;
 }
 
 export async function explain(path: string | undefined, flags: Flags): Promise<number> {

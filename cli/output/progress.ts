@@ -71,7 +71,7 @@ function describeEvent(event: RunEvent): string | undefined {
     case 'commit': {
       const versions = Object.entries(event.versions).map(([id, version]) => `${id} v${version}`);
       if (event.isTidying)
-        return `tidied    ${counted(event.cards, 'edit')} that earned nothing (${versions.join(', ')})`;
+        return `tidied    ${counted(event.cards, 'edit')} taken back (${versions.join(', ')})`;
       return `accepted  ${counted(event.cards, 'edit')}: ${describeTally(event.tally)} (${versions.join(', ')})`;
     }
     case 'queued':

@@ -1,7 +1,8 @@
 import type { ExplainedPart, RunResult } from '../../client';
 import { duration, oneLine, spending, whole } from '../../core/figures';
-import { describeEffect, describeTest } from '../../core/ledger/describe';
-import { whyUnconfirmed } from '../../core/statistics/confirmation';
+import { describeEffect, describeTest, signed } from '../../core/ledger/describe';
+import { isCost } from '../../core/scorers/measures';
+import { describeMeasures, whyUnconfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
 import { commitsEdits, summaryOf } from '../../methods/registry';
 import { statusLine } from './progress';
@@ -29,6 +30,8 @@ export function summary(result: RunResult): string {
     ...editRows(result),
     test && ['Test', describeTest(test)],
     test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
+    ...titled('Measures', test ? describeMeasures(test) : []),
+    ...titled('Trade-off', frontLines(result)),
     status === 'running' && ['Progress', statusLine(result)],
     gateRow(result),
     ...result.approvals.map(({ id: change, artifacts }) => [
@@ -83,9 +86,34 @@ function editRows({ edits = [], library }: RunResult): string[][] {
       lines.push(
         `and ${whole(list.length - most)} more; "ratchet log --cards --library ${library}" has them all`,
       );
-    return lines.map((line, index) => [index === 0 ? title : '', line]);
+    return titled(title, lines);
   };
   return [...rowsOf('Kept', kept, EDIT_ROWS.kept), ...rowsOf('Dropped', dropped, EDIT_ROWS.dropped)];
+}
+
+function titled(title: string, lines: readonly string[]): string[][] {
+  return lines.map((line, index) => [index === 0 ? title : '', line]);
+}
+
+/** Estimates, against the start. A front that is only the result says nothing new. */
+function frontLines({ front = [], edits = [] }: RunResult): string[] {
+  const quoted = (ids: string[]): string =>
+    ids.length === 1
+      ? `"${oneLine(edits.find(({ id }) => id === ids[0])?.text ?? '', 50)}"`
+      : counted(ids.length, 'edit');
+  return (front.length > 1 ? front : []).map(({ gain, measures, added, removed }) => {
+    const changes = Object.entries(measures).map(
+      ([name, change]) =>
+        `${name} ${isCost(name) ? `${change < 0 ? '−' : '+'}${Math.round(Math.abs(change) * 100)}%` : signed(change)}`,
+    );
+    const which =
+      added.length > 0
+        ? `with ${quoted(added)}`
+        : removed.length > 0
+          ? `without ${quoted(removed)}`
+          : 'the result';
+    return `about ${signed(gain)}, ${changes.join(', ')}: ${which}`;
+  });
 }
 
 function gateRow({ gate: { holder, queue } }: RunResult): string[] | undefined {

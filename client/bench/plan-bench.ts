@@ -7,7 +7,7 @@ import type { Hash } from '../../core/names';
 import { placeTasks } from '../../core/tasks/splits';
 import type { Split, SplitSizes } from '../../core/tasks/task';
 import { counted } from '../../core/text';
-import { rememberingReader } from '../../infra/data/read-tasks';
+import { rememberingReader } from '../../infra/data/read-table';
 import { readFleet } from '../../infra/fleet/presence';
 import { RunRecords } from '../../infra/runs/run-records';
 import { readSplitMemory } from '../../infra/runs/split-memory';
@@ -121,10 +121,10 @@ export async function prepareBench(
       ],
     },
     async preflight() {
-      const open = new Map(cells.filter((cell) => !cell.completed).map(({ arm, spec }) => [arm, spec]));
-      for (const [arm, spec] of isEmbedded() ? open : []) {
-        for (const check of [checkModules, checkKeys, checkSandbox])
-          await atPlace<unknown>(`arm "${arm}"`, () => check(spec));
+      const open = new Map(cells.filter((cell) => !cell.completed).map((cell) => [cell.arm, cell]));
+      for (const [arm, cell] of isEmbedded() ? open : []) {
+        for (const check of [checkModules, checkKeys]) await atPlace(`arm "${arm}"`, () => check(cell.spec));
+        await atPlace(`arm "${arm}"`, () => checkSandbox({ spec: cell.spec, staging: real.staging }));
       }
     },
     async runPlanOf({ id, arm: name, seed }) {

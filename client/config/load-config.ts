@@ -5,12 +5,21 @@ import { fieldsOf, methodProblems } from '../../core/config/method-keys';
 import type { Config } from '../../core/config/schema';
 import { InputError } from '../../core/errors';
 import { isRecord } from '../../core/json';
-import type { TableReader } from '../../infra/data/read-tasks';
+import { configOfPromptfoo, isPromptfooConfig } from '../../infra/data/promptfoo-config';
+import type { TableReader } from '../../infra/data/read-table';
 import { readTextFile } from '../../infra/data/text-file';
+import type { LentFunctions } from '../../infra/hooks/function-hook';
 import { configSchema, methodOf, METHODS } from '../../methods/registry';
+import { takeFunctions } from './functions';
 import { errorFor, parseYaml, shownPath, withoutSchemaKey, type Located } from './yaml-document';
 
-const DEFAULT_NAMES = ['ratchet.yaml', 'ratchet.yml', 'ratchet.json'];
+const DEFAULT_NAMES = [
+  'ratchet.yaml',
+  'ratchet.yml',
+  'ratchet.json',
+  'promptfooconfig.yaml',
+  'promptfooconfig.yml',
+];
 const MOST_CONFIG_BYTES = 4 * 1024 * 1024;
 
 /** A config as it was written, and where its fields are. */
@@ -20,6 +29,8 @@ export interface ConfigSource extends Located {
   file?: string;
   /** Reads its data files, if they may have been read already. */
   readTable?: TableReader;
+  /** The functions that a program's config held. */
+  functions?: LentFunctions;
 }
 
 export interface LoadedConfig extends ConfigSource {
@@ -29,7 +40,7 @@ export interface LoadedConfig extends ConfigSource {
 }
 
 export function inlineConfig(value: unknown, folder: string): ConfigSource {
-  return { value, folder, locate: () => 'config' };
+  return { ...takeFunctions(value), folder, locate: () => 'config' };
 }
 
 /** `path` is a config file, or a folder that holds one under a usual name. */
@@ -46,7 +57,9 @@ export async function readConfigFile(path: string): Promise<ConfigSource> {
     throw new InputError(
       `${shownPath(file)}: a config must be a mapping with keys such as data, artifacts and agent`,
     );
-  return { value, folder: resolve(dirname(file)), file: resolve(file), locate };
+  const place = { folder: resolve(dirname(file)), file: resolve(file) };
+  if (!isPromptfooConfig(value)) return { ...place, value, locate };
+  return { ...place, value: await configOfPromptfoo(value, place.file), locate: () => shownPath(file) };
 }
 
 export interface ConfigOptions {

@@ -1,6 +1,6 @@
 import { sum } from 'es-toolkit/math';
 import { ASSUMED_TOKENS } from '../../core/budget/cost-model';
-import { testTaskCount } from '../../core/budget/reserves';
+import { mustPassCount, testTaskCount } from '../../core/budget/reserves';
 import type { Budget, Config } from '../../core/config/schema';
 import { asText } from '../../core/json';
 import type { CallShape } from '../../core/method/method';
@@ -71,10 +71,9 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
 
   const look = library.looks + 1;
   const budgeting = steeringOf(spec).budgeting?.(settings);
-  const tasks = testTaskCount(
-    { ...settings, budgeting, budget: { calls: known(calls) ?? undefined } },
-    sizes,
-  );
+  const tasks =
+    testTaskCount({ ...settings, budgeting, budget: { calls: known(calls) ?? undefined } }, sizes) -
+    mustPassCount(settings);
   const alpha = alphaOfLook(look);
   return {
     name: spec.name,

@@ -3,6 +3,7 @@ import { mapValues } from '../../core/collections';
 import type { Hash } from '../../core/names';
 import type { AgentSpec, Roles, RunSpec, ScorerSpec } from '../../core/run/spec';
 import { SCORING_VERSION } from '../../core/scorers/built-in';
+import { scorersIn } from '../../core/scorers/measures';
 import { baseUrlOf } from '../../infra/models/providers';
 import { hashValue } from '../../infra/store/hashing';
 import { configSchema } from '../../methods/registry';
@@ -23,6 +24,10 @@ export function fingerprintOf({ config }: LoadedConfig, roles: Roles, data: stri
   };
   for (const role of ['agent', 'scorer', 'proposer', 'policies'] as const)
     settings[role] = contentOf(roles[role]);
+  // A log or an export in the agent's folder must not part a run from its command, so only the code there counts.
+  const { agent } = roles;
+  if (agent?.kind === 'command') settings.agent = contentOf({ ...agent, project: undefined });
+  if (agent?.kind === 'command' && agent.project) settings["the agent's code"] = agent.project.code;
   settings.oracle = [{ ...config.oracle, scorer: undefined }, contentOf(roles.oracle)];
   return {
     ...mapValues(settings, (value) => hashValue(value ?? null)),
@@ -40,6 +45,8 @@ type Part = AgentSpec | ScorerSpec;
 
 /** What decides a score. A price or the name of a key's variable doesn't. */
 function identityOf(part: Part): unknown {
+  if (part.kind === 'list') return part.scorers.map(({ name, scorer }) => [name, identityOf(scorer)]);
+  if (part.kind === 'assertions') return { assertions: part.model ? identityOf(part.model) : null };
   if (part.kind === 'judge') return { rubric: part.rubric, model: identityOf(part.model) };
   if (part.kind === 'model')
     return { ...part, baseUrl: baseUrlOf(part), price: undefined, apiKeyEnv: undefined };
@@ -48,26 +55,31 @@ function identityOf(part: Part): unknown {
 
 /** A hook may change behind its URL, or in a file that it imports, and only its author can say that it hasn't. */
 function isPinned(part: Part): boolean {
+  if (part.kind === 'list') return part.scorers.every(({ scorer }) => isPinned(scorer));
   return (
-    part.kind === 'built-in' || part.kind === 'judge' || part.kind === 'model' || part.version !== undefined
+    !['http', 'module', 'function', 'command'].includes(part.kind) ||
+    ('version' in part && part.version !== undefined)
   );
 }
 
 export function evaluatorOf(
   { roles: { agent, scorer }, scoring }: MethodPlan,
   { artifacts, sandbox, maxTurns }: Pick<RunSpec, 'artifacts' | 'sandbox' | 'maxTurns'>,
+  hold: Record<string, number> = {},
 ): { evaluator: Hash; sharesCache: boolean } {
   const parts = [agent, scorer, ...(scoring?.parts ?? [])].filter((part) => part !== undefined);
-  const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles }]) => [
+  const layout = Object.entries(artifacts).map(([id, { mount, tests, frozenFiles, tool }]) => [
     id,
     mount,
     tests,
     frozenFiles,
+    ...(tool === undefined ? [] : [tool]),
   ]);
-  const isScoredHere =
-    scorer?.kind === 'built-in' ||
-    scorer?.kind === 'judge' ||
-    (scorer?.kind === 'command' && scorer.io === 'junit');
+  const isScoredHere = scorersIn(scorer).some(
+    (each) =>
+      ['built-in', 'judge', 'assertions'].includes(each.kind) ||
+      (each.kind === 'command' && each.io === 'junit'),
+  );
   return {
     evaluator: hashValue([
       ...parts.map(identityOf),
@@ -76,6 +88,8 @@ export function evaluatorOf(
       maxTurns,
       ...(isScoredHere ? [SCORING_VERSION] : []),
       ...(scoring?.terms ?? []),
+      ...(sandbox?.dependencies === undefined ? [] : [sandbox.dependencies]),
+      ...(Object.keys(hold).length > 0 ? [hold] : []),
     ]),
     sharesCache: parts.length > 0 && parts.every(isPinned),
   };

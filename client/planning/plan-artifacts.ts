@@ -101,6 +101,13 @@ function checkArtifact(loaded: LoadedConfig, id: string, artifact: ArtifactConfi
   };
   if (artifact.path !== undefined && artifact.initial !== undefined)
     refuse('path', 'give either initial or path, not both');
+  if (artifact.tool !== undefined && artifact.strategy === 'file-tree')
+    refuse('tool', "a folder can't be a tool's description");
+  if (
+    artifact.tool !== undefined &&
+    Object.entries(artifacts).some(([other, { tool }]) => other !== id && tool === artifact.tool)
+  )
+    refuse('tool', 'another artifact describes the same tool');
   if (artifact.keys && artifact.strategy !== 'keyed-rules') refuse('keys', 'only keyed-rules has keys');
   if (artifact.strategy === 'file-tree' && artifact.initial)
     refuse('initial', 'a file-tree starts from a path, or empty');

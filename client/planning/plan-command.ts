@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
+import { basename, isAbsolute, relative, resolve } from 'node:path';
 import type { CommandHook, PresetConfig } from '../../core/config/hooks';
 import { PRESETS } from '../../core/config/presets';
 import { isWithin, under } from '../../core/files/paths';
 import type { ArtifactSpec, CommandSpec, HookSpec } from '../../core/run/spec';
 import type { Fleet } from '../../infra/fleet/presence';
+import { installationOf } from '../../infra/host/installations';
 import { movedUnder, storeFiles, type FileTree } from '../../infra/sandbox/file-tree';
 import { readTree } from '../../infra/sandbox/host-files';
 import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
@@ -41,8 +42,7 @@ export async function planCommand(
   const take = (given: string, field: string): Promise<string> =>
     atField(loaded, field, async () => {
       const path = resolve(loaded.folder, given);
-      // A file outside the config's folder keeps its own folders, so that two of one name stay apart.
-      const name = relative(loaded.folder, path).replaceAll('../', '_/');
+      const name = supportNameOf(loaded.folder, path);
       const tree = await readTree(path, {
         megabytes: 64,
         files: 10_000,
@@ -68,7 +68,7 @@ export async function planCommand(
   const mayNameFolders = data.files === undefined && data.scorerFiles === undefined;
   const runsPytest = hook.command.some((word) => word.endsWith('pytest'));
   const command: string[] = [];
-  for (const [index, word] of hook.command.entries()) {
+  for (const [index, word] of withBareProgram(hook.command, loaded.folder).entries()) {
     const path = resolve(loaded.folder, word);
     // A bare word such as the `test` of `npm test` is no path, even where a folder has that name.
     const isFolder =
@@ -95,6 +95,19 @@ export async function planCommand(
   const own = [...support].filter(([path]) => !copies.some(({ to }) => isWithin(path, to)));
   const files = await storeFiles(uploads, new Map(own));
   return { ...hook, kind: 'command', command, files, copies: copies.length > 0 ? copies : undefined };
+}
+
+/** A file outside the config's folder keeps its own folders, so that two of one name stay apart. */
+export function supportNameOf(folder: string, path: string): string {
+  return relative(folder, path).replace(/\.\.(?=\/|$)/g, '_');
+}
+
+/** The environment's programs come first in a sandbox's PATH, so a command needs neither a path into it nor `uv run`. */
+function withBareProgram([program = '', ...rest]: readonly string[], folder: string): string[] {
+  const [verb, next = '-'] = rest;
+  if (program === 'uv' && verb === 'run' && !next.startsWith('-'))
+    return [...(next.endsWith('.py') ? ['python3'] : []), ...rest.slice(1)];
+  return [!isAbsolute(program) && installationOf(program, folder) ? basename(program) : program, ...rest];
 }
 
 export function isFileAt(path: string): boolean {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { uniq } from 'es-toolkit/array';
 import { own } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
@@ -7,17 +7,25 @@ import { InputError, required } from '../../core/errors';
 import { asText, type Json } from '../../core/json';
 import type { Hash } from '../../core/names';
 import type { ArtifactSpec } from '../../core/run/spec';
+import { mapImages } from '../../core/tasks/conversation';
 import type { Split, SplitRatios, StoredTask } from '../../core/tasks/task';
 import { folded } from '../../core/text';
-import { chooseColumns, requireColumn, type Columns } from '../../infra/data/columns';
-import { numberedRows, tableOfObjects } from '../../infra/data/json-rows';
-import { readTable, tasksOf } from '../../infra/data/read-tasks';
+import {
+  ASKED,
+  chooseColumns,
+  identityColumnsOf,
+  requireColumn,
+  type Columns,
+} from '../../infra/data/columns';
+import { tasksOf } from '../../infra/data/read-tasks';
 import { columnKey, type Table } from '../../infra/data/table';
 import type { Archive } from '../../infra/store/archive';
 import { atField, atPlace, type LoadedConfig } from '../config/load-config';
 import { benchmarkTables } from '../trials/benchmark-data';
+import { mustPassSources, readSources, sourcesOf } from './data-sources';
 import { artifactHolding } from './layer-zero';
 import { TaskFiles } from './task-files';
+import { imageStore } from './task-images';
 
 export interface DataNeeds {
   home: string;
@@ -25,6 +33,8 @@ export interface DataNeeds {
   artifacts: Record<string, ArtifactSpec>;
   /** Why a row's expected value is of no use. Undefined if the run needs none. */
   checkExpected?: (expected: Json) => string | undefined;
+  /** The scorer looks at the choice of tool. */
+  scoresCalls?: boolean;
   /** The placeholders that will be filled, with the field that has each and its version's name. */
   placeholders: { name: string; isPython: boolean; field: string; version: string }[];
   /** The columns by which the library knows its tasks. */
@@ -53,15 +63,19 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     (await atField(loaded, 'data.benchmark', () =>
       benchmarkTables(loaded.folder, benchmark, 'evolvable' in agent),
     ));
-  const sources = listed ? sourcesOf(loaded, needs, listed.tables) : await readSources(loaded, needs);
+  const needsTest = needs.splits === undefined;
+  const own = listed
+    ? sourcesOf(loaded, needsTest, listed.tables)
+    : await readSources(loaded, { ...needs, needsTest });
+  const sources = [...own, ...(await mustPassSources(loaded))];
   const fingerprint = createHash('sha256');
   let tasks: StoredTask[] = [];
   let identityColumns: string[] = needs.identityColumns;
 
-  for (const { table, split } of sources) {
+  for (const { table, split, mustPass } of sources) {
     if (table.rows.length === 0) throw loaded.errorAt('data', `${table.source} has no rows`);
     const columns = chooseColumns(table, { ...data, ...listed?.columns });
-    if (needs.checkExpected && columns.expected === undefined) {
+    if (needs.checkExpected && columns.expected === undefined && columns.chat === undefined) {
       throw loaded.errorAt(
         'data.expected',
         `which column of ${table.source} holds the expected answer? It has: ${table.columns.join(', ')}.`,
@@ -69,14 +83,15 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
     }
     // Choosing other input columns must not make old rows look new, or training rows could become test rows.
     const remembered =
-      identityColumns.length > 0 && identityColumns.every((key) => table.columns.includes(key));
+      identityColumns.length > 0 &&
+      identityColumns.every((key) => table.columns.includes(key.replace(ASKED, '')));
     const fileColumns = (['files', 'scorerFiles'] as const).flatMap((field) =>
       data[field] === undefined ? [] : [{ field, key: requireColumn(table, data[field], `data.${field}`) }],
     );
     // The same request about other fixtures is another task.
     if (!remembered)
       identityColumns = [
-        ...columns.input,
+        ...identityColumnsOf(columns),
         ...fileColumns.filter(({ field }) => field === 'files').map(({ key }) => key),
       ];
     const template = templateColumnsIn(loaded, table, columns, needs);
@@ -84,11 +99,18 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
       identity: identityColumns,
       template,
       checkExpected: needs.checkExpected,
+      scoresCalls: needs.scoresCalls,
     });
+    await attachImages(loaded, needs, table, read);
     if (loaded.config.parallel === 'cluster') attachClusters(loaded, table, read, columns);
     for (const column of fileColumns) await attachFiles(loaded, needs, table, read, column);
-    for (const { files, scorerFiles } of read) fingerprint.update((files ?? '') + (scorerFiles ?? ''));
-    tasks = tasks.concat(split ? read.map((task) => ({ ...task, split })) : read);
+    for (const { files, scorerFiles, messages } of read)
+      fingerprint.update(
+        (files ?? '') +
+          (scorerFiles ?? '') +
+          (columns.images.length > 0 ? JSON.stringify(messages ?? null) : ''),
+      );
+    tasks = tasks.concat(split ? read.map((task) => ({ ...task, split, mustPass })) : read);
     for (const row of table.rows) fingerprint.update(JSON.stringify([split, row.cells]));
   }
   const { splits } = needs;
@@ -99,7 +121,7 @@ export async function planData(loaded: LoadedConfig, needs: DataNeeds): Promise<
   return {
     tasks,
     ratios:
-      data.train === undefined && sources.length === 1
+      data.train === undefined && own.length === 1 && own[0]?.table.rows[0]?.split === undefined
         ? (data.split ?? DEFAULT_RATIOS)
         : TRAINING_FILE_RATIOS,
     identityColumns,
@@ -122,15 +144,35 @@ function attachClusters(
     required(tasks[index], 'task').cluster = folded(asText(own(cells, key)));
 }
 
+/** Where the paths in a data file may lead. */
+function foldersOf({ folder }: LoadedConfig, source: string): string[] {
+  return uniq([isAbsolute(source) ? dirname(source) : folder, folder]);
+}
+
+async function attachImages(
+  loaded: LoadedConfig,
+  { uploads }: DataNeeds,
+  { source, rows }: Table,
+  tasks: StoredTask[],
+): Promise<void> {
+  const store = imageStore(uploads, foldersOf(loaded, source));
+  for (const [index, task] of tasks.entries()) {
+    const { messages } = task;
+    if (messages)
+      task.messages = await atPlace(`${source}, ${rows[index]?.place ?? ''}`, () =>
+        mapImages(messages, store),
+      );
+  }
+}
+
 async function attachFiles(
-  { folder }: LoadedConfig,
+  loaded: LoadedConfig,
   { uploads, artifacts }: DataNeeds,
   { source, rows }: Table,
   tasks: StoredTask[],
   { field, key }: { field: 'files' | 'scorerFiles'; key: string },
 ): Promise<void> {
-  const folders = uniq([isAbsolute(source) ? dirname(source) : folder, folder]);
-  const files = new TaskFiles(uploads, folders, (path) => {
+  const files = new TaskFiles(uploads, foldersOf(loaded, source), (path) => {
     const holder = field === 'scorerFiles' ? artifactHolding(artifacts, path) : undefined;
     if (holder !== undefined)
       throw new InputError(
@@ -141,63 +183,6 @@ async function attachFiles(
     const task = required(tasks[index], 'task');
     task[field] = await atPlace(`${source}, ${place}, "${key}"`, () => files.store(own(cells, key)));
   }
-}
-
-interface Source {
-  table: Table;
-  split?: Split;
-}
-
-async function readSources(loaded: LoadedConfig, needs: DataNeeds): Promise<Source[]> {
-  const { data } = loaded.config;
-  const given = (['path', 'train', 'rows', 'huggingface'] as const).filter((key) => data[key] !== undefined);
-  if (given.length !== 1)
-    throw loaded.errorAt(
-      'data',
-      'needs exactly one of path, train (with test), rows, huggingface and benchmark',
-    );
-  const stray = (data.train === undefined ? (['validation', 'test'] as const) : (['split'] as const)).find(
-    (key) => data[key],
-  );
-  if (stray) throw loaded.errorAt(`data.${stray}`, `can't be used with data.${given.join()}`);
-
-  const file = (field: 'path' | Split): Promise<Table> =>
-    atField(loaded, `data.${field}`, () =>
-      (loaded.readTable ?? readTable)(resolve(loaded.folder, data[field] ?? ''), data),
-    );
-  if (data.path !== undefined) return [{ table: await file('path') }];
-  if (data.rows) return [{ table: tableOfObjects('data.rows', numberedRows(data.rows)) }];
-  if (data.huggingface) {
-    const { fetchHuggingFace } = await import('../../infra/data/hugging-face.js');
-    return [{ table: await fetchHuggingFace(data.huggingface, join(needs.home, 'cache', 'huggingface')) }];
-  }
-  const tables: Partial<Record<Split, Table>> = {};
-  for (const split of ['train', 'validation', 'test'] as const)
-    if (data[split] !== undefined) tables[split] = await file(split);
-  return sourcesOf(loaded, needs, tables);
-}
-
-/** Training rows are divided among the splits that have none, except that only a benchmark's become test rows. */
-function sourcesOf(
-  { config: { data, confirm }, errorAt }: LoadedConfig,
-  { splits }: DataNeeds,
-  { train, validation, test }: Partial<Record<Split, Table>>,
-): Source[] {
-  const table = required(train, 'train');
-  if (data.benchmark && !validation && !test) return [{ table }];
-  if (data.split) throw errorAt('data.split', "can't be used with a benchmark that has splits of its own");
-  if (!test && confirm && !splits)
-    throw data.benchmark
-      ? errorAt(
-          'data.benchmark',
-          'it has no test tasks. Name their split in "splits", or set "confirm: false".',
-        )
-      : errorAt('data.test', 'is missing. Give a test file, or set "confirm: false".');
-  return [
-    { table, split: validation && 'train' },
-    ...(validation ? [{ table: validation, split: 'validation' as const }] : []),
-    ...(test ? [{ table: test, split: 'test' as const }] : []),
-  ];
 }
 
 function templateColumnsIn(

@@ -7,12 +7,13 @@ import { meaningless } from '../../core/config/method-keys';
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
 import { declarationOf, headOf, startingPoints } from '../../core/ledger/starting-point';
 import type { Hash } from '../../core/names';
-import type { ArtifactSpec, Roles, RunSpec } from '../../core/run/spec';
-import { builtInScorers } from '../../core/scorers/built-in';
+import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
+import { builtInOf, scorersIn } from '../../core/scorers/measures';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import type { SplitSizes, StoredTask } from '../../core/tasks/task';
 import { folded } from '../../core/text';
 import type { Fleet } from '../../infra/fleet/presence';
+import type { LentFunctions } from '../../infra/hooks/function-hook';
 import { Ledger } from '../../infra/ledger/ledger';
 import { readSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages } from '../../infra/runs/task-pages';
@@ -23,13 +24,16 @@ import { CLIENT_PARTS } from '../../methods/registry/client';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
 import { resolveRef } from '../library/refs';
+import { withDataDefaults } from './data-defaults';
 import { evaluatorOf, fingerprintOf } from './fingerprint';
 import { requireLayerZero } from './layer-zero';
 import { planArtifacts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
 import { planUsualMethod, type MethodOptions } from './plan-method';
 import { planSandbox } from './plan-sandbox';
+import { checkMustPass, expectedCheck, planObjectives } from './plan-scorer';
 import { idlePolicies, proposalKindsOf, settingsOf, withDollarLimit } from './plan-settings';
+import { checkTools } from './plan-tools';
 
 export interface PlanOptions extends MethodOptions {
   fleet?: Fleet;
@@ -41,6 +45,9 @@ export interface Plan {
   /** Whether its scores may be shared with other runs. */
   sharesCache: boolean;
   uploads: MemoryStore;
+  /** The same, to read from. */
+  staging: Archive;
+  functions?: LentFunctions;
   library: LibraryState;
   sizes: SplitSizes;
   /** The hash of the test rows and the evaluator. */
@@ -53,9 +60,10 @@ export interface Plan {
 
 export async function planRun(
   environment: Pick<Environment, 'archive' | 'home'>,
-  loaded: LoadedConfig,
+  given: LoadedConfig,
   options: PlanOptions,
 ): Promise<Plan> {
+  const loaded = await withDataDefaults(given, environment.home);
   const { config } = loaded;
   const { archive } = environment;
   const uploads = new MemoryStore();
@@ -68,12 +76,10 @@ export async function planRun(
   const ledger = new Ledger(archive, libraryNameOf(loaded));
   const { cell, fleet } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
-  const method = await (CLIENT_PARTS[config.method]?.plan ?? planUsualMethod)(
-    { loaded, uploads: staging, artifacts, fleet, ledger, library, warnings },
-    options,
-  );
+  const planning = { loaded, uploads: staging, artifacts, fleet, ledger, library, warnings };
+  const method = await (CLIENT_PARTS[config.method]?.plan ?? planUsualMethod)(planning, options);
   const { roles, from } = method;
-  const sandbox = planSandbox(loaded, method, artifacts);
+  const sandbox = await planSandbox(planning, method);
   let settings = await withDollarLimit(loaded, roles, settingsOf(loaded, ledger.name, method, options));
 
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
@@ -92,13 +98,19 @@ export async function planRun(
       artifacts,
       uploads: staging,
       checkExpected: expectedCheck(roles),
+      scoresCalls: scorersIn(roles.scorer).some((each) => builtInOf(each) === 'tool-call'),
       placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
       identityColumns: library.identityColumns,
       splits: cell?.splits,
     }));
 
+  checkTools(loaded, { ...roles, artifacts }, data.tasks);
+  const objectives = planObjectives(loaded, roles.scorer, data.tasks);
+  settings = { ...settings, objectives };
+
   const remembered = await readSplitMemory(archive, library.splits);
   const { splits } = placeTasks(data.tasks, remembered, data.ratios, settings.seed);
+  checkMustPass(loaded, settings, data.tasks, remembered);
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
   const sizes = sizesOf(lists);
   const needed = neededSplits(settings, steeringOf(config).neededSplits?.(settings));
@@ -106,10 +118,10 @@ export async function planRun(
   settings = method.settle?.(settings, sizes) ?? settings;
 
   const conditions = { artifacts, sandbox, maxTurns: config.search.maxTurns };
-  const { evaluator, sharesCache } = evaluatorOf(method, conditions);
+  const { evaluator, sharesCache } = evaluatorOf(method, conditions, objectives?.hold);
   const contents = await mapValuesAsync(start, ({ blob }) => read(blob));
   if (settings.evaluation?.explains) requireParts(loaded, partsOf(contents, artifacts));
-  settings = { ...settings, proposals: proposalKindsOf(loaded, roles, artifacts, contents) };
+  settings = { ...settings, proposals: proposalKindsOf(loaded, roles, artifacts, contents, data.tasks) };
   return {
     spec: {
       ...roles,
@@ -134,6 +146,8 @@ export async function planRun(
     },
     sharesCache: sharesCache && !cell,
     uploads,
+    staging,
+    functions: loaded.functions,
     library,
     sizes,
     testRows: hashOfTest(evaluator, lists.test),
@@ -172,14 +186,6 @@ function defaultName({ config, folder }: LoadedConfig): string {
   return nameFrom(file === undefined ? (data.huggingface?.dataset ?? basename(folder)) : parse(file).name);
 }
 
-function expectedCheck({ scorer, oracle, proposer }: Roles): DataNeeds['checkExpected'] {
-  const builtIn = [scorer, oracle].flatMap((each) =>
-    each?.kind === 'built-in' ? [builtInScorers[each.name]] : [],
-  );
-  if (builtIn.length === 0 && proposer?.kind !== 'examples') return undefined;
-  return (expected) => builtIn.map((each) => each.problemWith(expected)).find(Boolean);
-}
-
 async function placeholdersOf(
   artifacts: Record<string, ArtifactSpec>,
   versions: [string, Head][],
@@ -187,8 +193,8 @@ async function placeholdersOf(
 ): Promise<DataNeeds['placeholders']> {
   const placeholders: DataNeeds['placeholders'] = [];
   for (const [version, head] of versions) {
-    for (const [id, { strategy }] of Object.entries(artifacts)) {
-      const revision = strategy === 'file-tree' ? undefined : own(head, id);
+    for (const [id, { strategy, tool }] of Object.entries(artifacts)) {
+      const revision = strategy === 'file-tree' || tool !== undefined ? undefined : own(head, id);
       const text = revision ? await read(revision.blob) : '';
       const doubled = templateColumns(text);
       const isPython = doubled.length === 0;

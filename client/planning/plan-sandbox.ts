@@ -1,15 +1,17 @@
 import { PRESETS } from '../../core/config/presets';
-import type { ArtifactSpec, Callee, RunSpec } from '../../core/run/spec';
+import type { Callee, RunSpec } from '../../core/run/spec';
+import { scorersIn } from '../../core/scorers/measures';
 import { callees } from '../../methods/registry';
-import type { LoadedConfig } from '../config/load-config';
+import type { RolePlanning } from './plan-command';
+import { planEnvironment } from './plan-environment';
 import type { MethodPlan } from './plan-method';
 
 /** What a run needs of a sandbox; undefined if it runs no command. Refuses files that nothing would ever see. */
-export function planSandbox(
-  loaded: LoadedConfig,
+export async function planSandbox(
+  planning: RolePlanning,
   { roles, idleKeys = [] }: MethodPlan,
-  artifacts: Record<string, ArtifactSpec>,
-): RunSpec['sandbox'] {
+): Promise<RunSpec['sandbox']> {
+  const { loaded, artifacts } = planning;
   const { data, sandbox, proposer, oracle } = loaded.config;
   const { agent, scorer } = roles;
   const tools = agent?.kind === 'model' ? agent.tools : undefined;
@@ -19,7 +21,10 @@ export function planSandbox(
       'data.files',
       'needs an agent with a workspace: a command, a preset, or a model with "tools"',
     );
-  if (data.scorerFiles !== undefined && scorer?.kind !== 'command' && roles.oracle?.kind !== 'command')
+  if (
+    data.scorerFiles !== undefined &&
+    ![...scorersIn(scorer), roles.oracle].some((each) => each?.kind === 'command')
+  )
     throw loaded.errorAt('data.scorerFiles', 'needs a scorer that is a command');
 
   const commands = callees(roles).flatMap(([, callee]) => (callee.kind === 'command' ? callee : []));
@@ -36,6 +41,7 @@ export function planSandbox(
     return {
       config: sandbox ?? {},
       programs: [...new Set(programs)].filter((name) => /^\/|^[^/]+$/.test(name)),
+      ...(await planEnvironment(planning, commands, programs)),
     };
   // An evaluation leaves roles out, and these settings may be meant for those.
   if (idleKeys.includes('sandbox') || (!roles.proposer && proposer) || (!roles.oracle && oracle?.scorer))

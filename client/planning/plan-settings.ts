@@ -7,6 +7,9 @@ import { DEFAULT_BUDGET, DEFAULT_PROMPT, FEWEST_CALLS } from '../../core/config/
 import { dependantsOf, isGated } from '../../core/governance/layers';
 import { preflightFor } from '../../core/run/preflight';
 import type { ArtifactSpec, ProposalKinds, Roles, RunSettings } from '../../core/run/spec';
+import { scorersIn } from '../../core/scorers/measures';
+import { partsOf } from '../../core/tasks/conversation';
+import type { StoredTask } from '../../core/tasks/task';
 import { FEWEST_PAIRS_TO_ACCEPT } from '../../core/trial/acceptance';
 import { callees, commitsEdits } from '../../methods/registry';
 import type { LoadedConfig } from '../config/load-config';
@@ -100,10 +103,11 @@ export async function withDollarLimit(
 
 /** `contents` are the artifacts at the start. */
 export function proposalKindsOf(
-  { config }: LoadedConfig,
-  { proposer, policies }: Roles,
+  { config, errorAt }: LoadedConfig,
+  { agent, proposer, policies }: Roles,
   artifacts: Record<string, ArtifactSpec>,
   contents: Contents,
+  tasks: readonly StoredTask[],
 ): ProposalKinds {
   const prompts = Object.entries(artifacts).flatMap(([id, { strategy, frozen, fileName }]) =>
     !frozen && ['single-slot', 'append-rules'].includes(strategy) && isProse(fileName, contents[id] ?? '')
@@ -113,17 +117,28 @@ export function proposalKindsOf(
   const written = proposer?.kind === 'model' ? prompts : [];
   // A pipeline's stages and a contract's parts have other inputs and outputs than the tasks do.
   const standsAlone = (id: string): boolean =>
-    artifacts[id]?.dependsOn.length === 0 && dependantsOf(artifacts, [id]).length === 0;
+    artifacts[id]?.dependsOn.length === 0 &&
+    artifacts[id].tool === undefined &&
+    dependantsOf(artifacts, [id]).length === 0;
   const whole = config.parallel === 'pipeline' ? [] : written.filter(standsAlone);
   const statesNoTask = Object.values(contents).every((text) =>
     ['', DEFAULT_PROMPT.trim()].includes(text.trim()),
   );
+  // A call that is written out as text would teach a model to write text, and an image can't be written out at all.
+  const cannotQuote =
+    (agent?.kind === 'model' && agent.functions !== undefined) ||
+    tasks.some(
+      ({ tools, messages }) =>
+        tools ?? messages?.some(({ content }) => partsOf(content).some(({ type }) => type !== 'text')),
+    );
+  if (proposer?.kind === 'examples' && cannotQuote)
+    throw errorAt('proposer', '"examples" can\'t write tool calls or images into a prompt');
   if (proposer?.kind === 'examples')
     return { instructions: false, examples: Object.keys(artifacts), drafts: [], folds: [] };
   return {
     instructions: true,
-    examples: config.search.allowExamples === false ? [] : whole.slice(0, 1),
-    drafts: statesNoTask ? whole.slice(0, 1) : [],
+    examples: config.search.allowExamples === false || cannotQuote ? [] : whole.slice(0, 1),
+    drafts: statesNoTask && !cannotQuote ? whole.slice(0, 1) : [],
     folds: policies.fusion === 'model' ? written : [],
   };
 }
@@ -197,9 +212,10 @@ function checkSpreading(
     if (keys && keys.length < (search.sections ?? 0))
       throw errorAt('search.sections', `${id} has only ${keys.length} keys`);
   }
-  const canReportStages = [agent, scorer].some(
+  const canReportStages = [agent, scorersIn(scorer)[0]].some(
     (role) =>
-      role?.kind === 'http' || role?.kind === 'module' || (role?.kind === 'command' && role.io === 'json'),
+      ['http', 'module', 'function'].includes(role?.kind ?? '') ||
+      (role?.kind === 'command' && role.io === 'json'),
   );
   if (parallel === 'pipeline' && (Object.keys(artifacts).length < 2 || !canReportStages)) {
     throw errorAt(

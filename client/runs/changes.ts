@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors';
 import type { RunChanges } from '../../core/run/messages';
 import type { RunSpec } from '../../core/run/spec';
 import { callees } from '../../methods/registry';
-import { missingPrice } from '../planning/plan-roles';
+import { missingPrice } from '../planning/plan-model';
 
 const changesSchema = section({ budget: budgetSchema.optional(), concurrency: concurrencySchema.optional() });
 

@@ -1,13 +1,15 @@
-import { sum } from 'es-toolkit/math';
+import { mean } from 'es-toolkit/math';
 import { snapshotOf } from '../../core/artifacts/artifact';
 import { partsOf } from '../../core/artifacts/parts';
 import { NO_COST, plus, type Cost } from '../../core/budget/usage';
-import { mapValuesAsync } from '../../core/collections';
+import { groupBy, mapValuesAsync } from '../../core/collections';
 import { required } from '../../core/errors';
 import { canonicalJson, type Json } from '../../core/json';
 import type { CardRecord } from '../../core/merge/card';
 import type { RunSpec } from '../../core/run/spec';
 import type { StoredStatus } from '../../core/run/stored-status';
+import { macroF1, predictionOf } from '../../core/scorers/macro-f1';
+import { builtInOf } from '../../core/scorers/measures';
 import type { Effect } from '../../core/statistics/effect';
 import { readSummary } from '../../infra/runs/journal';
 import { RunRecords } from '../../infra/runs/run-records';
@@ -21,6 +23,8 @@ export interface EvaluatedTask {
   output: string;
   score: number;
   feedback: string;
+  /** Its named scores, and the costs that are held. */
+  measures?: Record<string, number>;
   /** What the rollout cost when it was made. If it came from the cache, nothing was paid this time. */
   cost: Cost;
   cached: boolean;
@@ -32,8 +36,10 @@ interface Measurement extends Pick<StoredStatus, 'status' | 'error' | 'pauseReas
 
 export interface Evaluation extends Measurement {
   split: string;
-  /** The mean over `tasks`; null if there are none. */
+  /** The mean over `tasks`, or their macro-F1; null if there are none. */
   score: number | null;
+  /** The mean of each measure, over the tasks that have it. */
+  measures?: Record<string, number>;
   /** False if the budget or a failure left tasks unscored. */
   complete: boolean;
   tasks: EvaluatedTask[];
@@ -53,17 +59,27 @@ export async function evaluationOf(
   const tasks: EvaluatedTask[] = [];
   for (const row of finalTrial === undefined ? [] : await records.results(finalTrial)) {
     const { id, input, expected } = await required(pages, 'pages').task(split, row.task);
-    const { output, score, feedback, bills } = required(
+    const { output, score, feedback, measures, bills } = required(
       await readSummary(archive, row.after.rollout),
       'rollout',
     );
     const cost = plus(NO_COST, ...bills.map((bill) => bill.cost));
     const cached = !bills.some(({ payer }) => payer.startsWith(`${finalTrial ?? ''}/`));
-    tasks.push({ id, input, expected, output, score, feedback, cost, cached });
+    tasks.push({ id, input, expected, output, score, feedback, measures, cost, cached });
   }
-  const score = tasks.length === 0 ? null : sum(tasks.map((task) => task.score)) / tasks.length;
+  const overall =
+    builtInOf(spec.scorer) === 'macro-f1'
+      ? macroF1(tasks.map(({ output, expected }) => predictionOf(output, expected)))
+      : mean(tasks.map((task) => task.score));
+  const score = tasks.length === 0 ? null : overall;
+  const named = groupBy(
+    tasks.flatMap((task) => Object.entries(task.measures ?? {})),
+    ([name]) => name,
+  );
+  const means = [...named].map(([name, values]) => [name, mean(values.map(([, value]) => value))] as const);
+  const measures = named.size > 0 ? Object.fromEntries(means) : undefined;
   const complete = tasks.length === Math.min(limit, opening?.sizes[split] ?? Infinity);
-  return { id: spec.id, status, error, pauseReason, split, score, complete, tasks, usage };
+  return { id: spec.id, status, error, pauseReason, split, score, measures, complete, tasks, usage };
 }
 
 export interface ExplainedPart {

@@ -4,6 +4,7 @@ import { InputError } from '../../core/errors';
 import { embeddedRolloutQueue, NAME_PATTERN, NAME_RULE, SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import { isOfFamily, type RunSpec } from '../../core/run/spec';
 import { readFleet } from '../../infra/fleet/presence';
+import { lendFunctions } from '../../infra/hooks/function-hook';
 import { openKeyring } from '../../infra/keys/keyring';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
@@ -29,6 +30,7 @@ export async function findOrCreateRun(
 ): Promise<{ spec: RunSpec; created: boolean }> {
   const found =
     id === undefined ? await unfinishedTwin(environment, plan) : await runWithId(environment, plan, id);
+  if (found) lendFunctions(found, plan.functions);
   if (found) return { spec: found, created: false };
   const spec = await createRun(environment, plan, id);
   return spec ? { spec, created: true } : findOrCreateRun(environment, plan, id);
@@ -45,7 +47,7 @@ export async function createRun(
   if (isEmbedded()) {
     await checkModules(plan.spec);
     await checkKeys(plan.spec);
-    sandbox = await checkSandbox(plan.spec);
+    sandbox = await checkSandbox(plan);
     createHome(environment);
     if (isOfFamily(plan.spec)) await openKeyring('receipts', { create: true });
   } else if (!(await readFleet(store)).control) {
@@ -70,6 +72,7 @@ export async function createRun(
   // A collection that began before the run existed may have taken its uploads for garbage.
   if ((await awaitNoCollection(archive, environment.say)) !== collection) await plan.uploads.copyTo(store);
   if (sandbox) await records.pinEnvironment(sandbox);
+  lendFunctions(spec, plan.functions);
   return spec;
 }
 

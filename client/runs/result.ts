@@ -1,9 +1,11 @@
 import { pick } from 'es-toolkit/object';
 import { render } from '../../core/artifacts/rendering';
+import { mustPassCount } from '../../core/budget/reserves';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
 import type { CardRecord } from '../../core/merge/card';
 import { shortHash } from '../../core/names';
 import type { EditReport } from '../../core/run/edit-reports';
+import { frontOf } from '../../core/run/front';
 import { initialState } from '../../core/run/initial-state';
 import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
@@ -29,6 +31,7 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
   const head = start
     ? stored.head
     : mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source }));
+  const edits = stored.edits === undefined ? undefined : await archive.value<EditReport[]>(stored.edits);
   return {
     ...pick(spec, ['id', 'name', 'method']),
     library: spec.settings.library,
@@ -48,7 +51,8 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     concurrency: stored.concurrency,
     elapsedSeconds: Math.round(stored.activeMs / 100) / 10,
     outcomes: stored.outcomes,
-    edits: stored.edits === undefined ? undefined : await archive.value<EditReport[]>(stored.edits),
+    edits,
+    front: frontOf(edits ?? [], Object.keys(spec.settings.objectives?.hold ?? {})),
     gate: stored.gate,
     approvals: stored.approvals.map(({ diff, artifacts, tally }) => ({
       id: shortHash(diff),
@@ -81,9 +85,13 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
       `The proposer failed ${counted(outcomes['proposer-error'] ?? 0, 'time')}. The latest: ${reason}`,
     );
   }
+  const isSolved = stored.test !== null && stored.test.after >= spec.settings.target;
   const usual = {
     fewProposals:
-      stored.status === 'completed' && stored.stopReason === 'budget' && usage.proposals < FEW_PROPOSALS
+      stored.status === 'completed' &&
+      stored.stopReason === 'budget' &&
+      usage.proposals < FEW_PROPOSALS &&
+      !isSolved
         ? `The budget bought only ${counted(usage.proposals, 'proposal')}, which is too few for a search. Raise it.`
         : undefined,
     untested:
@@ -95,9 +103,10 @@ async function warningsOf(archive: Archive, spec: RunSpec, stored: StoredStatus)
     warnings.push(
       `The oracle has used its budget of ${counted(stored.oracle.budget, 'call')} (oracle.budget), so L1 changes and audits have stopped.`,
     );
-  if (stored.test && stored.test.tasks < (stored.testTasks ?? 0))
+  const planned = (stored.testTasks ?? 0) - mustPassCount(spec.settings);
+  if (stored.test && stored.test.tasks < planned)
     warnings.push(
-      `The budget ended the sealed test after ${stored.test.tasks} of ${counted(stored.testTasks ?? 0, 'row')}.${stored.verdict === 'confirmed' ? '' : ' A run with a larger one takes a new look.'}`,
+      `The budget ended the sealed test after ${stored.test.tasks} of ${counted(planned, 'row')}.${stored.verdict === 'confirmed' ? '' : ' A run with a larger one takes a new look.'}`,
     );
   const own = summaryOf(spec).warnings?.(spec, stored, usual) ?? Object.values(usual);
   return [...warnings, ...own.filter((warning) => typeof warning === 'string')];

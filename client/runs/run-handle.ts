@@ -4,10 +4,11 @@ import type { Command, RunChanges } from '../../core/run/messages';
 import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
 import { isFinished, type StoredStatus } from '../../core/run/stored-status';
+import { returnFunctions } from '../../infra/hooks/function-hook';
 import { isHosted } from '../../infra/temporal/embedded-server';
 import { CLIENT_PARTS, type TreeNode } from '../../methods/registry/client';
 import type { Environment } from '../environment';
-import { checkKeys } from '../planning/preflight';
+import { checkFunctions, checkKeys } from '../planning/preflight';
 import { checkChanges } from './changes';
 import { evaluationOf, explanationOf, type Evaluation, type Explanation } from './evaluation';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
@@ -172,6 +173,7 @@ export class RunHandle {
   }
 
   private async drive(command: Command, options: FollowOptions): Promise<RunResult> {
+    checkFunctions(this.spec);
     if (isEmbedded()) await checkKeys(this.spec);
     return inSession(this.environment, this.spec, 'host', async (session) => {
       let last = await this.follower.send(session, command, options, isPaused);
@@ -185,6 +187,7 @@ export class RunHandle {
           isPaused,
         );
       }
+      if (isFinished(last.status)) returnFunctions(this.spec);
       return this.present(last);
     });
   }

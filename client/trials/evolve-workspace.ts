@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { BenchmarkConfig } from '../../core/config/hooks';
 import { InputError, required } from '../../core/errors';
-import type { RatchetConfig } from '../../methods/registry';
+import type { ProgramConfig } from '../config/functions';
 import { connect } from '../api';
 import {
   AGENT_BLAST_RADIUS,
@@ -74,7 +74,7 @@ function checkParts({ path, agent, benchmark, data, splits, limit }: WorkspaceCo
     );
 }
 
-async function configFor(config: WorkspaceConfig, cwd: string): Promise<RatchetConfig> {
+async function configFor(config: WorkspaceConfig, cwd: string): Promise<ProgramConfig> {
   const { agent, benchmark, data, splits, limit, blastRadius, ...rest } = config;
   const { name, layers } = await requireWorkspace(resolve(cwd, rest.path), [rest.exclude ?? []].flat());
   const evolvesCode = layers.includes('tools') || layers.includes('harness');

@@ -68,8 +68,9 @@ function titleOf(part: string): string {
     .replace(/-again-(\d+)$/, ', try $1')
     .replace(/-probe-\d+$/, ', a check that the model answers')
     .replace(/^tests-/, 'Frozen tests of ')
-    .replace(/^judge-\d+/, 'Judge')
-    .replace(/^scorer/, 'Scorer');
+    .replace(/^judge-\d+\.?/, 'Judge ')
+    .replace(/^scorer\.?/, 'Scorer ')
+    .replace(/ (?=,|$)/, '');
 }
 
 function pretty(value: Json | undefined): string {

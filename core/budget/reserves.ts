@@ -31,13 +31,20 @@ export function callsPerPair({ budgeting }: RunSettings): number {
   return 2 + (budgeting?.extraCallsInPair ?? 0);
 }
 
-/** All test rows, unless testing them would take a large part of the budget. */
+export function mustPassCount({ objectives }: Pick<RunSettings, 'objectives'>): number {
+  return objectives?.mustPass ?? 0;
+}
+
+/** The rows that must pass, and all test rows unless testing them would take a large part of the budget. */
 export function testTaskCount(settings: RunSettings, sizes: SplitSizes): number {
   if (!settings.confirm) return 0;
   // Its budget was checked for that.
   if (settings.budgeting?.isTestWhole) return sizes.test;
   const calls = settings.budget.calls ?? UNLIMITED;
-  return Math.floor(Math.min(sizes.test, MOST_TEST_TASKS, calls / 4, Math.max(400, calls / 10)));
+  return (
+    mustPassCount(settings) +
+    Math.floor(Math.min(sizes.test, MOST_TEST_TASKS, calls / 4, Math.max(400, calls / 10)))
+  );
 }
 
 /** The most pairs in one trial. It goes over a small validation split more than once. */

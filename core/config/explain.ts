@@ -76,6 +76,12 @@ function intendedBranch(branches: Issue[][], value: unknown): Issue[] | undefine
   const atRoot = (issues: Issue[], code: string): boolean =>
     issues.some((issue) => issue.path.length === 0 && issue.code === code);
   const fitting = branches.filter((issues) => !atRoot(issues, 'invalid_type'));
+  if (Array.isArray(value)) {
+    const lists = fitting.filter((issues) =>
+      issues.every(({ path, code }) => path.length > 0 || code !== 'invalid_value'),
+    );
+    return lists.find((issues) => issues.some(({ code }) => code !== 'invalid_type')) ?? lists[0];
+  }
   if (!isRecord(value)) return fitting.length === 1 ? fitting[0] : undefined;
 
   const objects = fitting.filter((issues) => !atRoot(issues, 'invalid_value'));
@@ -88,8 +94,7 @@ function intendedBranch(branches: Issue[][], value: unknown): Issue[] | undefine
 
 function describeValue(value: unknown): string {
   if (value === null) return 'empty';
-  if (typeof value === 'function')
-    return 'a function, which cannot be stored; use {module: ./file.js#export}';
+  if (typeof value === 'function') return 'a function, which only an agent, a scorer or a proposer may be';
   if (typeof value === 'number') return String(value);
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
   return typeof value === 'string' || typeof value === 'boolean'

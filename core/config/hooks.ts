@@ -49,7 +49,15 @@ const TOOLS = ['shell', 'read', 'write', 'search'] as const;
 
 export const agentModelSchema = modelSchema.extend({
   tools: z
-    .union([z.boolean(), z.array(choice(TOOLS))], `must be true, or a list of ${TOOLS.join(', ')}`)
+    .union(
+      [
+        z.boolean(),
+        z.array(choice(TOOLS)),
+        z.array(z.record(z.string(), z.json())),
+        z.string().regex(/\.\w+$/),
+      ],
+      `must be true, a list of ${TOOLS.join(', ')}, a list of functions, or a file that has one`,
+    )
     .transform((tools) =>
       tools === true ? [...TOOLS] : tools === false || tools.length === 0 ? undefined : tools,
     )
@@ -69,6 +77,9 @@ export const httpHookSchema = section({
 });
 
 export const moduleHookSchema = section({ module: text, files: z.array(text).default([]), ...hookFields });
+
+/** A program gives the function itself, and its name takes its place. */
+export const functionHookSchema = section({ function: text, ...hookFields });
 
 export const commandHookSchema = section({
   command: argv,
@@ -104,7 +115,7 @@ export const benchmarkSchema = section({
   privateMetadata: z.array(z.string()).optional(),
 }).refine(({ splits, tasks }) => !splits || !tasks, 'takes splits or tasks, not both');
 
-export const hookSchemas = [httpHookSchema, moduleHookSchema, commandHookSchema] as const;
+export const hookSchemas = [httpHookSchema, moduleHookSchema, commandHookSchema, functionHookSchema] as const;
 
 export type ModelConfig = z.output<typeof modelSchema>;
 export type ToolName = (typeof TOOLS)[number];
@@ -113,4 +124,5 @@ export type HttpHook = z.output<typeof httpHookSchema>;
 export type ModuleHook = z.output<typeof moduleHookSchema>;
 export type CommandHook = z.output<typeof commandHookSchema>;
 export type BenchmarkConfig = z.output<typeof benchmarkSchema>;
-export type HookConfig = HttpHook | ModuleHook | CommandHook;
+export type FunctionHook = z.output<typeof functionHookSchema>;
+export type HookConfig = HttpHook | ModuleHook | CommandHook | FunctionHook;

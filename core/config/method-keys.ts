@@ -2,9 +2,18 @@ import { isRecord } from '../json';
 import type { ConfigRules, FieldRefusal, Method, SharedKey } from '../method/method';
 import type { Problem } from './explain';
 import type { Config } from './schema';
+import { namedScorers } from './scorers';
 
 const USUAL_KEYS: SharedKey[] = ['agent', 'scorer', 'artifacts', 'proposer', 'goal', 'stop'];
-export const SHARED_KEYS: SharedKey[] = [...USUAL_KEYS, 'oracle', 'parallel', 'search', 'policies', 'mode'];
+export const SHARED_KEYS: SharedKey[] = [
+  ...USUAL_KEYS,
+  'objectives',
+  'oracle',
+  'parallel',
+  'search',
+  'policies',
+  'mode',
+];
 
 export function keysReadBy(rules: ConfigRules | undefined): SharedKey[] {
   return rules?.reads ?? USUAL_KEYS;
@@ -39,6 +48,8 @@ export function methodProblems(config: Config, fields: string[], methods: Record
   );
   const { target = 1 } = config.stop;
   const isOffScale = methods[config.method]?.commitsEdits !== false && (target < 0 || target > 1);
+  const scorers = namedScorers(config.scorer);
+  const isSeveral = scorers.length > 1 || scorers[0]?.scorer === 'macro-f1';
   const problemsOf = (refusals: FieldRefusal[]): Problem[] =>
     refusals.flatMap(([refused, applies, message]) =>
       refused
@@ -51,9 +62,15 @@ export function methodProblems(config: Config, fields: string[], methods: Record
       .filter((key) => !fields.includes(key))
       .map((key) => ({ path: key.split('.'), message: 'is missing' })),
     ...problemsOf([
+      [
+        ['scorer'],
+        isSeveral && unread.includes('objectives'),
+        `a list, a rubric's lines and macro-f1 have no meaning with "method: ${config.method}"`,
+      ],
+      [['objectives.mustPass'], config.parallel === 'cluster', `can't be used with "parallel: cluster"`],
       [['stop.target'], isOffScale, 'must be between 0 and 1'],
       [
-        ['scorer', ...dataKeysBut(fields, 'benchmark', 'split', 'cluster')],
+        ['scorer', 'objectives.mustPass', ...dataKeysBut(fields, 'benchmark', 'split', 'cluster')],
         config.data.benchmark !== undefined,
         "can't be used with data.benchmark, which has its own tasks and scores them",
       ],

@@ -28,6 +28,8 @@ export const argv = z
   .array(argument, 'must be a list, such as [python3, agent.py]')
   .min(1, 'must name a program');
 
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'is no name for a variable');
+
 const DEFAULT_MEMORY = 2048 * MEGABYTE;
 
 export const sandboxSchema = section({
@@ -38,7 +40,9 @@ export const sandboxSchema = section({
   cpus: positive.min(0.01).optional(),
   processes: count.min(32).optional(),
   network: z.boolean().optional(),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'is no name for a variable'), argument).optional(),
+  env: z.record(variable, argument).optional(),
+  passEnv: z.array(variable).optional(),
+  install: z.boolean().optional(),
 }).refine(({ memory = DEFAULT_MEMORY, disk = 0 }) => disk <= memory / 3, {
   path: ['disk'],
   error: "must be at most a third of sandbox.memory, since a sandbox's files are held in memory",

@@ -11,6 +11,7 @@ import {
 } from './hooks';
 import { MAX_CONCURRENCY } from './limits';
 import { argv, sandboxSchema } from './sandbox';
+import { HOOKS, objectivesSchema, oneScorerSchema, scorerSchema } from './scorers';
 
 export const FEWEST_CALLS = 20;
 export const DEFAULT_BUDGET: Budget = Object.freeze({ calls: 4000 });
@@ -19,12 +20,16 @@ export const DEFAULT_PROMPT = 'Do the task in the message. Reply with the answer
 
 const oneOrMore = z.union([text.transform((one) => [one]), z.array(text)]);
 
+const rows = z.array(z.record(z.string(), z.json()));
+
 const dataSchema = section({
   path: text.optional(),
   train: text.optional(),
   validation: text.optional(),
   test: text.optional(),
-  rows: z.array(z.record(z.string(), z.json())).optional(),
+  rows: z
+    .union([rows, z.record(z.string(), rows)], 'must be a list of rows, or one for each split')
+    .optional(),
   huggingface: section({
     dataset: text,
     config: text.default('default'),
@@ -50,6 +55,7 @@ const artifactSchema = section({
   strategy: choice(['single-slot', 'append-rules', 'keyed-rules', 'file-tree']).default('single-slot'),
   initial: z.string().optional(),
   path: text.optional(),
+  tool: text.optional(),
   keys: z.array(text).min(1).optional(),
   mount: z.string().optional(),
   exclude: oneOrMore.optional(),
@@ -78,18 +84,6 @@ function policy<const Names extends readonly [string, ...string[]]>(names: Names
   });
 }
 
-const HOOKS = '{http: URL}, {command: [...]} or {module: ./file.js#export}';
-
-const scorerSchema = z.union(
-  [
-    choice(['exact', 'contains', 'number', 'regex', 'json', 'judge']),
-    section({ number: section({ tolerance: z.number().min(0) }) }),
-    section({ judge: modelSchema.extend({ model: text.optional(), rubric: text.optional() }) }),
-    ...hookSchemas,
-  ],
-  { error: `must be exact, contains, number, regex, json, judge, {judge: {...}}, ${HOOKS}` },
-);
-
 /** The keys that belong to no one method. */
 export const sharedShape = {
   name: name.optional(),
@@ -103,8 +97,9 @@ export const sharedShape = {
     })
     .optional(),
   scorer: scorerSchema.default('exact'),
+  objectives: objectivesSchema.optional(),
   oracle: section({
-    scorer: scorerSchema.optional(),
+    scorer: oneScorerSchema.optional(),
     tasks: count.max(1000).optional(),
     budget: count.optional(),
     concurrency: concurrencySchema.optional(),

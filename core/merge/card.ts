@@ -28,6 +28,8 @@ export interface Card {
   /** The id of the card that takes it back; in that card, the id of this one. */
   undo: Hash;
   undoes?: Hash;
+  /** Why that one is taken back, if not for earning nothing. */
+  fault?: string;
   /** Its effect, as far as that is known. */
   gain: number;
   effect?: Effect;

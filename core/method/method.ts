@@ -87,6 +87,7 @@ export type SharedKey =
   | 'proposer'
   | 'goal'
   | 'stop'
+  | 'objectives'
   | 'oracle'
   | 'parallel'
   | 'search'

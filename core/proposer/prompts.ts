@@ -8,6 +8,7 @@ import { describeEffect } from '../ledger/describe';
 import type { Briefing, Evidence, Prompt } from '../search/briefing';
 import { strategies } from '../strategies';
 import { clipped } from '../text';
+import { describeTrace } from './trace';
 
 export interface ReflectionRequest extends Briefing {
   /** The artifacts that rely on this one's contract. */
@@ -25,6 +26,10 @@ export interface ReflectionRequest extends Briefing {
   allowExamples: boolean;
   /** Ask for what changes, and not for the whole text. */
   asPatch?: boolean;
+  /** It says which of these artifacts is at fault, and edits that one. */
+  suspects?: string[];
+  /** The tool that an artifact describes, by artifact. */
+  tools?: Record<string, string>;
   contextTokens: number;
 }
 
@@ -33,6 +38,7 @@ type TaskFacts = Pick<ReflectionRequest, 'goal' | 'labels' | 'scoring' | 'contex
 /** Low enough to hold for code and for most languages. */
 export const CHARS_PER_TOKEN = 3;
 const FEWEST_CHARS_PER_CASE = 600;
+const FEWEST_CHARS_IN_STEP = 80;
 const MOST_SUCCESSES = 3;
 const ANSWER_IN_TAGS =
   'Think briefly if you need to, then put your answer alone between <proposal> and </proposal>.';
@@ -47,8 +53,14 @@ function tagged(tag: string, body: string): string {
   return `<${tag}>\n${body}\n</${tag}>`;
 }
 
-function describeCase(tag: string, { task, output, score, feedback }: Evidence, chars: number): string {
+function describeCase(tag: string, { task, output, score, feedback, trace }: Evidence, room: number): string {
   const expected = asText(task.expected);
+  // A failure's trace may take half of its room.
+  const steps =
+    trace && tag === 'failure'
+      ? describeTrace(trace, Math.max(room / 2, trace.length * 2 * FEWEST_CHARS_IN_STEP))
+      : '';
+  const chars = Math.max(room / 2, room - steps.length);
   const fields: [string, string, number][] = [
     ['input', task.input, 0.35],
     ['expected', tag === 'failure' ? expected : '', 0.15],
@@ -65,6 +77,7 @@ function describeCase(tag: string, { task, output, score, feedback }: Evidence, 
       ([name, text, share]) =>
         `<${name}>${clipped(text, Math.floor(share * chars + spare / Math.max(1, long)))}</${name}>`,
     );
+  if (steps !== '') parts.splice(1, 0, `<trace>${steps}\n</trace>`);
   if (score % 1 !== 0) parts.push(`score: ${Number(score.toPrecision(3))}`);
   return tagged(tag, parts.join('\n'));
 }
@@ -88,12 +101,28 @@ function taskLines({ goal, labels, scoring }: TaskFacts): (string | undefined)[]
 
 /** The artifact is always whole, since a model can't edit what it can't see. The rest shares what is left. */
 export function reflectionPrompt(request: ReflectionRequest): Prompt {
-  const { artifact, rules, rendered, allowExamples, tried, section, adaptTo, dependants } = request;
+  const {
+    artifact,
+    rules,
+    rendered,
+    allowExamples,
+    tried,
+    section,
+    adaptTo,
+    dependants,
+    suspects,
+    tools = {},
+  } = request;
   const placeholders = (rules.strategy === 'file-tree' ? [] : templateColumns(rendered)).map(
     (column) => `{{${column}}}`,
   );
   const system = [
-    `You improve "${artifact}", the instructions that an AI agent follows. You are shown tasks that it got wrong.`,
+    suspects
+      ? `You improve the instructions that an AI agent follows: ${suspects.join(', ')}. You are shown tasks that it got wrong.`
+      : `You improve "${artifact}", the instructions that an AI agent follows. You are shown tasks that it got wrong.`,
+    ...Object.entries(tools).map(([id, tool]) => `"${id}" is the description of its tool ${tool}.`),
+    suspects &&
+      'Find the first step that went wrong, and name the instructions at fault as <fault>NAME</fault>. Your edit is to those.',
     ...taskLines(request),
     adaptTo
       ? `It relies on ${Object.keys(adaptTo).join(', ')}, whose format is changing. Adapt it to the new format, and change nothing else.`
@@ -105,7 +134,9 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
       dependants.length > 0 &&
       `If your change alters a format that ${dependants.join(', ')} relies on, write ${BREAKING_MARK} before your answer.`,
     !allowExamples && 'Do not copy a task or its answer into the instructions.',
-    placeholders.length > 0 && `The text must keep ${placeholders.join(', ')} and gain no other placeholder.`,
+    placeholders.length > 0 &&
+      !suspects &&
+      `The text must keep ${placeholders.join(', ')} and gain no other placeholder.`,
     request.asPatch ? PATCH : strategies[rules.strategy].instructions(rules),
     `The whole text must stay under ${rules.maxChars} characters.`,
     `${ANSWER_IN_TAGS} If no change would help, answer <proposal>NONE</proposal>.`,
@@ -122,7 +153,9 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
     ...Object.entries(adaptTo ?? {}).map(([id, text]) => [`${id}, before its change`, text] as const),
   ];
   const context = others.map(([id, text]) =>
-    tagged('other-instructions', `${id}:\n${clipped(text, Math.floor(room / 4 / others.length))}`),
+    suspects?.includes(id)
+      ? tagged('current', `${id}:\n${text}`)
+      : tagged('other-instructions', `${id}:\n${clipped(text, Math.floor(room / 4 / others.length))}`),
   );
   const attempts = tried.map(({ proposal, outcome, reason = '', effect, interval }) => {
     const found = effect !== undefined && interval ? describeEffect({ effect, interval }) : reason;
@@ -131,8 +164,11 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
   if (attempts.length > 0)
     context.push(tagged('already-tried', clipped(attempts.join('\n'), Math.floor(room / 4))));
 
-  const left = room - context.join('').length;
-  const fitting = Math.max(1, Math.floor(left / FEWEST_CHARS_PER_CASE));
+  const left = suspects
+    ? Math.max(FEWEST_CHARS_PER_CASE, room - context.join('').length)
+    : room - context.join('').length;
+  const steps = request.evidence[0]?.trace?.length ?? 0;
+  const fitting = Math.max(1, Math.floor(left / (FEWEST_CHARS_PER_CASE * (1 + steps / 2))));
   const successes = (request.successes ?? []).slice(0, Math.min(MOST_SUCCESSES, Math.floor(fitting / 3)));
   const kinds = byKind(request.evidence.slice(0, fitting - successes.length), request.labels);
   const chars = Math.floor(left / (kinds.flat().length + successes.length)) - 130;
@@ -144,7 +180,15 @@ export function reflectionPrompt(request: ReflectionRequest): Prompt {
     }),
   ];
   const closing = 'Now write your edit to the instructions, between <proposal> and </proposal>.';
-  return { system, user: [tagged('current', rendered), ...context, ...cases, closing].join('\n\n') };
+  return {
+    system,
+    user: [
+      tagged('current', suspects ? `${artifact}:\n${rendered}` : rendered),
+      ...context,
+      ...cases,
+      closing,
+    ].join('\n\n'),
+  };
 }
 
 export function draftPrompt(request: TaskFacts, tasks: readonly Evidence['task'][]): Prompt {

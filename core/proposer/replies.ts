@@ -11,21 +11,29 @@ export interface Answer {
   /** Null if it proposes nothing. */
   text: string | null;
   breaking: boolean;
+  /** The artifact that it holds to be at fault. */
+  fault?: string;
 }
 
+const FAULT = /<fault>\s*"?(.*?)"?\s*<\/fault>/gs;
 const REPLACEMENT = /^([\s\S]*?)<\/old>\s*<new>([\s\S]*?)<\/new>/;
 /** A weak model often goes on with the brief, where it should have answered it. */
 const ECHO = /<\/?(?:failure|success|current|already-tried|same-kind|addition)>|<\/input>\s*<expected>/;
 
 export function answerIn(reply: string): Answer | Refusal {
   const said = withoutReasoning(reply);
-  const plain = (said ?? '').replace(BREAKING_MARK, '');
+  const plain = (said ?? '').replace(BREAKING_MARK, '').replace(FAULT, '');
   const [start, end] = [plain.lastIndexOf('<proposal>'), plain.lastIndexOf('</proposal>')];
   if (said === null || start > end)
     return { refused: 'truncated', reason: 'the reply ends before its proposal does' };
   const text = (start === -1 ? plain : plain.slice(start + '<proposal>'.length, end)).trim();
   if (ECHO.test(text)) return { refused: 'malformed', reason: 'it repeats the brief' };
-  return { text: /^none\.?$/i.test(text) ? null : text, breaking: said.includes(BREAKING_MARK) };
+  const fault = [...said.matchAll(FAULT)].at(-1)?.[1];
+  return {
+    text: /^none\.?$/i.test(text) ? null : text,
+    breaking: said.includes(BREAKING_MARK),
+    ...(fault && { fault }),
+  };
 }
 
 /**

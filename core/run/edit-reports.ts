@@ -12,6 +12,8 @@ export interface EditReport {
   effect: number | null;
   interval: [number, number] | null;
   tasks: number;
+  /** What it does to each held measure. A cost changes by a share of what the start had. */
+  measures?: Record<string, number>;
 }
 
 /** Each card's final outcome and latest measurement, in the order in which they were first settled. */

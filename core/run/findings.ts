@@ -41,7 +41,10 @@ export function receiveAnswers(state: RunState, settlements: readonly Settlement
     const isTakenBack = card?.undoes !== undefined && given.outcome === 'committed';
     const settlement: Settlement = {
       ...given,
-      ...(isTakenBack && { outcome: 'tidied', reason: 'it was committed, and then earned nothing' }),
+      ...(isTakenBack && {
+        outcome: 'tidied',
+        reason: card.fault ?? 'it was committed, and then earned nothing',
+      }),
       card: card?.undoes ?? given.card,
       effect: given.effect ?? card?.effect,
     };

@@ -1,5 +1,5 @@
 // What a run asks of its library's merge workflow.
-import { callsPerPair, testTaskCount } from '../budget/reserves';
+import { callsPerPair, mustPassCount, testTaskCount } from '../budget/reserves';
 import { UNLIMITED } from '../budget/resources';
 import type { MergeRequest } from '../merge/messages';
 import type { Steering } from '../method/method';
@@ -38,7 +38,8 @@ export function testPairs(state: RunState, steering: Steering): number {
 
 export function lookRequest(state: RunState, steering: Steering): MergeRequest {
   // A run that had begun its test before it started again goes on with that one.
-  const tasks = state.testTasks === undefined ? testPairs(state, steering) : 0;
+  const tasks =
+    state.testTasks === undefined ? testPairs(state, steering) - mustPassCount(state.settings) : 0;
   return { type: 'look', tasks, ...steering.look?.(state) };
 }
 

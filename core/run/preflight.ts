@@ -1,6 +1,8 @@
+import type { Contents } from '../artifacts/artifact';
+import { isProse } from '../artifacts/splitting';
 import type { CostModel } from '../budget/cost-model';
 import { counted } from '../text';
-import type { Callee, Roles } from './spec';
+import type { Callee, Roles, RunSpec } from './spec';
 
 /** A sound set-up needs one of each. One that works half the time is stopped once in 256 runs. */
 export const PREFLIGHT_TRIES = 8;
@@ -13,7 +15,17 @@ export function preflightFor(roles: Roles, called: Callee[]): { proposer: boolea
   const callsModel = called.some(
     ([, callee]) => callee.kind === 'model' || (callee.kind === 'command' && callee.preset !== undefined),
   );
-  return callsModel ? { proposer: roles.proposer?.kind === 'model' } : undefined;
+  // A program's own function calls a model more often than not.
+  return callsModel || roles.agent?.kind === 'function'
+    ? { proposer: roles.proposer?.kind === 'model' }
+    : undefined;
+}
+
+/** If an artifact is code, an agent that crashes may be the very thing that the search is to repair. */
+export function mayRepairAgent(artifacts: RunSpec['artifacts'], contents: Contents): boolean {
+  return Object.entries(artifacts).some(
+    ([id, { strategy, fileName }]) => strategy === 'file-tree' || !isProse(fileName, contents[id] ?? ''),
+  );
 }
 
 export function whyNothingRan({ costs }: { costs: CostModel }): string {

@@ -6,6 +6,7 @@ import type { TestResult } from '../statistics/confirmation';
 import type { Tally } from '../statistics/tally';
 import type { SplitSizes } from '../tasks/task';
 import type { EditReport } from './edit-reports';
+import type { FrontPoint } from './front';
 import type { RunSpec, StartPoint } from './spec';
 import type { StoredStatus } from './stored-status';
 
@@ -37,6 +38,8 @@ export interface RunResult extends Pick<
   outcomes: Partial<Record<Outcome, number>>;
   /** Once a search for edits has ended: the edits that it kept, and then those that it measured and dropped. */
   edits?: EditReport[];
+  /** Where measures are held: the result, and what else could be had for more or less of them. */
+  front?: FrontPoint[];
   /** The library's L1 gate: whose candidate is being evaluated, and who waits. */
   gate: GateView;
   /** This run's changes that wait for `approve` or `reject`. */

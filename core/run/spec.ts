@@ -1,6 +1,6 @@
 import type { Declaration, Head } from '../artifacts/artifact';
 import type { ArtifactRules } from '../artifacts/rules';
-import type { CommandHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
+import type { CommandHook, FunctionHook, HttpHook, ModelConfig, ModuleHook, ToolName } from '../config/hooks';
 import type { ModelName } from '../config/model-names';
 import type { Preset } from '../config/presets';
 import type { SandboxConfig } from '../config/sandbox';
@@ -8,6 +8,7 @@ import type { Budget, Config, Policies } from '../config/schema';
 import type { MethodName } from '../method/extensions';
 import type { Hash } from '../names';
 import type { BuiltInScorerName } from '../scorers/built-in';
+import type { FunctionTool } from '../tasks/function-tools';
 import type { SplitRatios } from '../tasks/task';
 
 export type ModelSpec = ModelName & Omit<ModelConfig, 'model'> & { kind: 'model'; maxTokens: number };
@@ -22,24 +23,50 @@ export interface ModuleRef {
 export type HookSpec =
   | (HttpHook & { kind: 'http' })
   | (Omit<ModuleHook, 'module' | 'files'> & ModuleRef & { kind: 'module' })
+  | FunctionSpec
   | CommandSpec;
+
+export type FunctionSpec = Omit<FunctionHook, 'function'> & { kind: 'function'; name: string; digest: Hash };
 
 export type CommandSpec = Omit<CommandHook, 'files'> & {
   kind: 'command';
   files?: Hash;
   /** Where `files` took in an artifact, the candidate's goes from the workspace to that place among them. */
   copies?: { from: string; to: string }[];
+  /** A copy of the agent's own folder, which lies at `folder` among its files. `code` is the hash of its programs. */
+  project?: {
+    folder: string;
+    files: Hash;
+    code: Hash;
+    copies: { from: string; to: string }[];
+    isWorkingFolder: boolean;
+  };
   preset?: Preset;
   label?: string;
   env?: Record<string, string>;
 };
 
-export type AgentSpec = (ModelSpec & { tools?: ToolName[] }) | HookSpec;
+export type AgentSpec = (ModelSpec & { tools?: ToolName[]; functions?: FunctionTool[] }) | HookSpec;
 
-export type ScorerSpec =
+type OneScorer =
   | { kind: 'built-in'; name: BuiltInScorerName; tolerance?: number }
   | { kind: 'judge'; model: ModelSpec; rubric: string }
+  | { kind: 'assertions'; model?: ModelSpec }
+  /** The agent's reply has its own score. */
+  | { kind: 'reported' }
   | HookSpec;
+
+/** The first of a list is maximised. */
+export type ScorerSpec = OneScorer | { kind: 'list'; scorers: { name: string; scorer: OneScorer }[] };
+
+/** Installations on the machine of an embedded run, which its sandboxes are shown read-only. */
+export interface HostInstallations {
+  mounts: string[];
+  /** What goes first in PATH. */
+  path: string[];
+  nodeModules?: string;
+  userSite?: string;
+}
 
 export type ProposerSpec = { kind: 'examples' } | (ModelSpec & { contextTokens: number }) | HookSpec;
 
@@ -56,6 +83,8 @@ export interface ArtifactSpec extends Declaration, ArtifactRules {
   fileName: string;
   /** Where it is in a workspace; empty for the workspace itself. */
   mount: string;
+  /** The function tool that it is the description of. It is then no part of the prompt. */
+  tool?: string;
   /** A command that a candidate must pass, in its own folder, before any rollout. */
   tests?: string[];
 }
@@ -68,6 +97,13 @@ export interface ProposalKinds {
   examples: string[];
   drafts: string[];
   folds: string[];
+}
+
+export interface Objectives {
+  /** By how much each measure may get worse. */
+  hold: Record<string, number>;
+  /** How many rows the result must pass. They are the first of the training tasks. */
+  mustPass: number;
 }
 
 export interface Budgeting {
@@ -116,6 +152,7 @@ export interface RunSettings {
   hasDefaultBudget?: boolean;
   lag: number;
   solvedAt: number;
+  objectives?: Objectives;
   trialTasks?: number;
   /** Built-in policies by name; `module` where the user's own decides. */
   policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
@@ -171,7 +208,13 @@ export interface RunSpec extends Roles {
   ratios: SplitRatios;
   artifacts: Record<string, ArtifactSpec>;
   /** Present if the run has commands. `programs` must be in the image. */
-  sandbox?: { config: SandboxConfig; programs: string[] };
+  sandbox?: {
+    config: SandboxConfig;
+    programs: string[];
+    host?: HostInstallations;
+    /** The files that list what a container must install. */
+    dependencies?: Hash;
+  };
   notify?: Config['notify'];
   maxTurns: number;
   allowExamples: boolean;

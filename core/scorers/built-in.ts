@@ -2,23 +2,33 @@ import { attempt } from 'es-toolkit/util';
 import { messageOf } from '../errors';
 import { asText, canonicalJson, parseJson, type Json } from '../json';
 import { clipped } from '../text';
+import { recordIn, scoreFields } from './fields';
 import { finalJson, isSameJson } from './json';
 import { answerNumber, areClose, endsInExpression, expectedNumber } from './numbers';
+import type { Score } from './score';
+import { expectedCalls, scoreCalls } from './tool-calls';
 import { mentions, saysExactly } from './words';
 
-export interface Score {
-  score: number;
-  feedback?: string;
-  /** A pipeline's score at each stage, by artifact. */
-  stages?: Record<string, number>;
-}
-
-export type BuiltInScorerName = 'exact' | 'contains' | 'number' | 'regex' | 'json';
+export const BUILT_IN_SCORERS = [
+  'exact',
+  'contains',
+  'number',
+  'regex',
+  'json',
+  'fields',
+  'tool-call',
+  'macro-f1',
+] as const;
+export type BuiltInScorerName = (typeof BUILT_IN_SCORERS)[number];
 
 export interface BuiltInScorer {
   /** Why this expected value can't be scored against. Checked for every row before anything is paid for. */
   problemWith(expected: Json): string | undefined;
-  score(output: string, expected: Json, options: { tolerance?: number; labels?: readonly string[] }): Score;
+  score(
+    output: string,
+    expected: Json,
+    options: { tolerance?: number; labels?: readonly string[]; isText?: boolean },
+  ): Score;
 }
 
 /** It goes up whenever a scorer would judge some reply otherwise, so that no score from before is taken from the cache. */
@@ -57,6 +67,26 @@ export const builtInScorers: Record<BuiltInScorerName, BuiltInScorer> = {
         answersIn(expected).some((answer) => saysExactly(output, answer)),
         `Expected exactly: ${shown(expected)}`,
       ),
+  },
+
+  fields: {
+    problemWith: (expected) => (recordIn(expected) ? undefined : 'is not a JSON object'),
+    score: scoreFields,
+  },
+
+  'tool-call': {
+    problemWith: (expected) =>
+      expectedCalls(expected)
+        ? undefined
+        : 'is not a tool\'s name, "none", {"name", "arguments"} or a list of those',
+    score: (output, expected, { isText }) => scoreCalls(output, expected, isText),
+  },
+
+  // One task is right or wrong. The labels are weighed wherever scores are added up.
+  'macro-f1': {
+    problemWith: (expected) => (typeof expected === 'object' ? 'is not one label' : undefined),
+    score: (output, expected) =>
+      verdict(saysExactly(output, asText(expected)), `Expected exactly: ${shown(expected)}`),
   },
 
   contains: {

@@ -1,7 +1,7 @@
 import { asText, parseJson } from '../json';
 import type { Task } from '../tasks/task';
 import { clipped } from '../text';
-import type { Score } from './built-in';
+import type { Score } from './score';
 
 export const DEFAULT_RUBRIC =
   'The answer is correct and complete, and agrees with the expected answer if one is given.';

@@ -2,7 +2,7 @@ import { attempt } from 'es-toolkit/util';
 import { XMLParser } from 'fast-xml-parser';
 import { isRecord } from '../json';
 import { clipped } from '../text';
-import type { Score } from './built-in';
+import type { Score } from './score';
 
 const NOT_PASSED = ['failure', 'error', 'skipped'];
 const FAILURES_SHOWN = 8;

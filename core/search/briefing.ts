@@ -1,4 +1,5 @@
 // What a proposer is told, whichever method asks.
+import type { TraceStep } from '../proposer/trace';
 import type { Effect } from '../statistics/effect';
 import type { Task } from '../tasks/task';
 
@@ -10,6 +11,8 @@ export interface Evidence {
   output: string;
   score: number;
   feedback: string;
+  /** The agent's inner calls, where they are known. */
+  trace?: TraceStep[];
 }
 
 export interface Prompt {

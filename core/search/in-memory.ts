@@ -42,6 +42,8 @@ export interface Simulation {
   /** For the search alone. */
   calls: number;
   score(contents: Contents, task: number): number;
+  /** The measures that `settings.objectives` holds. */
+  held?(contents: Contents, task: number): Record<string, number>;
   /** `shown` is the head with the additions that are being measured. */
   propose(shown: Contents, step: ProposalStep): Proposal | Refusal;
   /** How long the next call takes. By default all take as long. */
@@ -104,7 +106,12 @@ export class InMemorySearch<State> implements Search<State> {
         return {
           edits: applied,
           stale,
-          results: tasks.map((task) => ({ task, rollout: '', score: world.score(contents, task) })),
+          results: tasks.map((task) => ({
+            task,
+            rollout: '',
+            score: world.score(contents, task),
+            held: world.held?.(contents, task),
+          })),
         };
       });
       return Promise.resolve({ step, log: { variants: built, stale: built.flatMap(({ stale }) => stale) } });

@@ -15,6 +15,7 @@ export type SearchSettings = Pick<
   | 'gated'
   | 'seed'
   | 'solvedAt'
+  | 'objectives'
   | 'target'
   | 'lag'
   | 'probation'
@@ -45,6 +46,8 @@ export interface TaskResult {
   score: number;
   /** With `parallel: pipeline`: the stage at fault. */
   blamed?: string;
+  /** The measures that are held. */
+  held?: Record<string, number>;
 }
 
 export interface RolloutLog {

@@ -1,6 +1,7 @@
 import { clamp, sum } from 'es-toolkit/math';
 import { jStat } from 'jstat';
 import type { Random } from '../random';
+import type { MeasureResult } from './held';
 import { signFlipP } from './sign-flip';
 
 /** The outcome of one look at the sealed test split. */
@@ -18,6 +19,10 @@ export interface TestResult {
   rowsNeeded?: number;
   /** For a decision policy. A gain is not confirmed if either count has risen. */
   setbacks?: Record<'hardFailures' | 'abstentions', ScorePair>;
+  /** Each named measure. A gain is not confirmed if a held one is worse. */
+  measures?: Record<string, MeasureResult>;
+  /** How many of these rows each side passed, and the ids of the first that the result failed. */
+  mustPass?: ScorePair & { rows: number; failed: string[] };
 }
 
 export interface ScorePair {
@@ -35,9 +40,38 @@ export function alphaOfLook(look: number): number {
 }
 
 export function isConfirmed(test: TestResult): boolean {
-  return (
-    test.p <= test.alpha && Object.values(test.setbacks ?? {}).every(({ before, after }) => after <= before)
-  );
+  return test.p <= test.alpha && brokenCondition(test) === undefined;
+}
+
+/** What keeps a result from being confirmed, whatever its gain. */
+function brokenCondition({ setbacks, measures = {}, mustPass }: TestResult): string | undefined {
+  if (Object.values(setbacks ?? {}).some(({ before, after }) => after > before))
+    return `it has more hard failures or abstentions (${describeSetbacks(setbacks).join(', ')})`;
+  if (mustPass && mustPass.after < mustPass.rows)
+    return `it fails ${mustPass.rows - mustPass.after} of the rows that it must pass (${mustPass.failed.join(', ')})`;
+  const worse = Object.keys(measures).filter((name) => measures[name]?.isWorse);
+  return worse.length > 0 ? `it is worse in ${worse.join(' and ')}, which must not be` : undefined;
+}
+
+/** More rows would not mend a broken condition. */
+export function withConditions(
+  test: TestResult,
+  found: Pick<TestResult, 'measures' | 'mustPass'>,
+): TestResult {
+  const whole = { ...test, ...found };
+  return brokenCondition(whole) === undefined ? whole : { ...whole, rowsNeeded: undefined };
+}
+
+/** A line for each named measure, and one for the rows that must pass. */
+export function describeMeasures({ measures = {}, mustPass }: TestResult): string[] {
+  const figure = (value: number): string => String(Number(value.toPrecision(3)));
+  return [
+    ...Object.entries(measures).map(
+      ([name, { before, after, tolerance, isWorse }]) =>
+        `${name} ${figure(before)} → ${figure(after)}${tolerance === undefined ? '' : isWorse ? ' (worse)' : ' (held)'}`,
+    ),
+    ...(mustPass ? [`must pass ${mustPass.before} → ${mustPass.after} of ${mustPass.rows}`] : []),
+  ];
 }
 
 export function describeSetbacks(setbacks: TestResult['setbacks']): string[] {
@@ -45,10 +79,10 @@ export function describeSetbacks(setbacks: TestResult['setbacks']): string[] {
   return Object.entries(named ?? {}).map(([name, { before, after }]) => `${name} ${before} → ${after}`);
 }
 
-export function whyUnconfirmed({ p, alpha, setbacks }: TestResult): string {
-  return p <= alpha
-    ? `it has more hard failures or abstentions (${describeSetbacks(setbacks).join(', ')})`
-    : 'the test did not show a gain beyond chance';
+export function whyUnconfirmed(test: TestResult): string {
+  return (
+    (test.p <= test.alpha ? brokenCondition(test) : undefined) ?? 'the test did not show a gain beyond chance'
+  );
 }
 
 export function analyseTest(pairs: readonly ScorePair[], look: number, random: Random): TestResult {

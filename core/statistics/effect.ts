@@ -8,6 +8,8 @@ export interface Effect {
   /** 95%. */
   interval: [number, number];
   tasks: number;
+  /** What it does to each held measure. A cost changes by a share of what the start had. */
+  measures?: Record<string, number>;
 }
 
 /** A measurement with its standard error. */
@@ -15,14 +17,16 @@ export interface Estimate {
   gain: number;
   error: number;
   tasks: number;
+  measures?: Effect['measures'];
 }
 
 const Z_95 = 1.96;
 
-export function effectOf({ gain, error, tasks }: Estimate): Effect | undefined {
+export function effectOf({ gain, error, tasks, measures }: Estimate): Effect | undefined {
   const shown = (value: number): number => Number(clamp(value, -1, 1).toFixed(4));
   if (tasks === 0) return undefined;
-  return { effect: shown(gain), interval: [shown(gain - Z_95 * error), shown(gain + Z_95 * error)], tasks };
+  const interval: Effect['interval'] = [shown(gain - Z_95 * error), shown(gain + Z_95 * error)];
+  return { effect: shown(gain), interval, tasks, ...(measures && { measures }) };
 }
 
 export function chanceAboveZero({ gain, error }: Estimate): number {

@@ -29,9 +29,8 @@ export function placeTasks(
   const unplaced: StoredTask[] = [];
   for (const [identity, group] of groupBy(tasks, (task) => task.identity)) {
     // A row that is in the user's training file too must not count as unseen.
-    const given = group.some((task) => task.split === undefined)
-      ? undefined
-      : SPLITS.find((split) => group.some((task) => task.split === split));
+    const isOpen = group.some((task) => task.split === undefined) && !group.some((task) => task.mustPass);
+    const given = isOpen ? undefined : SPLITS.find((split) => group.some((task) => task.split === split));
     const split = remembered.get(identity) ?? given;
     if (split === undefined) unplaced.push(required(group[0], 'task'));
     else splits.set(identity, split);
@@ -47,24 +46,31 @@ export function placeTasks(
     splits.set(task.identity, split);
   }
 
-  const overruled = tasks.filter((task) => task.split && task.split !== splits.get(task.identity)).length;
+  const overruled = tasks.filter(
+    ({ split, identity, mustPass }) => split && !mustPass && split !== splits.get(identity),
+  ).length;
   return { splits, overruled };
 }
 
-/** Each split's tasks in a seeded order. A repeated held-out row is no new evidence, so it counts once. */
+/**
+ * Each split's tasks in a seeded order, after those that must pass. A repeated held-out row is no new evidence, so it
+ * counts once.
+ */
 export function tasksBySplit(
   tasks: readonly StoredTask[],
   splits: ReadonlyMap<string, Split>,
   seed: number,
 ): Record<Split, StoredTask[]> {
+  const first = tasks.filter(({ mustPass }) => mustPass);
+  const taken = new Set(first.map(({ identity }) => identity));
   const of = (split: Split): StoredTask[] => {
-    const own = tasks.filter((task) => splits.get(task.identity) === split);
+    const own = tasks.filter(({ identity }) => splits.get(identity) === split && !taken.has(identity));
     const rowOf = (task: StoredTask): string =>
-      task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles]);
+      task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles, task.messages, task.tools]);
     const distinct = split === 'train' ? own : uniqBy(own, rowOf);
     return inSeededOrder(distinct, seededRandom(seed, 'order', split));
   };
-  return { train: of('train'), validation: of('validation'), test: of('test') };
+  return { train: [...first, ...of('train')], validation: of('validation'), test: of('test') };
 }
 
 export function sizesOf(lists: Record<Split, readonly unknown[]>): SplitSizes {

@@ -6,12 +6,12 @@ import type { Table } from './table';
 const LISTS = ['choices', 'options', 'answer_choices'];
 const ONE_CHOICE = /^(?:(?:option|choice)_?[a-j\d]|[a-j])$/;
 
-/** A column that lists them, or one column for each. */
+/** A column that lists them, or one column for each, from the first on. */
 export function choiceColumns({ columns }: Table): string[] {
   const single = columns.filter((key) => ONE_CHOICE.test(key));
   return LISTS.filter((key) => columns.includes(key))
     .slice(0, 1)
-    .concat(single.length > 1 ? single : []);
+    .concat(single.length > 1 && single.some((key) => /[a01]$/.test(key)) ? single : []);
 }
 
 /** Marks each choice as the expected values name them: by letter, by number, or not at all. */

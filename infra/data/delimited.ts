@@ -17,15 +17,24 @@ export function parseDelimited(content: string, source: string, isKnown: (column
   const declared = /^"?sep=(.)"?[^\S\r\n]*[\r\n]/i.exec(content);
   const text = content.replace(/\r\n?/g, '\n').replace(/^"?sep=.*/i, (line) => (declared ? '' : line));
   const delimiter = declared?.[1] ?? detectDelimiter(text, isKnown);
-  const lines = readLines(text, delimiter, source);
+  const advice = ` Put quotes around a cell that contains ${JSON.stringify(delimiter)}.`;
+  return tableOfLines(readLines(text, delimiter, source), source, isKnown, { unit: 'line', advice });
+}
 
+/** Finds the header. With `advice`, a line that is wider than that is an error; in a spreadsheet it has a note beside it. */
+export function tableOfLines(
+  lines: readonly Line[],
+  source: string,
+  isKnown: (column: string) => boolean,
+  { unit, advice }: { unit: string; advice?: string },
+): Table {
   const header = lines[headerIndex(lines.slice(0, SAMPLE_LINES), isKnown)];
   if (header === undefined) throw new InputError(`${source} is empty`);
   const keys = header.cells.map(columnKey);
   const columns = keys.filter((key) => key !== '');
   const repeated = columns.find((key, index) => columns.indexOf(key) !== index);
   if (repeated !== undefined)
-    throw new InputError(`${source}, line ${header.number}: two columns are named "${repeated}"`);
+    throw new InputError(`${source}, ${unit} ${header.number}: two columns are named "${repeated}"`);
 
   const rows = lines
     .slice(lines.indexOf(header) + 1)
@@ -34,14 +43,13 @@ export function parseDelimited(content: string, source: string, isKnown: (column
       ({ cells }) => keys.length < 2 || !keys.every((key, index) => columnKey(cells[index] ?? '') === key),
     )
     .map(({ number, cells }) => {
-      if (filled(cells) > filled(keys)) {
+      if (advice !== undefined && filled(cells) > filled(keys)) {
         throw new InputError(
-          `${source}, line ${number}: it has ${filled(cells)} cells, but the header has ${filled(keys)}. ` +
-            `Put quotes around a cell that contains ${JSON.stringify(delimiter)}.`,
+          `${source}, ${unit} ${number}: it has ${filled(cells)} cells, but the header has ${filled(keys)}.${advice}`,
         );
       }
       const named = keys.flatMap((key, index) => (key === '' ? [] : [[key, cells[index] ?? ''] as const]));
-      return { place: `line ${number}`, cells: Object.fromEntries(named) };
+      return { place: `${unit} ${number}`, cells: Object.fromEntries(named) };
     });
   return { source, columns, rows, warnings: [] };
 }

@@ -2,7 +2,8 @@ import { attempt } from 'es-toolkit/util';
 import { isLosslessNumber, LosslessNumber, parse, stringify } from 'lossless-json';
 import { InputError } from '../../core/errors';
 import { isRecord, parseJson, type Json } from '../../core/json';
-import { columnKey, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
+import { messagesIn } from '../../core/tasks/conversation';
+import { columnKey, joinSplits, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
 
 export function tableOfObjects(source: string, items: readonly { place: string; value: unknown }[]): Table {
   if (items.length > MOST_ROWS) throw new InputError(tooManyRows(source));
@@ -43,25 +44,25 @@ export function numberedRows(values: readonly unknown[]): { place: string; value
   return values.map((value, index) => ({ place: `row ${index + 1}`, value }));
 }
 
-/** A list of objects, an object that holds one such list, or JSON Lines, whatever the file's name says. */
+/** A list of rows, one row, or an object that holds a list of rows or a list for each split. */
+export function tableOfValue(whole: unknown, source: string): Table {
+  const isRow = (row: unknown): boolean => isRecord(row) && !isLosslessNumber(row);
+  if (!isRecord(whole)) return tableOfObjects(source, numberedRows(Array.isArray(whole) ? whole : [whole]));
+  // A file of one conversation has lists too.
+  const isConversation = Object.values(whole).some((value) => messagesIn(value as Json));
+  const lists = Object.entries(isConversation ? {} : whole).flatMap(([name, value]) =>
+    Array.isArray(value) && value.length > 0 && value.every(isRow)
+      ? [[name, tableOfObjects(source, numberedRows(value))] as const]
+      : [],
+  );
+  if (lists.length > 1) return joinSplits(source, lists);
+  return lists[0]?.[1] ?? tableOfObjects(source, numberedRows([whole]));
+}
+
+/** One JSON value or JSON Lines, whatever the file's name says. */
 export function parseJsonRows(text: string, source: string): Table {
   const [fault, whole] = parseExactly(text);
-  if (Array.isArray(whole)) return tableOfObjects(source, numberedRows(whole));
-  if (isRecord(whole)) {
-    const lists = Object.entries(whole).filter(
-      ([, value]) =>
-        Array.isArray(value) &&
-        value.length > 0 &&
-        value.every((row) => isRecord(row) && !isLosslessNumber(row)),
-    );
-    if (lists.length > 1) {
-      const names = lists.map(([name]) => `"${name}"`).join(' and ');
-      throw new InputError(
-        `${source} holds several lists of rows (${names}). Save each as a file of its own.`,
-      );
-    }
-    return tableOfObjects(source, numberedRows((lists[0]?.[1] as Json[] | undefined) ?? [whole]));
-  }
+  if (Array.isArray(whole) || isRecord(whole)) return tableOfValue(whole, source);
 
   const lines = text
     .split(/\r\n?|\n/)

@@ -1,51 +1,18 @@
-import { extname } from 'node:path';
+// Makes tasks of a table's rows.
 import { isNumber, isSafeNumber } from 'lossless-json';
 import { own } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { asText, type Json } from '../../core/json';
+import { hasAssertions, testIn } from '../../core/scorers/assertions';
+import { transcriptOf, withParts, type MessagePart } from '../../core/tasks/conversation';
 import type { StoredTask } from '../../core/tasks/task';
 import { folded } from '../../core/text';
-import { aboutToRead } from '../host/file-access';
 import { hashBytes } from '../store/hashing';
+import { chatIn, sharedSystemOf, toolsIn, type ChatOptions } from './chat-rows';
 import { choiceWriter } from './choices';
-import { knownColumns, type ColumnRequest, type Columns } from './columns';
-import { parseDelimited } from './delimited';
-import { parseJsonRows } from './json-rows';
-import { MOST_CELL_CHARS, MOST_FILE_BYTES, MOST_ROWS, tooManyRows, type Row, type Table } from './table';
-import { readTextFile } from './text-file';
-
-export async function readTable(path: string, request: ColumnRequest): Promise<Table> {
-  const { text: saved, warning } = await readTextFile(path, MOST_FILE_BYTES);
-  const text = withoutMarkdownFence(saved);
-  const extension = extname(path).toLowerCase();
-  const isJson = ['.json', '.jsonl', '.ndjson'].includes(extension) || /^\s*(\{\s*"|\[\s*\{)/.test(text);
-  const table = isJson ? parseJsonRows(text, path) : parseDelimited(text, path, knownColumns(request));
-  if (table.rows.length > MOST_ROWS) throw new InputError(tooManyRows(path));
-  return warning === undefined ? table : { ...table, warnings: [warning] };
-}
-
-export type TableReader = typeof readTable;
-
-/** For a command that needs a file more than once. */
-export function rememberingReader(): TableReader {
-  const tables = new Map<string, Table>();
-  return async (path, request) => {
-    // Whoever watches the reads must hear of this one too.
-    aboutToRead(path);
-    const key = JSON.stringify([path, request.input, request.expected, request.meta]);
-    const table = tables.get(key) ?? (await readTable(path, request));
-    tables.set(key, table);
-    return table;
-  };
-}
-
-/** Data copied from a chat comes fenced. Its lines keep their numbers. */
-function withoutMarkdownFence(text: string): string {
-  const body = text.trimEnd();
-  return /^\s*```\w*\r?\n/.test(body) && body.endsWith('\n```')
-    ? body.slice(0, -3).replace(/```\w*/, '')
-    : text;
-}
+import { ASKED, identityColumnsOf, type Columns } from './columns';
+import { imagesIn } from './images';
+import { MOST_CELL_CHARS, type Row, type Table } from './table';
 
 /** An editor that curls the quotes must not make a training row look new. */
 function identityOf(text: string): string {
@@ -59,6 +26,8 @@ export interface TaskOptions {
   template?: [string, string][];
   /** Why a row's expected value is of no use to the scorer. If this is given, every row needs one. */
   checkExpected?: (expected: Json) => string | undefined;
+  /** A conversation is cut where its tool is chosen. */
+  scoresCalls?: boolean;
 }
 
 export function tasksOf(table: Table, columns: Columns, options: TaskOptions = {}): StoredTask[] {
@@ -70,8 +39,22 @@ export function tasksOf(table: Table, columns: Columns, options: TaskOptions = {
   const [listed] = columns.choices ?? [];
   const writeChoices = listed === undefined ? undefined : choiceWriter(table, listed, columns.expected);
 
+  const { chat: column } = columns;
+  const chat =
+    column === undefined
+      ? undefined
+      : { column, replaced: sharedSystemOf(table, column), scoresCalls: options.scoresCalls };
+  const read = (row: Row): Omit<StoredTask, 'id'> => {
+    try {
+      return taskOf(row, columns, { ...options, writeChoices, chat });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`${table.source}, ${row.place}: ${error.message}`);
+    }
+  };
+
   return table.rows.map((row, index) => {
-    const task = taskOf(table, row, columns, { ...options, writeChoices });
+    const task = read(row);
     // Not the row's number, which changes when the file is sorted or grows.
     const count = (seen.get(task.identity) ?? 0) + 1;
     seen.set(task.identity, count);
@@ -93,51 +76,73 @@ function valueIn({ cells, written = {} }: Row, key: string): Json {
   return (losesDigits ? text : own(cells, key)) ?? null;
 }
 
-function taskOf(
-  table: Table,
-  row: Row,
-  columns: Columns,
-  options: TaskOptions & { writeChoices?: ReturnType<typeof choiceWriter> },
-): Omit<StoredTask, 'id'> {
-  const refuse = (problem: string): never => {
-    throw new InputError(`${table.source}, ${row.place}: ${problem}`);
-  };
-  const textOf = (key: string): string => {
-    const text = writtenIn(row, key);
-    if (text.length > MOST_CELL_CHARS)
-      refuse(`"${key}" is longer than the limit of ${MOST_CELL_CHARS} characters`);
-    return text.normalize('NFC');
-  };
+function textIn(row: Row, key: string): string {
+  const text = writtenIn(row, key);
+  if (text.length > MOST_CELL_CHARS)
+    throw new InputError(`"${key}" is longer than the limit of ${MOST_CELL_CHARS} characters`);
+  return text.normalize('NFC');
+}
 
-  const parts = columns.input
-    .map((key) => [key, textOf(key)] as const)
-    .filter(([, text]) => text.trim() !== '');
-  if (parts.every(([key]) => columns.choices?.includes(key)))
-    refuse(`the input ("${columns.input.join('", "')}") is empty`);
-  const input = parts
+type RowOptions = TaskOptions & { writeChoices?: ReturnType<typeof choiceWriter>; chat?: ChatOptions };
+
+/** The input's columns of text, each under its name if there are several. */
+function textsOf(row: Row, columns: Columns, { writeChoices }: RowOptions, mayBeEmpty: boolean): string {
+  const keys = columns.input.filter((key) => key !== columns.chat && !columns.images.includes(key));
+  const parts = keys.map((key) => [key, textIn(row, key)] as const).filter(([, text]) => text.trim() !== '');
+  if (!mayBeEmpty && parts.every(([key]) => columns.choices?.includes(key)))
+    throw new InputError(`the input ("${columns.input.join('", "')}") is empty`);
+  return parts
     .map(([key, text]) => {
-      const choices = key === columns.choices?.[0] ? options.writeChoices?.(own(row.cells, key)) : undefined;
-      return columns.input.length === 1 ? text : `${key}:${choices ?? ` ${text}`}`;
+      const choices = key === columns.choices?.[0] ? writeChoices?.(own(row.cells, key)) : undefined;
+      return keys.length === 1 ? text : `${key}:${choices ?? ` ${text}`}`;
     })
     .join('\n');
+}
 
-  const cell = columns.expected === undefined ? undefined : valueIn(row, columns.expected);
-  const expectedText = columns.expected === undefined ? '' : textOf(columns.expected);
-  const expected = expectedText.trim() === '' ? undefined : typeof cell === 'object' ? cell : expectedText;
-  if (options.checkExpected) {
-    const problem = expected === undefined ? 'is empty' : options.checkExpected(expected);
-    if (problem !== undefined) refuse(`the expected value ("${columns.expected ?? ''}") ${problem}`);
-  }
+function expectedIn(row: Row, key: string | undefined, logged: Json | undefined, options: RowOptions) {
+  const cell = key === undefined ? undefined : valueIn(row, key);
+  const text = key === undefined ? '' : textIn(row, key);
+  const given = text.trim() === '' ? undefined : typeof cell === 'object' ? cell : text;
+  const expected = given ?? (asText(logged).trim() === '' ? undefined : logged);
+  if (expected !== undefined && hasAssertions(expected)) testIn(expected);
+  if (!options.checkExpected) return expected;
+  if (key === undefined && expected === undefined)
+    throw new InputError('it ends in no logged answer, and there is no expected column');
+  const problem = expected === undefined ? 'is empty' : options.checkExpected(expected);
+  if (problem === undefined) return expected;
+  throw new InputError(
+    `${key === undefined ? 'the logged answer' : `the expected value ("${key}")`} ${problem}`,
+  );
+}
+
+function taskOf(row: Row, columns: Columns, options: RowOptions): Omit<StoredTask, 'id'> {
+  const chat = options.chat && chatIn(row, options.chat);
+  const images = columns.images
+    .flatMap((key) => imagesIn(own(row.cells, key)))
+    .map((url): MessagePart => ({ type: 'image_url', image_url: { url } }));
+  const hasMessages = chat !== undefined || images.length > 0;
+  const text = textsOf(row, columns, options, hasMessages);
+  const messages = hasMessages
+    ? withParts(chat?.sent ?? [], [...(text ? [{ type: 'text' as const, text }] : []), ...images])
+    : undefined;
 
   // By value, so that a tool which rewrites 3.10 as 3.1 doesn't make a training row look new.
-  const identity = (options.identity ?? columns.input).map((key) => identityOf(asText(own(row.cells, key))));
+  const identity = (options.identity ?? identityColumnsOf(columns)).map((key) =>
+    identityOf(
+      key.endsWith(ASKED)
+        ? chatIn(row, { column: key.slice(0, -ASKED.length) }).asked
+        : asText(own(row.cells, key)),
+    ),
+  );
   return {
-    input,
-    expected,
+    input: messages ? transcriptOf(messages) : text,
+    messages,
+    tools: toolsIn(row, columns.tools),
+    expected: expectedIn(row, columns.expected, chat?.logged, options),
     meta: Object.fromEntries(columns.meta.map(([name, key]) => [name, valueIn(row, key)])),
     identity: hashBytes(JSON.stringify(identity)).slice(0, 24),
     columns: options.template?.length
-      ? Object.fromEntries(options.template.map(([name, key]) => [name, textOf(key)]))
+      ? Object.fromEntries(options.template.map(([name, key]) => [name, textIn(row, key)]))
       : undefined,
   };
 }

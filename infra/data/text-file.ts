@@ -47,7 +47,10 @@ export function encodingOf(bytes: Buffer): string {
 }
 
 export async function readTextFile(path: string, mostBytes: number): Promise<TextFile> {
-  const bytes = await readBytes(path, mostBytes);
+  return decodeText(await readBytes(path, mostBytes), path);
+}
+
+export function decodeText(bytes: Buffer, path: string): TextFile {
   const format = BINARY_FORMATS.find(([hex]) => bytes.toString('hex', 0, 8).startsWith(hex))?.[1];
   if (format) throw new InputError(`${path} is ${format}, not text. Save it as CSV or JSON Lines.`);
 

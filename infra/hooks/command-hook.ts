@@ -1,15 +1,21 @@
 import { limitsIn, type SandboxConfig } from '../../core/config/sandbox';
-import { InputError } from '../../core/errors';
+import { AccessError, InputError } from '../../core/errors';
+import { foldersAbove, under } from '../../core/files/paths';
 import { parseReply } from '../../core/json';
+import type { CommandSpec } from '../../core/run/spec';
 import { clipped } from '../../core/text';
+import { readSecret, redacted, withoutKeys } from '../host/secrets';
+import { LINK, loadFiles, overlay, type FileEntry } from '../sandbox/file-tree';
 import {
   MOST_WORKSPACE,
+  SUPPORT_FOLDER,
   type Job,
   type JobResult,
   type Limit,
   type Sandbox,
   type SandboxEnvironment,
 } from '../sandbox/sandbox';
+import type { Archive } from '../store/archive';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, MOST_REPLY_BYTES } from './outcome';
 
 export type Command = Pick<Job, 'argv'> &
@@ -17,6 +23,47 @@ export type Command = Pick<Job, 'argv'> &
 
 /** `crash` says why the command didn't end by itself with status 0. */
 export type CommandResult = JobResult & { crash?: string };
+
+/**
+ * A hook's job. Its project's files are also links in the workspace, so that relative paths find them. Such links lead
+ * out of the workspace, so they are never journalled or scored.
+ */
+export async function commandOf(
+  archive: Archive,
+  { command: argv, files, project, env, timeoutSeconds }: CommandSpec,
+  given: Pick<Job, 'stdin' | 'workspace' | 'support'>,
+): Promise<Command> {
+  const support = overlay(
+    await loadFiles(archive, project?.files),
+    await loadFiles(archive, files),
+    given.support,
+  );
+  if (project === undefined) return { ...given, argv, support, env, timeoutSeconds };
+  const linkTo = (path: string): FileEntry => ({
+    mode: LINK | 0o777,
+    content: Buffer.from(`${'../'.repeat(foldersAbove(path).length)}${SUPPORT_FOLDER}/${path}`),
+  });
+  const links = new Map(
+    [...(project.isWorkingFolder ? support.keys() : [])].map((path) => [path, linkTo(path)]),
+  );
+  // An editable install points at the original folder, which a sandbox doesn't have.
+  const root = under(SUPPORT_FOLDER, project.folder);
+  const paths = { PYTHONPATH: `${root}:${root}/src`, ...env };
+  return { ...given, argv, support, workspace: overlay(links, given.workspace), env: paths, timeoutSeconds };
+}
+
+/** The variables that `passEnv` names. One that sounds like a secret is kept out of all that is stored. */
+export function passedVariables({ passEnv = [] }: SandboxConfig): Record<string, string> {
+  return Object.fromEntries(
+    passEnv.map((name) => {
+      const value = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|DSN|DATABASE_URL/i.test(name)
+        ? readSecret(name)
+        : process.env[name];
+      if (value === undefined) throw new AccessError(`${name} is not set`);
+      return [name, value];
+    }),
+  );
+}
 
 export async function runCommand(
   sandbox: Sandbox,
@@ -33,10 +80,13 @@ export async function runCommand(
     ...given,
     environment,
     limits: limitsIn(config),
-    env: { ...env, ...config.env },
+    env: { ...env, ...passedVariables(config), ...config.env },
     timeoutMs: timeoutSeconds * 1000,
   };
-  const result = await sandbox.run(job);
+  const made = await sandbox.run(job);
+  const result = config.passEnv
+    ? { ...made, stdout: withoutKeys(made.stdout), stderr: redacted(made.stderr) }
+    : made;
   return { ...result, crash: crashOf(result, job) };
 }
 

@@ -9,7 +9,7 @@ import { candidateFault } from '../http/failures';
 import { hashBytes } from '../store/hashing';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, missedDeadline, type HookOutcome } from './outcome';
 
-type UserFunction = (request: unknown, context: { signal: AbortSignal }) => unknown;
+export type UserFunction = (request: unknown, context: { signal: AbortSignal }) => unknown;
 
 const TRANSPORT_CODES = /^(ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENETUNREACH|UND_ERR_)/;
 const loaded = new Map<string, UserFunction>();
@@ -51,8 +51,15 @@ export async function callModuleHook(
   request: unknown,
   signal: AbortSignal,
 ): Promise<HookOutcome> {
-  const call = await loadFunction(hook);
-  const seconds = hook.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
+  return callUserFunction(await loadFunction(hook), { ...hook, who: hook.path }, request, signal);
+}
+
+export async function callUserFunction(
+  call: UserFunction,
+  { who, timeoutSeconds: seconds = DEFAULT_HOOK_TIMEOUT_SECONDS }: { who: string; timeoutSeconds?: number },
+  request: unknown,
+  signal: AbortSignal,
+): Promise<HookOutcome> {
   try {
     // A copy, so that a hook which changes its argument can't change a cached task.
     const copy: unknown = JSON.parse(JSON.stringify(request));
@@ -62,7 +69,8 @@ export async function callModuleHook(
     return reply === TIMED_OUT ? missedDeadline(seconds) : { reply };
   } catch (error) {
     signal.throwIfAborted();
-    return { crash: crashOrOutage(hook.path, error) };
+    if (error instanceof InputError) throw error;
+    return { crash: crashOrOutage(who, error) };
   }
 }
 

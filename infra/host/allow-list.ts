@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import type { SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError } from '../../core/errors';
 import { listSetting, setting } from './settings';
 
@@ -10,7 +11,7 @@ export class AllowList {
   readonly folders: string[] | undefined;
 
   /** An embedded worker runs its own user's config, so it allows all unless told otherwise. */
-  constructor(private readonly embedded: boolean) {
+  constructor(readonly embedded: boolean) {
     const read = (name: string): string[] | undefined => {
       const entries = listSetting(name);
       return embedded && entries.length === 0 ? undefined : entries;
@@ -41,9 +42,14 @@ export class AllowList {
       );
   }
 
-  assertNetwork(): void {
-    if ((setting('RATCHET_ALLOW_NETWORK') ?? String(this.embedded)) !== 'true')
+  get allowsNetwork(): boolean {
+    return (setting('RATCHET_ALLOW_NETWORK') ?? String(this.embedded)) === 'true';
+  }
+
+  assertSandbox({ network, passEnv = [] }: SandboxConfig): void {
+    if (network && !this.allowsNetwork)
       throw new AccessError('sandbox.network needs RATCHET_ALLOW_NETWORK=true on this worker');
+    for (const name of passEnv) this.assertSecret(name);
   }
 
   assertModule(path: string): void {

@@ -11,11 +11,13 @@ import {
 import { NO_COST, type Cost } from '../../core/budget/usage';
 import { mapValues } from '../../core/collections';
 import { AccessError, InputError, messageOf, OutageError } from '../../core/errors';
+import { isRecord } from '../../core/json';
 import type { ModelSpec } from '../../core/run/spec';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
 import { redacted } from '../host/secrets';
 import { BROKEN_OFF, candidateFault, transportFailure } from '../http/failures';
 import { languageModel, type Model } from './language-model';
+import { asAnswer } from './messages';
 import { costOf, mostCost, mostTokens, type TokenCounts } from './prices';
 import { adviceOnProtocol, hasOwnProtocol, nameOf } from './wire';
 
@@ -47,6 +49,8 @@ export interface ToolUse {
 export type ModelReply = { text: string; truncated: boolean; toolUse?: ToolUse } | { error: string };
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
+/** Providers scale an image down, so its cost doesn't follow its bytes. GPT-4o mini counts most: up to 48,169. */
+const MOST_TOKENS_IN_IMAGE = 50_000;
 
 /** The SDKs pass on finish reasons that they don't know, so these go by the provider's own word. */
 const CUT_OFF = /length|context_window/i;
@@ -56,7 +60,14 @@ const MALFORMED = /malformed|unexpected_tool/i;
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 function boundsOf(spec: ModelSpec, request: ModelRequest): TokenCounts {
-  return mostTokens(JSON.stringify([request, spec.responseFormat, spec.extraBody]), spec.maxTokens);
+  let images = 0;
+  const text = JSON.stringify([request, spec.responseFormat, spec.extraBody], (_, value: unknown) => {
+    const isImage = isRecord(value) && value.type === 'image' && 'image' in value;
+    images += Number(isImage);
+    return isImage ? null : value;
+  });
+  const { input, output } = mostTokens(text, spec.maxTokens);
+  return { input: input + images * MOST_TOKENS_IN_IMAGE, output };
 }
 
 function toolOf({ description, parameters }: ToolDefinition): ToolSet[string] {
@@ -90,6 +101,8 @@ async function send(spec: ModelSpec, request: ModelRequest, abortSignal: AbortSi
     temperature: spec.temperature,
     maxOutputTokens: spec.maxTokens,
     providerOptions: options,
+    // An address in a row is the provider's to fetch. A worker that did so could be sent anywhere by a data file.
+    experimental_download: (urls) => Promise.resolve(urls.map(() => null)),
     maxRetries: 0,
     abortSignal,
   });
@@ -158,10 +171,4 @@ export async function generate(
   if (!request.tools) return { value: { text: result.text.trim() || asAnswer(calls), truncated }, cost };
   const messages = result.response.messages.filter(({ role }) => role === 'assistant');
   return { value: { text: result.text, truncated, toolUse: { calls, messages } }, cost };
-}
-
-/** With no tool to run, the call itself is the answer. */
-function asAnswer(calls: readonly ToolCall[]): string {
-  const made = calls.map(({ name, input }) => ({ name, arguments: input }));
-  return JSON.stringify(made.length === 1 ? made[0] : made);
 }

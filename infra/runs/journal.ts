@@ -1,5 +1,6 @@
 import { NO_USAGE, type Cost, type Usage } from '../../core/budget/usage';
 import type { Hash } from '../../core/names';
+import type { TraceStep } from '../../core/proposer/trace';
 import type { Archive } from '../store/archive';
 
 /** One paid reply. It is written before anything is done with it, and never changes. */
@@ -40,6 +41,8 @@ export interface RolloutSummary {
   /** The agent itself failed, and `feedback` says how. */
   agentFailed: boolean;
   stages?: Record<string, number>;
+  measures?: Record<string, number>;
+  trace?: TraceStep[];
   /** How long its last attempt took. */
   ms: number;
 }

@@ -1,25 +1,30 @@
 import type { SandboxConfig } from '../../core/config/sandbox';
 import { AccessError, InputError, messageOf } from '../../core/errors';
+import type { HostInstallations } from '../../core/run/spec';
 import { runCommand } from '../hooks/command-hook';
+import { NODE } from '../host/installations';
 import { findOnPath } from '../host/processes';
 import { setting } from '../host/settings';
+import type { FileTree } from './file-tree';
 import type { Sandbox, SandboxEnvironment } from './sandbox';
 
 type Backend = SandboxEnvironment['backend'];
 
-const DEFAULT_IMAGE = 'python:3.12-slim';
+const DEFAULT_IMAGES = { python: 'python:3.12-slim', node: 'node:22-slim' };
 const BACKENDS: Backend[] = ['docker', 'bubblewrap', 'process'];
 const CANNOT_HONOUR: Record<Backend, (keyof SandboxConfig)[]> = {
   docker: [],
-  bubblewrap: ['image', 'cpus'],
-  process: ['image', 'cpus', 'memory', 'disk', 'processes'],
+  bubblewrap: ['image', 'cpus', 'install'],
+  process: ['image', 'cpus', 'install', 'memory', 'disk', 'processes'],
 };
 
 /** `auto` never means `process`, which is no boundary. */
-function allowedBackends(): Backend[] {
+function allowedBackends(mustInstall = false): Backend[] {
   const setting = process.env.RATCHET_SANDBOX ?? '';
   if (['', 'auto'].includes(setting))
-    return process.env.RATCHET_SANDBOX_IMAGE ? ['docker', 'bubblewrap'] : ['bubblewrap', 'docker'];
+    return mustInstall || process.env.RATCHET_SANDBOX_IMAGE
+      ? ['docker', 'bubblewrap']
+      : ['bubblewrap', 'docker'];
   const named = BACKENDS.filter((backend) => backend === setting);
   if (named.length > 0) return named;
   throw new InputError(`RATCHET_SANDBOX is "${setting}", but must be auto, ${BACKENDS.join(', ')}`);
@@ -30,23 +35,54 @@ export function assertAllowed({ backend }: SandboxEnvironment): void {
     throw new AccessError(`the run began in a ${backend} sandbox, and needs RATCHET_SANDBOX=${backend}`);
 }
 
+export interface Needs {
+  host?: HostInstallations;
+  /** The files that list what a container must install, and whether it may fetch that. */
+  dependencies?: FileTree;
+  mayFetch?: boolean;
+  /** It is a cluster's worker that chooses. */
+  isRemote?: boolean;
+}
+
+/** The environment as jobs run in it. The engine builds its image if it doesn't have it. */
+export async function withDependencies(
+  environment: SandboxEnvironment,
+  dependencies: FileTree | undefined,
+  mayFetch: boolean,
+): Promise<SandboxEnvironment> {
+  if (environment.backend !== 'docker' || !environment.installs || !dependencies) return environment;
+  const { connectEngine, inspectImage } = await import('./docker-engine.js');
+  const { buildOn } = await import('./docker-build.js');
+  await inspectImage(connectEngine(), environment.image);
+  return {
+    backend: 'docker',
+    image: await buildOn(connectEngine(), environment.image, dependencies, mayFetch),
+  };
+}
+
 /** The first back end that works here and honours the config, with its image pinned. It must have each of `programs`. */
 export async function chooseEnvironment(
   sandbox: Sandbox,
   config: SandboxConfig,
   programs: string[],
+  { host, dependencies, mayFetch = false, isRemote = false }: Needs = {},
 ): Promise<SandboxEnvironment> {
   const problems: string[] = [];
-  for (const backend of allowedBackends()) {
+  const installs = dependencies !== undefined && dependencies.size > 0;
+  // A worker has none of the user's installations, and only a container can install what the project lists.
+  for (const backend of allowedBackends(installs && isRemote)) {
     try {
       const refused =
         backend === 'process' && config.network === false
           ? 'network'
-          : CANNOT_HONOUR[backend].find((key) => config[key] !== undefined);
+          : CANNOT_HONOUR[backend].find((key) => config[key] !== undefined && config[key] !== false);
       if (refused) throw new InputError(`it can't honour sandbox.${refused}`);
       if (backend === 'bubblewrap' && !findOnPath('bwrap')) throw new InputError('bwrap is not installed');
-      const environment = backend === 'docker' ? { backend, image: await pinImage(config) } : { backend };
-      await probe(sandbox, environment, config, programs);
+      const environment: SandboxEnvironment =
+        backend === 'docker'
+          ? { backend, image: await pinImage(config, programs), ...(installs && { installs }) }
+          : { backend, ...(host && { host }) };
+      await probe(sandbox, await withDependencies(environment, dependencies, mayFetch), config, programs);
       return environment;
     } catch (error) {
       problems.push(`${backend}: ${messageOf(error)}`);
@@ -58,9 +94,10 @@ export async function chooseEnvironment(
 }
 
 /** By its registry's digest where it has one, so that other workers can pull the same image. */
-async function pinImage({ image }: SandboxConfig): Promise<string> {
+async function pinImage({ image }: SandboxConfig, programs: string[]): Promise<string> {
   const { connectEngine, inspectImage } = await import('./docker-engine.js');
-  const name = image ?? setting('RATCHET_SANDBOX_IMAGE') ?? DEFAULT_IMAGE;
+  const language = programs.length > 0 && programs.every((program) => NODE.test(program)) ? 'node' : 'python';
+  const name = image ?? setting('RATCHET_SANDBOX_IMAGE') ?? DEFAULT_IMAGES[language];
   const { Id, RepoDigests } = await inspectImage(connectEngine(), name);
   return RepoDigests[0] ?? Id;
 }

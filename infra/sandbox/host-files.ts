@@ -36,9 +36,11 @@ export async function readTree(source: string, options: ReadOptions): Promise<Fi
   let bytes = 0;
   const visit = async (path: string): Promise<void> => {
     if (path !== '' && (isClutter(path) || options.skip?.(path))) return;
-    aboutToRead(join(source, path));
+    if (path === '') aboutToRead(source);
     const found = await (path === '' ? stat : lstat)(join(source, path));
-    if (found.isSymbolicLink()) options.onLink?.(join(source, path));
+    // What a link leads to is not read, and so must not be uploaded either.
+    if (found.isSymbolicLink()) return options.onLink?.(join(source, path));
+    aboutToRead(join(source, path));
     if (found.isDirectory())
       for (const child of await readdir(join(source, path))) await visit(under(path, child));
     if (!found.isFile()) return;

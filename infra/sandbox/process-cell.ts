@@ -1,20 +1,21 @@
 import { execFile } from 'node:child_process';
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { markOf } from '../host/processes';
 import { jobScript } from './job-script';
 import { spawnCell, withRelay } from './local-cell';
-import type { Cell, Job } from './sandbox';
+import { hostOf, type Cell, type Job } from './sandbox';
 
 const PREFIX = 'ratchet-job-';
 
 /** A scratch folder and a clean environment. This is no boundary. */
-export async function openProcessCell({ doorway }: Job): Promise<Cell> {
+export async function openProcessCell({ doorway, environment }: Job): Promise<Cell> {
   const folder = await mkdtemp(join(tmpdir(), `${PREFIX}${process.pid}-`));
   const argv = ['/bin/sh', '-c', withRelay(jobScript('process'), doorway !== undefined)];
-  const cell = await spawnCell(argv, { cwd: folder, env: { PATH: process.env.PATH, LANG: 'C.UTF-8' } });
+  const path = [...(hostOf(environment)?.path ?? []), process.env.PATH].join(delimiter);
+  const cell = await spawnCell(argv, { cwd: folder, env: { PATH: path, LANG: 'C.UTF-8' } });
   return { ...cell, destroy: () => cell.destroy().then(() => remove(folder)) };
 }
 

@@ -6,10 +6,18 @@ import { OperationError } from '../../core/errors';
 import { MOST_REPLY_BYTES } from '../hooks/outcome';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
 import { onceDone } from '../host/once';
-import { fileOf, FOLDER, movedUnder, type FileTree } from './file-tree';
+import { fileOf, FOLDER, LINK, movedUnder, type FileTree } from './file-tree';
 import { readTree } from './host-files';
 import { jobFile, STARTED, variablesFile } from './job-script';
-import { MOST_WORKSPACE, type Cell, type Job, type JobResult, type Limit, type Shell } from './sandbox';
+import {
+  hostOf,
+  MOST_WORKSPACE,
+  type Cell,
+  type Job,
+  type JobResult,
+  type Limit,
+  type Shell,
+} from './sandbox';
 import { packTar, unpackTar } from './tarball';
 
 const STDERR_CHARS = 16_000;
@@ -50,10 +58,13 @@ export async function runJob(cell: Cell, job: Job): Promise<JobResult> {
 
 async function filesFor(job: Job, env: Record<string, string>, mark: string): Promise<FileTree> {
   const folder = { mode: FOLDER | 0o755, content: Buffer.alloc(0) };
+  const { nodeModules, userSite } = hostOf(job.environment) ?? {};
+  const imports = userSite && { PYTHONPATH: [env.PYTHONPATH, userSite].filter(Boolean).join(':') };
   return new Map([
+    ...(nodeModules ? [['node_modules', { mode: LINK, content: Buffer.from(nodeModules) }] as const] : []),
     ...['work', 'support', 'home'].map((name) => [name, folder] as const),
     ['job', fileOf(jobFile(job.argv, mark, job.limits.processes))],
-    ['variables', fileOf(variablesFile(env))],
+    ['variables', fileOf(variablesFile({ ...env, ...imports }))],
     ['stdin', fileOf(job.stdin)],
     ...(await pythonPackage()),
     ...movedUnder('support', job.support),

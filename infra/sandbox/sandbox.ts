@@ -1,5 +1,6 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import type { SandboxLimits } from '../../core/config/sandbox';
+import type { HostInstallations } from '../../core/run/spec';
 import type { FileTree } from './file-tree';
 import type { Relay } from './relay';
 
@@ -10,7 +11,10 @@ export const SUPPORT_FOLDER = '../support';
 export const MOST_WORKSPACE = { megabytes: 256, files: 20_000 };
 
 /** What a run's sandboxes are made of. It is pinned when the run starts, and is part of every score's identity. */
-export type SandboxEnvironment = { backend: 'docker'; image: string } | { backend: 'bubblewrap' | 'process' };
+export type SandboxEnvironment =
+  /** With `installs`, each engine adds the project's dependencies to the image. */
+  | { backend: 'docker'; image: string; installs?: true }
+  | { backend: 'bubblewrap' | 'process'; host?: HostInstallations };
 
 /** A service on the worker that the job may reach, as a port on its own loopback. */
 export interface Doorway {
@@ -67,4 +71,8 @@ export interface Cell {
   /** Kills and deletes all that a job left, and starts a new shell. False if that can't be made sure of. */
   wipe?(): Promise<boolean>;
   destroy(): Promise<void>;
+}
+
+export function hostOf(environment: SandboxEnvironment): HostInstallations | undefined {
+  return environment.backend === 'docker' ? undefined : environment.host;
 }

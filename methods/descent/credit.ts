@@ -4,7 +4,15 @@ import { ageOf } from '../../core/artifacts/artifact';
 import type { Estimate } from '../../core/statistics/effect';
 import { beliefsAbout, type Observed } from './beliefs';
 import { isInHead, type Experiment, type Factor } from './experiment';
-import { COMPONENTS, fitRegression, type Fit, type Rows, type Start, type Term } from './regression';
+import {
+  COMPONENTS,
+  fitRegression,
+  type Fit,
+  type Rows,
+  type Start,
+  type Term,
+  type Variances,
+} from './regression';
 import { cluesIn } from './slices';
 import { traitsOf, type Traits } from './traits';
 import type { Tuning } from './tuning';
@@ -38,20 +46,16 @@ const SHARE_FOR_LEVEL = 1 / 8;
 /** Updates every factor's measurement and belief. With `probation`, the tasks that its proposer saw don't count. */
 export function creditEdits(experiment: Experiment, probation: boolean, tuning: Tuning): Credit {
   const { factors, samples, head } = experiment;
-  const shifts = experiment.foreign.ages.map((): Term => ({ sign: -1, seen: [], mean: 0, isMeasured: true }));
-  const terms = [...factors.map((factor) => termFor(factor, ageOf(head), probation)), ...shifts];
+  const terms = [
+    ...factors.map((factor) => termFor(factor, ageOf(head), probation)),
+    ...shiftsOf(experiment),
+  ];
   const earlier = earlierHeads(experiment);
   const rows = rowsOf(experiment, earlier);
   const spread = spreadOf(samples.flatMap(({ scores }) => scores));
-  const variance = spread ** 2;
   const fit = settledFit(rows, terms, {
     level: experiment.level,
-    variances: experiment.variances ?? {
-      task: variance / 3,
-      quirk: variance / 30,
-      wording: variance / 6,
-      sampling: variance / 6,
-    },
+    variances: experiment.variances ?? firstVariances(spread),
     spread,
     drifts: earlier.map((age) => experiment.drifts?.[age] ?? 0),
   });
@@ -108,6 +112,40 @@ export function creditEdits(experiment: Experiment, probation: boolean, tuning: 
     fixRate,
     measure,
   };
+}
+
+/** The same regression, for samples whose scores are another measure's. No edit was written for that, so all tasks count. */
+export function measureOther(
+  experiment: Experiment,
+  meanOf: (factor: Factor) => number,
+  variances: Variances | undefined,
+): Pick<Fit, 'level' | 'variances'> & { measure(factor: Factor): Estimate } {
+  const { factors, samples, head } = experiment;
+  const terms = factors.map((factor): Term => ({
+    ...termFor(factor, ageOf(head), false),
+    task: undefined,
+    isGeneral: true,
+    mean: meanOf(factor),
+  }));
+  const scores = samples.flatMap((sample) => sample.scores);
+  const spread = spreadOf(scores);
+  const start = {
+    level: sum(scores) / scores.length,
+    variances: variances ?? firstVariances(spread),
+    spread,
+    drifts: [],
+  };
+  const fit = settledFit(rowsOf(experiment, []), [...terms, ...shiftsOf(experiment)], start);
+  return { ...fit, measure: (factor) => fit.measure([factors.indexOf(factor)]) };
+}
+
+function firstVariances(spread: number): Variances {
+  const variance = spread ** 2;
+  return { task: variance / 3, quirk: variance / 30, wording: variance / 6, sampling: variance / 6 };
+}
+
+function shiftsOf({ foreign }: Experiment): Term[] {
+  return foreign.ages.map(() => ({ sign: -1, seen: [], mean: 0, isMeasured: true }));
 }
 
 /** The ages of the heads that get a drift. The latest share the level, which a few rollouts could not tell. */

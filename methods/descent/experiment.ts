@@ -28,6 +28,10 @@ export interface Factor extends Belief {
   leftAt?: number;
   measured?: Estimate;
   onOwnTask?: TaskEffect;
+  /** On each held measure, as a gain. `fitted` is the same in the regression's own unit. */
+  onHeld?: Record<string, Estimate & { fitted: number }>;
+  /** Why it is being taken back, if not for earning nothing. */
+  fault?: string;
   /** The pairs that have probed it on its own task, and the step that is probing it. */
   probes: number;
   probing?: number;
@@ -45,6 +49,7 @@ export interface Sample {
   switched: string[];
   tasks: number[];
   scores: number[];
+  held?: Record<string, (number | null)[]>;
 }
 
 export interface Experiment {
@@ -95,6 +100,11 @@ export interface Experiment {
   showsHeadAlone?: boolean;
   /** The age of the head that was last tidied. */
   tidiedAt?: number;
+  /** For each held measure: its regression's variances, and for a cost the value that scores 0. */
+  held?: Record<string, { variances?: Variances; unit?: number }>;
+  /** When the head was last checked on the rows that must pass, and those that it has failed at every check. */
+  checked?: { age: number; planned: number; failing: number };
+  neverPassed?: number[];
   arms: Arms;
 }
 
@@ -166,7 +176,10 @@ export function recordRollouts(
   const landed = experiment.factors.filter((factor) => isInHead(factor, age)).map(({ id }) => id);
   for (const { edits: switched, results } of log.variants.filter(({ results }) => results.length > 0)) {
     const scores = results.map(({ score }) => Number(score.toPrecision(5)));
-    experiment.samples.push({ age, switched, tasks: results.map(({ task }) => task), scores });
+    const names = new Set(results.flatMap(({ held = {} }) => Object.keys(held)));
+    const values = [...names].map((name) => [name, results.map(({ held }) => held?.[name] ?? null)] as const);
+    const held = names.size > 0 && { held: Object.fromEntries(values) };
+    experiment.samples.push({ age, switched, tasks: results.map(({ task }) => task), scores, ...held });
     experiment.counts.rollouts += results.length;
 
     // A failure for want of an edit that the head has would only prompt that edit again.

@@ -6,6 +6,8 @@ import { effectOf } from '../../core/statistics/effect';
 import { variantOf, withoutRivals } from './design';
 import { factorsThatAre, type Factor } from './experiment';
 import { callsForFold, TIDYING_SHARE } from './fold';
+import { HARM, overTolerance } from './held';
+import { callsForMustPass, fixesMustPass } from './must-pass';
 import { scoresOf, type Awaiter } from './scores';
 import { byPool, isHarmful, isUnprovenDeletion, land, mostInCommit, takeBack } from './selection';
 import type { Study } from './study';
@@ -26,21 +28,29 @@ function smallFixes({ experiment, credit }: Study): Factor[] {
 
 /** Only ahead of `prune`, which takes them back unless the head does worse without them. */
 export function commitSmallFixes(study: Study): void {
-  const bundle = (byPool(smallFixes(study))[0] ?? []).slice(0, mostInCommit(study));
+  const over = overTolerance(study.experiment, study.hold, HARM.likely);
+  const bundle = (byPool(smallFixes(study).filter((each) => !over.has(each)))[0] ?? []).slice(
+    0,
+    mostInCommit(study),
+  );
   const joint = study.credit.measure(bundle);
   if (bundle.length > 1 && joint.gain > 0) land(study, bundle, joint);
 }
 
-function prunable({ experiment, credit }: Study): Factor[] {
-  const kept = factorsThatAre(experiment, 'kept');
-  return credit.isQuiet && kept.length > 1 ? kept : [];
+function prunable(study: Study): Factor[] {
+  const kept = factorsThatAre(study.experiment, 'kept').filter((each) => !fixesMustPass(study, each));
+  return study.credit.isQuiet && kept.length > 1 ? kept : [];
 }
 
-/** The calls that the search must leave for `prune` and `fold`. */
+/** The calls that the search must leave for `prune`, `fold` and the rows that must pass. */
 export function callsForTidying(study: Study): number {
   const length = prunable(study).length + smallFixes(study).length;
   const forPrune = length > 0 ? (2 + LOST_TASKS_TRIED) * length + 2 * tasksChecked(study) : 0;
-  return callsForFold(study) + Math.min(forPrune, Math.floor(MOST_FOR_PRUNE * study.scale.horizon));
+  return callsKept(study) + Math.min(forPrune, Math.floor(MOST_FOR_PRUNE * study.scale.horizon));
+}
+
+function callsKept(study: Study): number {
+  return callsForFold(study) + callsForMustPass(study);
 }
 
 function tasksChecked({ scale }: Study): number {
@@ -55,7 +65,7 @@ export async function prune(study: Study, ended: Awaiter): Promise<boolean> {
   const { search } = study;
   const kept = prunable(study).sort((a, b) => (a.measured?.gain ?? 0) - (b.measured?.gain ?? 0));
   const checked = tasksChecked(study);
-  const canPay = (calls: number): boolean => study.callsLeft - callsForFold(study) >= calls + checked;
+  const canPay = (calls: number): boolean => study.callsLeft - callsKept(study) >= calls + checked;
   const passing = async (factors: Factor[], leftOut: (index: number) => Factor[]): Promise<Factor[]> => {
     if (!canPay(factors.length)) return [];
     const trials = factors.map(({ card }, index) => variantOf(leftOut(index), [card.task ?? 0]));
@@ -94,7 +104,7 @@ async function neededElsewhere(
   needless: Factor[],
 ): Promise<{ needed: Factor[]; areEnough: boolean } | undefined> {
   const scoresWithout = async (sets: Factor[][], tasks: number[]): Promise<number[][]> => {
-    if (study.callsLeft - callsForFold(study) < sets.length * tasks.length) return [];
+    if (study.callsLeft - callsKept(study) < sets.length * tasks.length) return [];
     const results = await scoresOf(
       study,
       ended,

@@ -6,10 +6,12 @@ import { hasRollouts, type Aftermath, type Ended, type Search } from '../../core
 import { beginComparisons, beginProbes, beginScouting, chancesOfSwitching, isTrusted } from './design';
 import { factorsThatAre, type Experiment, type Factor } from './experiment';
 import { fold } from './fold';
+import { breakersOfMustPass, isCheckDue } from './must-pass';
 import { admit, artifactsWithRoom, beginProposal, usableFailures } from './proposals';
 import { callsForTidying, commitSmallFixes, prune } from './prune';
 import { catchUp } from './restart';
-import { commitProven, dropLosers, hear, isLanding, sendToGate, settleAll } from './selection';
+import type { Awaiter } from './scores';
+import { commitProven, dropLosers, hear, isLanding, sendToGate, settleAll, takeBack } from './selection';
 import { resultsIn, Study } from './study';
 import { nearsTarget, seemsAtTarget } from './target';
 import { TUNING, type Tuning } from './tuning';
@@ -48,6 +50,7 @@ export async function descend(
       const isHeld = (isPromising && !search.guidance.missedTarget) || (barrier && study.open.length > 0);
       if (!isHeld) commitProven(study, isNear ? 'near-target' : 'midway');
     }
+    if (isCheckDue(study, false)) await checkMustPass(study, false);
     const reason = reasonToStop(study, isPromising);
     sendToGate(study, reason !== undefined);
     if (hasBegunRound && isIdle()) break;
@@ -165,12 +168,35 @@ async function conclude(study: Study, reason: StopReason): Promise<boolean> {
     reason === 'target' ? Infinity : reason === 'budget' ? NEGLIGIBLE * experiment.counts.rollouts : 0;
   if (canPay && inFlight > mayBeOut) return false;
 
-  const landed = async (): Promise<boolean> => {
-    const wasLanding = isLanding(study);
-    while (isLanding(study) && search.isOver !== 'ended') await listen(study);
-    return wasLanding && search.isOver !== 'ended';
-  };
-  const ended = async (steps: number[]): Promise<Ended[]> => {
+  const ended = awaiterOf(study);
+  await landed(study);
+  study.refit(study.hasNewRollouts);
+  if (reason !== 'target') {
+    do commitProven(study, 'last');
+    while (await landed(study));
+  }
+  if (!canPay || experiment.tidiedAt === ageOf(experiment.head)) return true;
+  if (reason !== 'target') commitSmallFixes(study);
+  await landed(study);
+  while (await prune(study, ended)) await landed(study);
+  await landed(study);
+  await checkMustPass(study, true);
+  await fold(study, ended);
+  await landed(study);
+  experiment.tidiedAt = ageOf(experiment.head);
+  return true;
+}
+
+/** Waits for the merge workflow. True if it had anything to answer, and the run goes on. */
+async function landed(study: Study): Promise<boolean> {
+  const wasLanding = isLanding(study);
+  while (isLanding(study) && study.search.isOver !== 'ended') await listen(study);
+  return wasLanding && study.search.isOver !== 'ended';
+}
+
+function awaiterOf(study: Study): Awaiter {
+  const { search, experiment } = study;
+  return async (steps) => {
     const logs: Ended[] = [];
     while (
       steps.some((step) => step in experiment.open) &&
@@ -180,21 +206,17 @@ async function conclude(study: Study, reason: StopReason): Promise<boolean> {
       logs.push(...(await listen(study)));
     return logs;
   };
-  await landed();
-  study.refit(study.hasNewRollouts);
-  if (reason !== 'target') {
-    do commitProven(study, 'last');
-    while (await landed());
+}
+
+/** Takes back the edits that make the head fail a row that must pass. */
+async function checkMustPass(study: Study, isLast: boolean): Promise<void> {
+  while (study.search.isOver !== 'ended' && !isLanding(study) && isCheckDue(study, isLast)) {
+    const breakers = await breakersOfMustPass(study, awaiterOf(study));
+    if (breakers.length === 0) return;
+    for (const factor of breakers) factor.fault = 'it makes the agent fail a row that must pass';
+    takeBack(study, breakers);
+    await landed(study);
   }
-  if (!canPay || experiment.tidiedAt === ageOf(experiment.head)) return true;
-  if (reason !== 'target') commitSmallFixes(study);
-  await landed();
-  while (await prune(study, ended)) await landed();
-  await landed();
-  await fold(study, ended);
-  await landed();
-  experiment.tidiedAt = ageOf(experiment.head);
-  return true;
 }
 
 function report(study: Study, isPromising: boolean, concluded?: StopReason): void {

@@ -8,6 +8,8 @@ import { asTally, chanceAboveZero, effectOf, type Estimate } from '../../core/st
 import { annealedDelta } from '../../core/trial/acceptance';
 import { isTrusted, withoutRivals } from './design';
 import { factorsThatAre, type Factor } from './experiment';
+import { HARM, overTolerance } from './held';
+import { fixesMustPass } from './must-pass';
 import { DEFAULT_POOL_SIZE } from './proposals';
 import type { Study } from './study';
 
@@ -20,8 +22,13 @@ const MOST_FRESH = 0.4;
 
 /** Losers leave, and so do edits that have had all the evidence there is and still show nothing. */
 export function dropLosers(study: Study, isLast: boolean): void {
+  const over = overTolerance(study.experiment, study.hold, isLast ? HARM.likely : HARM.sure);
   for (const factor of factorsThatAre(study.experiment, 'live')) {
-    if (isLoser(study, factor)) study.drop(factor, 'screened-out', 'it was unlikely to help');
+    const harmed = over.get(factor);
+    // What it would gain is part of the trade-off, so that is measured first.
+    const isKnown = isLast || isSaturated(study, factor) || isProven(study, factor, false);
+    if (harmed !== undefined && isKnown) study.drop(factor, 'rejected', harmTo(harmed));
+    else if (isLoser(study, factor)) study.drop(factor, 'screened-out', 'it was unlikely to help');
     else if (!isLast && isSaturated(study, factor) && !isProven(study, factor, true))
       study.drop(factor, 'unsure', 'the tasks could not show that it helps');
   }
@@ -34,6 +41,11 @@ export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'la
   if (isLanding(study)) return;
   const isDue = (factor: Factor): boolean => isLast || isSaturated(study, factor);
   const kept = factorsThatAre(experiment, 'kept');
+  const over = overTolerance(experiment, study.hold, HARM.likely);
+  const surely = isLast ? over : overTolerance(experiment, study.hold, HARM.sure);
+  const harmful = kept.filter((factor) => surely.has(factor));
+  for (const factor of harmful) factor.fault = harmTo(surely.get(factor));
+  if (harmful.length > 0) return takeBack(study, harmful);
   // Edits that back each other up each seem idle. With a quiet agent, `prune` sees at once what they do together.
   const useless = kept.filter((each) =>
     credit.isQuiet && kept.length > 1
@@ -44,7 +56,18 @@ export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'la
   // Their evidence is about to leave the window.
   for (const factor of kept) if (ageIn(study, factor) >= study.scale.window) factor.standing = 'fixed';
 
-  const proven = factorsThatAre(experiment, 'live').filter((each) => isProven(study, each, isDue(each)));
+  const allowed = factorsThatAre(experiment, 'live').filter((each) => !over.has(each));
+  const needed = allowed.find(
+    (each) => fixesMustPass(study, each) && !isHarmful(each) && !isUnprovenDeletion(each),
+  );
+  // Its own row is a gain, whatever the others show.
+  if (needed)
+    return land(study, [needed], {
+      gain: 1 / study.scale.tasks,
+      error: 1 / study.scale.tasks,
+      tasks: study.scale.tasks,
+    });
+  const proven = allowed.filter((each) => isProven(study, each, isDue(each)));
   const candidates = withoutRivals(proven.sort((a, b) => b.mean - a.mean));
   for (const pool of byPool(candidates)) {
     const bundle = pool.slice(0, mostInCommit(study));
@@ -57,6 +80,10 @@ export function commitProven(study: Study, stage: 'midway' | 'near-target' | 'la
   }
   for (const factor of proven.filter((each) => !isLast && isSaturated(study, each)))
     study.drop(factor, 'unsure', 'it showed no gain on other tasks than its own');
+}
+
+function harmTo(measure = ''): string {
+  return `it makes ${measure} worse than objectives.hold allows`;
 }
 
 export function mostInCommit({ search: { settings } }: Study): number {
@@ -107,8 +134,9 @@ export function takeBack({ experiment, search, credit }: Study, useless: readonl
   );
   for (const factor of bundle) factor.standing = 'leaving';
   search.commit(
-    bundle.map(({ card, mean }): Card => ({
+    bundle.map(({ card, mean, fault }): Card => ({
       ...card,
+      fault,
       id: card.undo,
       undoes: card.id,
       base: experiment.head,
@@ -174,6 +202,8 @@ function hearOf(study: Study, factor: Factor, settlement: Settlement): void {
 
 /** The last word on every edit that is still under study. */
 export function settleAll(study: Study): void {
+  for (const [factor, harmed] of overTolerance(study.experiment, study.hold, HARM.likely))
+    if (factor.standing === 'live') study.drop(factor, 'rejected', harmTo(harmed));
   for (const factor of study.experiment.factors) {
     const effect = factor.measured && effectOf(factor.measured);
     if (factor.standing === 'live' || factor.standing === 'queued')
@@ -204,6 +234,7 @@ function isLoser(study: Study, factor: Factor): boolean {
   const { good, standing } = factor;
   const { credit, tuning } = study;
   if (isHarmful(factor)) return true;
+  if (fixesMustPass(study, factor)) return false;
   const patience = standing === 'live' && credit.goodOnesRecur ? tuning.leavingIfRecurring : tuning.leaving;
   return patience * oddsOf(good) < oddsOf(Math.min(MOST_FRESH, credit.fresh));
 }
@@ -215,7 +246,7 @@ export function isUnprovenDeletion({ card, measured }: Factor): boolean {
 function isProven(study: Study, factor: Factor, isLast: boolean): boolean {
   const { tuning } = study;
   if (isUnprovenDeletion(factor)) return false;
-  if (isTrusted(study, factor)) return true;
+  if (isTrusted(study, factor) || fixesMustPass(study, factor)) return true;
   if (!isLast && mayShareCredit(study, factor)) return false;
   return oddsOf(factor.good) > (isLast ? tuning.lastProof : tuning.proof);
 }

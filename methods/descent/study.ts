@@ -16,6 +16,7 @@ import { effectOf } from '../../core/statistics/effect';
 import { rewardCluster } from './bandit';
 import { creditEdits, type Credit } from './credit';
 import { forgetOld, recordProbes, recordRollouts, type Experiment, type Factor } from './experiment';
+import { weighHeld } from './held';
 import { scaleOf, type Scale } from './scale';
 import type { Tuning } from './tuning';
 
@@ -39,6 +40,11 @@ export class Study {
   ) {
     this.credit = creditEdits(experiment, search.settings.probation, tuning);
     this.creditedAt = experiment.counts.rollouts;
+    weighHeld(experiment, this.hold);
+  }
+
+  get hold(): Record<string, number> {
+    return this.search.settings.objectives?.hold ?? {};
   }
 
   get scale(): Scale {
@@ -136,6 +142,7 @@ export class Study {
     forgetOld(experiment, window);
     this.credit = creditEdits(experiment, this.search.settings.probation, this.tuning);
     this.creditedAt = rollouts;
+    weighHeld(experiment, this.hold);
     for (const factor of experiment.factors)
       if (!experiment.open[factor.probing ?? -1]) delete factor.probing;
     return true;

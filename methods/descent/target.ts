@@ -8,6 +8,8 @@ const TASKS_TO_SUSPECT_TARGET = 48;
 
 /** By the scores of the head, and of variants that had the head's edits and no promising other. The head is taken to have `added`. */
 export function seemsAtTarget({ experiment, search, scale }: Study, added: readonly Factor[] = []): boolean {
+  // A row that must pass may be one in hundreds, which no mean would show.
+  if (experiment.checked?.failing) return false;
   const isWanted = (factor: Factor): boolean =>
     added.includes(factor) || isInHead(factor, ageOf(experiment.head));
   const { factors, samples, foreign } = experiment;

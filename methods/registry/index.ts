@@ -9,6 +9,7 @@ import type { Entry } from '../../core/ledger/records';
 import type { MethodName } from '../../core/method/extensions';
 import type { Method, Steering, Summary } from '../../core/method/method';
 import type { Callee, Roles } from '../../core/run/spec';
+import { scorersIn } from '../../core/scorers/measures';
 import { decide } from '../decide/method';
 import { descent } from '../descent/method';
 import { population } from '../population/method';
@@ -57,13 +58,22 @@ export function commitsEdits(run: { method: MethodName }): boolean {
 export function callees(roles: Roles): Callee[] {
   const { agent, scorer, oracle, proposer } = roles;
   return [
-    ...Object.entries({ agent, scorer, oracle, proposer }),
+    ['agent', agent] as const,
+    ...scorersIn(scorer).map((each) => ['scorer', each] as const),
+    ...scorersIn(oracle).map((each) => ['oracle', each] as const),
+    ['proposer', proposer] as const,
     ...Object.values(METHODS).flatMap((method) => method.roles?.callees?.(roles) ?? []),
-  ].flatMap(([role, callee]): Callee[] =>
-    callee === undefined || callee.kind === 'built-in' || callee.kind === 'examples'
-      ? []
-      : [[role, callee.kind === 'judge' ? callee.model : callee]],
-  );
+  ].flatMap(([role, part]): Callee[] => {
+    if (
+      part === undefined ||
+      part.kind === 'built-in' ||
+      part.kind === 'examples' ||
+      part.kind === 'reported'
+    )
+      return [];
+    const callee = part.kind === 'judge' || part.kind === 'assertions' ? part.model : part;
+    return callee ? [[role, callee]] : [];
+  });
 }
 
 export function describeEntry(entry: Entry): string {

@@ -5,7 +5,7 @@ method: How to search. descent edits artifacts from failures, tree searches prog
 library: Runs that share a library share its artifacts, splits and ledger. By default the name.
 goal: The agent's purpose, for the proposer. For a tree, the task.
 agent: What is being improved. A model, a hook, a preset or an Evolvable.
-scorer: Scores an output from 0 to 1. A built-in scorer's name, or a hook.
+scorer: Scores an output from 0 to 1. A built-in scorer's name, a hook, or a list of them.
 proposer: Suggests edits. A model, a hook, a preset, or examples, which proposes only sets of worked examples. By default the agent's model.
 mode: rounds gives each slot one step on the same head, and decides when all have ended.
 parallel: How the search divides its work. By tasks (data), by keys or files (section), by artifacts in order (pipeline), or by groups of tasks (cluster).
@@ -14,11 +14,11 @@ confirm: false keeps the test split sealed for a later run.
 seed: Places new rows in the splits, and orders tasks.
 
 data: The tasks. Paths are relative to this file.
-data.path: One CSV, TSV, JSON or JSON Lines file, which is split for you. For a tree, the program's data; for decisions, the scenarios.
+data.path: One CSV, TSV, JSON, JSON Lines, YAML, Parquet or xlsx file, or a promptfoo config. It is split for you, unless it has splits. For a tree, the program's data; for decisions, the scenarios.
 data.train: Your own training split, in place of path.
 data.validation: Your own validation split. Without it, a third of train is used.
 data.test: Your own test split, which the search never sees.
-data.rows: The rows themselves, in place of a file.
+data.rows: The rows themselves, or a list of them for each split, in place of a file.
 data.huggingface: A dataset on Hugging Face, read through the dataset viewer's API and cached.
 data.huggingface.dataset: Its name, as OWNER/NAME.
 data.huggingface.config: Which of its subsets to read.
@@ -48,6 +48,7 @@ artifacts: The texts or folders to improve, by id; up to 50.
 artifacts.strategy: What a proposal is. A change to one text (single-slot), one more rule (append-rules), the line for one key (keyed-rules), or edits to a folder (file-tree).
 artifacts.initial: The text to start from, in place of path.
 artifacts.path: The file or folder to start from.
+artifacts.tool: The function tool that it is the description of. It starts from that tool's description.
 artifacts.keys: The keys that keyed-rules may use. By default any.
 artifacts.mount: Where a command finds it in its workspace. By default as path, or ID.txt.
 artifacts.exclude: For a folder, patterns to leave out, as in .gitignore but with no "!".
@@ -71,7 +72,7 @@ model.extraBody: Further fields for each request, as the provider's API names th
 model.responseFormat: text, json, or a schema that the reply must fit.
 model.price: &price Dollars per million tokens. By default the model's list price.
 model.timeoutSeconds: For each request. By default 300.
-model.tools: true, or some of shell, read, write and search. The agent then works in turns on a workspace.
+model.tools: true, or some of shell, read, write and search. The agent then works in turns on a workspace. Or function tools, or a file of them, whose call is the answer.
 model.contextTokens: A proposer's brief is shortened to fit this. By default 8,000.
 model.rubric: What the judge grades by.
 responseFormat.type: The format's name, as OpenAI's API has it.
@@ -91,6 +92,10 @@ moduleHook.files: Files that it needs, and that an upload would miss.
 moduleHook.version: *version
 moduleHook.timeoutSeconds: *timeout
 moduleHook.maxUsage: *maxUsage
+functionHook.function: Only in a program, which gives the function itself.
+functionHook.version: *version
+functionHook.timeoutSeconds: *timeout
+functionHook.maxUsage: *maxUsage
 commandHook.command: A program and its arguments, run in a sandbox. No shell reads them.
 commandHook.io: json has the request on stdin and the reply on stdout. text is for a plain program. junit, for a scorer, gives the share of tests passed.
 commandHook.files: Files that it needs besides the script that it names.
@@ -110,10 +115,18 @@ agent.files: What it needs in its sandbox besides its relative imports.
 agent.version: *version
 agent.timeoutSeconds: *timeout
 
-scorer.number: Passes when the last numbers in the output and in the expected value agree.
+scorer.name: What this measure is reported as.
+scorer.use: The scorer that gives it.
+scorer.rubric: One line, by which the agent's model grades each output.
+scorer.assertions: The model that grades promptfoo's llm-rubric assertions. By default the agent's.
+scorer.number: Passes when the number in the marked answer, or else the output's last, is the expected one.
 scorer.number.tolerance: The relative error to allow.
 scorer.judge: A model that grades each output from 0 to 1.
 
+objectives: With several measures, what to maximise and what must not get worse.
+objectives.maximize: The name of one of the listed scorers. By default the first.
+objectives.hold: Measures that must not get worse, or by how much each may. Also cost, tokens, latency, promptLength and outputLength. By default the other listed scorers.
+objectives.mustPass: A file of rows, or the rows, that the result must all pass.
 oracle: Checks L1 winners, and audits L2 commits, with fresh rollouts of both sides.
 oracle.scorer: A stricter or dearer scorer. By default the run's.
 oracle.tasks: Pairs for one verdict. By default 32.
@@ -129,7 +142,9 @@ sandbox.disk: For the workspace and HOME together, and again for /tmp. By defaul
 sandbox.cpus: Docker only. By default 2.
 sandbox.processes: The most processes. By default 512.
 sandbox.network: Whether commands may use the network. By default they may not.
-sandbox.env: Environment variables, as plain values. Nothing of the worker's environment gets in.
+sandbox.env: Environment variables, as plain values.
+sandbox.passEnv: The only variables of the worker's environment that get in. Their values are not stored.
+sandbox.install: Docker only. Whether to add what requirements.txt, pyproject.toml or package.json lists to the image. By default, unless image is set.
 
 budget: Covers the whole run, the final test included. By default 4,000 calls.
 budget.calls: Counts each rollout, proposal and review once. Cache hits are free.

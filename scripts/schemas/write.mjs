@@ -12,6 +12,7 @@ if (process.env.npm_lifecycle_event === 'schemas') prepareCheckout();
 const require = createRequire(import.meta.url);
 const { z } = require('zod');
 const hooks = require('../../dist/core/config/hooks.js');
+const { oneScorerSchema } = require('../../dist/core/config/scorers.js');
 const { configSchema } = require('../../dist/methods/registry/index.js');
 const { metricsSchema, scenarioSchema } = require('../../dist/methods/decide/scenario.js');
 
@@ -42,9 +43,10 @@ function config() {
       httpHook: hooks.httpHookSchema,
       moduleHook: hooks.moduleHookSchema,
       commandHook: hooks.commandHookSchema,
+      functionHook: hooks.functionHookSchema,
       preset: hooks.presetSchema,
       agentModel: hooks.agentModelSchema,
-      scorer: configSchema.shape.scorer.unwrap(),
+      scorer: oneScorerSchema,
       price: hooks.modelSchema.shape.price.unwrap(),
       responseFormat: hooks.modelSchema.shape.responseFormat.unwrap(),
       maxUsage: hooks.httpHookSchema.shape.maxUsage.unwrap(),

@@ -2,56 +2,10 @@
 import { sum } from 'es-toolkit/math';
 import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
-import { InMemorySearch } from '../../core/search/in-memory';
 import { newExperiment } from '../../methods/descent/experiment';
 import { sift } from '../../methods/descent/measure';
 import { descend } from '../../methods/descent/search';
-
-function searchIn({
-  strategy = 'append-rules',
-  initial = '',
-  tasks = 90,
-  score,
-  propose,
-  settings,
-  ...rest
-}) {
-  const validation = Math.floor(tasks / 3);
-  return new InMemorySearch({
-    contents: { text: initial },
-    rules: { text: { strategy, frozen: false, maxChars: 100_000 } },
-    sizes: { train: tasks - validation, validation, test: 0 },
-    settings: {
-      editable: ['text'],
-      gated: [],
-      seed: 1,
-      solvedAt: 0.999,
-      target: 1,
-      lag: 3,
-      probation: true,
-      policies: { sampling: 'round-robin', fusion: 'union' },
-      ...settings,
-    },
-    slots: 4,
-    calls: 900,
-    score: ({ text }, task) => score(text, task),
-    propose: ({ text }, step) => ({
-      texts: { text: propose(text, step.failures[0]?.task, step) },
-      breaking: false,
-    }),
-    ...rest,
-  });
-}
-
-async function run(world, options) {
-  const search = searchIn(world);
-  await descend(search, newExperiment(search.guidance.head), options);
-  const edits = [...search.settled.values()].map(({ card, ...settled }) => ({
-    text: search.records[card].proposal.texts.text,
-    ...settled,
-  }));
-  return { search, text: search.contents.text, edits };
-}
+import { run, searchIn } from '../support/simulation';
 
 /** Each of three ideas adds 0.2 to the chance of passing, each harm takes 0.15, and no two proposals are worded alike. */
 function diffuse(seed, write = (_, line) => line) {

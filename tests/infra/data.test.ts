@@ -67,7 +67,7 @@ test.each([
   ['[{"text": "a"},\n{"text": "b"}\n{"text": "c"}\n]', /line 3: not valid JSON \(Comma/],
   [Buffer.concat([Buffer.from('text\nCafé\n'), encode('Crème', 'windows-1252')]), /mixes UTF-8/],
   [encode('问题\n答案\n', 'utf16le'), /save it as UTF-8/],
-  [Buffer.from('504b030400', 'hex'), /is a spreadsheet/],
+  [Buffer.from('504b030400', 'hex'), /can't be read as an Excel workbook/],
 ])('%j is refused with its cause', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
 });

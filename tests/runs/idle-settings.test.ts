@@ -75,10 +75,10 @@ test('options and variables are honoured or refused, with the API and without', 
   const url = 'http://ratchet.invalid';
   await expect(connect({ url, store: 'file:///store' })).rejects.toThrow('the token decides the tenant');
   await expect(connect({ token: 'secret' })).rejects.toThrow('give its url too');
-  expect(() => new AllowList(true).assertNetwork()).not.toThrow();
+  expect(() => new AllowList(true).assertSandbox({ network: true })).not.toThrow();
 
   withVariables({ RATCHET_TENANT: 'acme', RATCHET_ALLOW_NETWORK: 'false', RATCHET_LOG: 'warn' });
   await expect(connect({ url })).rejects.toThrow('the token decides the tenant');
-  expect(() => new AllowList(true).assertNetwork()).toThrow('RATCHET_ALLOW_NETWORK=true');
+  expect(() => new AllowList(true).assertSandbox({ network: true })).toThrow('RATCHET_ALLOW_NETWORK=true');
   expect(isDebugging).toThrow('must be info or debug');
 });

@@ -1,12 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { isAlive, signalQuietly } from '../../infra/host/processes';
 import { afterTest, scratchFolder } from './cleanup';
 import { until } from './waiting';
 
 export const ROOT = join(__dirname, '..', '..');
+
+const SYSTEM_PYTHON = '/usr/bin';
 
 /** Nothing else of the machine's environment reaches a test's commands: no key, proxy or cluster. */
 const INHERITED = [
@@ -27,6 +29,15 @@ export function writeFiles(folder, files) {
   }
 }
 
+/** The files of one of the package's examples. */
+export function exampleFiles(name) {
+  const folder = join(ROOT, 'examples', name);
+  const own = filesUnder(folder)
+    .map((path) => relative(folder, path))
+    .filter((path) => !/(^|\/)[._]/.test(path));
+  return Object.fromEntries(own.map((path) => [path, readFileSync(join(folder, path))]));
+}
+
 export function filesUnder(folder) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -40,6 +51,8 @@ export class Project {
 
   constructor(files = {}, env = {}) {
     this.env = { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...env };
+    // A sandbox is shown the first Python on PATH, and it is the system's that has pytest.
+    this.env.PATH = env.PATH ?? `${SYSTEM_PYTHON}:${process.env.PATH}`;
     this.write(files);
     afterTest(() => this.killServer());
   }
@@ -59,7 +72,11 @@ export class Project {
 
   node(args, env = {}) {
     // These processes live for seconds, and the optimising compiler costs them more than it saves.
-    const child = spawn(process.execPath, ['--no-opt', ...args], {
+    return this.spawn(process.execPath, ['--no-opt', ...args], env);
+  }
+
+  spawn(program, args, env = {}) {
+    const child = spawn(program, args, {
       cwd: this.folder,
       env: { ...this.env, ...env },
     });

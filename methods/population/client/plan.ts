@@ -7,13 +7,8 @@ import {
   type MethodPlan,
   type MethodPlanning,
 } from '../../../client/planning/plan-method';
-import {
-  borrowedModel,
-  isModel,
-  planModel,
-  planProposer,
-  planRoles,
-} from '../../../client/planning/plan-roles';
+import { borrowedModel, isModel, planModel } from '../../../client/planning/plan-model';
+import { planProposer, planRoles } from '../../../client/planning/plan-roles';
 import { templateColumns } from '../../../core/artifacts/template';
 import type { ModelSpec, Roles } from '../../../core/run/spec';
 import { breedingSchema } from '../config';

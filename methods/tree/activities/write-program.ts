@@ -44,7 +44,7 @@ export async function writeProgram(step: Step, id: Hash, plan: NodePlan): Promis
     base: await archive.text(parent?.code ?? plan.start),
     parent,
     memory: await recall(step, plan.memory),
-    tried: await triedFor(step, artifact, plan.refused),
+    tried: await triedFor(step, [artifact], plan.refused),
     inspirations:
       plan.inspirations && (await Promise.all(plan.inspirations.map((node) => readInspiration(step, node)))),
   };

@@ -10,13 +10,9 @@ import {
   type MethodPlan,
   type MethodPlanning,
 } from '../../../client/planning/plan-method';
-import {
-  borrowedModel,
-  planHook,
-  planModel,
-  planPolicies,
-  planProposer,
-} from '../../../client/planning/plan-roles';
+import { planHook } from '../../../client/planning/plan-hook';
+import { borrowedModel, planModel } from '../../../client/planning/plan-model';
+import { planPolicies, planProposer } from '../../../client/planning/plan-roles';
 import type { Hash } from '../../../core/names';
 import type { HookSpec, ModelSpec } from '../../../core/run/spec';
 import { readDataFolder } from '../../../infra/data/data-folder';

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { whole } from '../../../core/figures';
 import { signed } from '../../../core/ledger/describe';
 import {
+  describeMeasures,
   describeSetbacks,
   isConfirmed,
   whyUnconfirmed,
@@ -65,6 +66,7 @@ export function SealedResult({ test }: { test: TestResult }): JSX.Element {
           `α = ${Number(alpha.toPrecision(2))}`,
           `look ${look}`,
           ...describeSetbacks(setbacks),
+          ...describeMeasures(test),
         ].join(' · ')}
       </p>
     </div>

@@ -4,7 +4,8 @@ import { required } from '../../core/errors';
 import { globMatcher, isWithin, under } from '../../core/files/paths';
 import { TEST_FILES } from '../../core/files/test-files';
 import type { Hash } from '../../core/names';
-import type { HookSpec } from '../../core/run/spec';
+import type { HookSpec, RunSpec } from '../../core/run/spec';
+import type { StoredTask } from '../../core/tasks/task';
 import {
   confined,
   fileOf,
@@ -14,10 +15,19 @@ import {
   overlay,
   typeOf,
   type FileTree,
-} from '../../infra/sandbox/file-tree';
-import { unpackFolder } from '../../infra/sandbox/host-files';
-import type { Attempt } from '../rollouts/agents';
-import type { RunContext } from '../runs/run-context';
+} from '../sandbox/file-tree';
+import { unpackFolder } from '../sandbox/host-files';
+import type { Archive } from '../store/archive';
+
+interface RunContext {
+  archive: Archive;
+  spec: Pick<RunSpec, 'artifacts'>;
+}
+
+interface Attempt {
+  task: StoredTask;
+  contents: Contents;
+}
 
 export async function mountedArtifacts({ archive, spec }: RunContext, contents: Contents): Promise<FileTree> {
   const trees: FileTree[] = [];
@@ -38,7 +48,7 @@ export async function copiesOfCandidate(
   hook: HookSpec,
   { contents }: Attempt,
 ): Promise<FileTree> {
-  const copies = (hook.kind === 'command' && hook.copies) || [];
+  const copies = hook.kind === 'command' ? [...(hook.project?.copies ?? []), ...(hook.copies ?? [])] : [];
   const mounted = copies.length > 0 ? [...(await mountedArtifacts(context, contents))] : [];
   return new Map(
     copies.flatMap(({ from, to }) =>

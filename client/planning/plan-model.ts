@@ -1,0 +1,53 @@
+import { pick } from 'es-toolkit/object';
+import type { ModelConfig } from '../../core/config/hooks';
+import { parseModelName } from '../../core/config/model-names';
+import { isRecord } from '../../core/json';
+import type { ModelSpec } from '../../core/run/spec';
+import { setting } from '../../infra/host/settings';
+import { PROVIDERS } from '../../infra/models/providers';
+import type { LoadedConfig } from '../config/load-config';
+
+/** Reasoning models spend part of this on thought. */
+const DEFAULT_MAX_TOKENS = { agent: 4096, scorer: 2048, proposer: 8192, reviewer: 4096 };
+
+export type Role = keyof typeof DEFAULT_MAX_TOKENS;
+
+/** A preset may name a model too. */
+export function isModel(role: unknown): role is ModelConfig {
+  return isRecord(role) && 'model' in role && !('preset' in role);
+}
+
+export async function planModel(
+  loaded: LoadedConfig,
+  role: Role,
+  { model, ...options }: ModelConfig,
+): Promise<ModelSpec> {
+  const hasBaseUrl = options.baseUrl !== undefined || setting(...PROVIDERS.openai.urlVariables) !== undefined;
+  const name = parseModelName(model, hasBaseUrl);
+  if (name === undefined) {
+    const advice = `Write PROVIDER/NAME, with one of ${Object.keys(PROVIDERS).join(', ')}, or give a baseUrl.`;
+    throw loaded.errorAt(`${role}.model`, `the provider of "${model}" is not known. ${advice}`);
+  }
+  if (options.api !== undefined && name.provider !== 'openai' && name.provider !== 'azure')
+    throw loaded.errorAt(`${role}.api`, 'is only for openai and azure');
+  const spec: ModelSpec = {
+    kind: 'model',
+    ...name,
+    ...options,
+    maxTokens: options.maxTokens ?? DEFAULT_MAX_TOKENS[role],
+  };
+  const problem = loaded.config.budget.usd === undefined ? undefined : await missingPrice(role, spec);
+  if (problem !== undefined) throw loaded.errorAt('budget.usd', problem);
+  return spec;
+}
+
+export async function missingPrice(role: string, model: ModelSpec): Promise<string | undefined> {
+  if ((await import('../../infra/models/prices.js')).hasPrice(model)) return undefined;
+  return `the price of the ${role}'s model ${model.id} is not known. Give it "price: {input, output}", in dollars per million tokens.`;
+}
+
+/** Another role may use the agent's model, but not the settings that shape the agent's answers. */
+export function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
+  const lender = [config.agent, config.proposer].find(isModel);
+  return lender && pick(lender, ['model', 'baseUrl', 'api', 'apiKeyEnv', 'price', 'timeoutSeconds']);
+}
