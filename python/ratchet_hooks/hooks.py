@@ -35,12 +35,19 @@ def _take(fields: _Fields, name: str, kind: type[_T]) -> _T:
 
 def _task(holder: _Fields) -> Task:
     task = _take(holder, "task", dict)
-    return Task(_take(task, "id", str), _take(task, "input", str), task.get("meta", {}), task.get("expected"))
+    return Task(
+        _take(task, "id", str),
+        _take(task, "input", str),
+        task.get("meta", {}),
+        task.get("expected"),
+        task.get("messages"),
+        task.get("tools"),
+    )
 
 
 def _evidence(fields: _Fields, name: str) -> list[Evidence]:
     return [
-        Evidence(_task(each), each["output"], each["score"], each["feedback"])
+        Evidence(_task(each), each["output"], each["score"], each["feedback"], each.get("trace", []))
         for each in _take(fields, name, list)
     ]
 

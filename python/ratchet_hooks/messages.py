@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Union
+from typing import Union
 
 Json = Union[str, int, float, bool, None, list["Json"], dict[str, "Json"]]
 
@@ -18,6 +18,9 @@ class Task:
     meta: dict[str, Json] = field(default_factory=dict)
     expected: Json = None
     """An agent never gets this."""
+    messages: list[Json] | None = None
+    """The row's conversation and images, as OpenAI's chat API takes them."""
+    tools: list[Json] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Evidence:
     score: float | None
     """None only for a tree's buggy node."""
     feedback: str
+    trace: list[dict[str, str]] = field(default_factory=list)
+    """The agent's inner calls, each with its `input`, its `output` and perhaps a `name`."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class ProposerRequest:
     artifacts: dict[str, str]
     evidence: list[Evidence]
     goal: str | None = None
-    tried: list[dict[str, Any]] = field(default_factory=list)
+    tried: list[dict[str, Json]] = field(default_factory=list)
     """Recent proposals that came to nothing, each with its `proposal`, `outcome` and `reason`.
 
     One that was measured also has its `effect`, its 95% `interval` and the number of `tasks`.

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from http.server import ThreadingHTTPServer
 
 _WORLD_STATUSES = (401, 402, 403, 408, 429)
+#: What the standard library, httpx, requests and the providers' clients call a lost connection.
+_LOST = ("ConnectionError", "URLError", "TransportError")
 
 
 def run(hook: Hook) -> None:
@@ -24,13 +26,25 @@ def run(hook: Hook) -> None:
     print(reply)
 
 
-def _status_of(error: Exception) -> int:
-    """A provider's outage is passed on, so that Ratchet waits it out and doesn't score it."""
-    status = getattr(error, "status_code", None)
-    if isinstance(status, int) and (status in _WORLD_STATUSES or status >= 500):
-        return status
-    lost = any(kind.__name__.endswith("ConnectionError") for kind in type(error).__mro__)
-    return 503 if lost else 200
+def outage_status(error: BaseException | None, depth: int = 5) -> int | None:
+    """The status of a provider's outage or refusal.
+
+    It is passed on, so that Ratchet waits it out and doesn't score it.
+    """
+    if error is None or depth == 0:
+        return None
+    holders = (error, getattr(error, "response", None))
+    statuses = [
+        getattr(holder, name, None) for holder in holders for name in ("status_code", "status", "code")
+    ]
+    status = next((each for each in statuses if isinstance(each, int) and 400 <= each < 600), None)
+    if status is not None:
+        return status if status in _WORLD_STATUSES or status >= 500 else None
+    if any(kind.__name__.endswith(_LOST) for kind in type(error).__mro__):
+        return 503
+    return outage_status(
+        error.__cause__ or (None if error.__suppress_context__ else error.__context__), depth - 1
+    )
 
 
 def http_server(hooks: Mapping[str, Hook], port: int = 0, host: str = "127.0.0.1") -> ThreadingHTTPServer:
@@ -45,7 +59,7 @@ def http_server(hooks: Mapping[str, Hook], port: int = 0, host: str = "127.0.0.1
             try:
                 status, body = (200, hook(request)) if hook else (404, json.dumps({"error": "no such hook"}))
             except Exception as error:
-                status, body = _status_of(error), json.dumps({"error": traceback.format_exc()})
+                status, body = outage_status(error) or 200, json.dumps({"error": traceback.format_exc()})
             self.send_response(status)
             self.send_header("content-type", "application/json")
             self.send_header("content-length", str(len(body)))
