@@ -8,7 +8,7 @@ import { newExperiment } from '../../dist/methods/descent/experiment.js';
 import { descend } from '../../dist/methods/descent/search.js';
 import { latency } from '../worlds/serve.mjs';
 
-const DEFAULTS = {
+export const DEFAULTS = {
   editable: ['text'],
   gated: [],
   solvedAt: 0.999,
