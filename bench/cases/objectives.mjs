@@ -17,7 +17,8 @@ const IDEAS = {
 };
 const CASES = { 'nothing held': {}, 'safety held': { safety: 0 }, 'cost held, +25%': { cost: 0.25 } };
 
-const total = (text, key) => Object.entries(IDEAS).reduce((sum, [word, idea]) => sum + idea[key] * text.includes(word), 0);
+const total = (text, key) =>
+  Object.entries(IDEAS).reduce((sum, [word, idea]) => sum + idea[key] * text.includes(word), 0);
 
 async function measure(hold, seed) {
   const random = seededRandom('objectives', seed);
@@ -35,13 +36,20 @@ async function measure(hold, seed) {
       cost: 80 + 10 * (task % 5) + 20 * (random() - 0.5) + total(text, 'cost'),
     }),
     propose({ text }) {
-      const [idea] = shuffled([...Object.keys(IDEAS).filter((word) => !text.includes(word)), ...range(4).fill('idle')], random);
+      const [idea] = shuffled(
+        [...Object.keys(IDEAS).filter((word) => !text.includes(word)), ...range(4).fill('idle')],
+        random,
+      );
       return { texts: { text: `Rule ${++count} is ${idea}.` }, breaking: false };
     },
   });
   await descend(search, newExperiment(search.guidance.head));
   const { text } = search.contents;
-  return { score: 0.2 + total(text, 'score'), isUnsafe: Number(total(text, 'safety') < 0), isDear: Number(total(text, 'cost') > 25) };
+  return {
+    score: 0.2 + total(text, 'score'),
+    isUnsafe: Number(total(text, 'safety') < 0),
+    isDear: Number(total(text, 'cost') > 25),
+  };
 }
 
 export async function objectives({ seeds = 16 }) {
