@@ -26,10 +26,14 @@ def reply_to(role, fields):
 def test_a_request_arrives_whole(role):
     seen = []
     getattr(hooks, role)(lambda request: seen.append(asdict(request)) or hooks.Failure("x"))(REQUESTS[role])
+    shown = seen[0].get("evidence", [seen[0]])
+    for each in shown:
+        assert [each["task"].pop("messages"), each["task"].pop("tools")] == [None, None]
     if role == "agent":
         seen[0]["rolloutId"] = seen[0].pop("rollout_id")
         assert seen[0]["task"].pop("expected") is None
     if role == "proposer":
+        assert [each.pop("trace") for each in shown] == [[]] * len(shown)
         assert [seen[0].pop("section"), seen[0].pop("adapt_to")] == [None, None]
         assert [seen[0].pop("layers"), seen[0].pop("tree"), seen[0].pop("labels")] == [None, {}, None]
     assert seen == [VECTORS["requests"][role]]
