@@ -181,7 +181,7 @@ describeWith('docker')('under Docker', () => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(/could not be installed[^]*absent-package/)]);
   });
 
-  test('so does package.json', async () => {
+  test('[thorough] so does package.json', async () => {
     const files = {
       'package/package.json': { name: 'word', version: '1.0.0' },
       'package/index.js': 'module.exports = 1',

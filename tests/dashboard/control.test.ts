@@ -23,7 +23,7 @@ test('"view" answers its owner\'s page alone, and can start no run', async () =>
 });
 
 describeWithBrowser('in Chromium', () => {
-  test('a run appears by itself, and is paused, resumed and cancelled by keyboard', async () => {
+  test('[thorough] a run appears by itself, and is paused, resumed and cancelled by keyboard', async () => {
     // New edits that never help keep the search going.
     const world = await hookWorld({
       agent: () => sleep(50),

@@ -76,7 +76,7 @@ test('a trained challenger wins on hidden scenarios and is promoted by another; 
   expect((await project.json('verify')).ok).toBe(true);
 });
 
-test('a trainer whose lease was taken over is refused, and its experience is kept', async () => {
+test('[thorough] a trainer whose lease was taken over is refused, and its experience is kept', async () => {
   const project = familyProject({ episodes: 0, leaseSeconds: 1 }, { confirm: false });
   const { startWorker } = await clusterFor(project);
   await project.json('keys rotate receipts');
@@ -102,7 +102,7 @@ test('a trainer whose lease was taken over is refused, and its experience is kep
   ]);
 });
 
-test('training goes on when the money is spent, and a benchmark that is cut short proves nothing', async () => {
+test('[thorough] training goes on when the money is spent, and a benchmark that is cut short proves nothing', async () => {
   const provider = await mockProvider(() => '[]');
   const model = { model: 'mock', baseUrl: provider.url, maxTokens: 5, price: { input: 0, output: 200 } };
   // A question costs $0.001 and a scenario takes four, so this buys eight of the 32.

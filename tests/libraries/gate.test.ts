@@ -122,7 +122,7 @@ test.each(['killed', ...ifThorough('paused')])(
   },
 );
 
-test('a change that waits for a person frees the gate, and lands only once approved', async () => {
+test('[thorough] a change that waits for a person frees the gate, and lands only once approved', async () => {
   const artifacts = { ...ARTIFACTS, core: { ...ARTIFACTS.core, approval: true } };
   const { project } = await sharedLibrary(['a', 'b'], undefined, { artifacts });
   const [a, b] = await Promise.all(
@@ -150,7 +150,7 @@ test('a change that waits for a person frees the gate, and lands only once appro
   expect((await project.ratchet('log')).stdout).toMatch(/Reject change \w+ to core \(by reviewer: risky\)/);
 });
 
-test('a run that dies in the queue, with all of its slots taken, does not keep the gate', async () => {
+test('[thorough] a run that dies in the queue, with all of its slots taken, does not keep the gate', async () => {
   const [held, release] = [latch(), latch()];
   const { project, uncommittedIn, statusOf } = await sharedLibrary(
     ['a', 'b'],

@@ -42,7 +42,7 @@ test('an L1 winner that the oracle refuses never lands; the oracle keeps its own
   expect([seen.calls, seen.most, result.usage.calls]).toEqual([48, 1, world.calls.length]);
 });
 
-test('a failed audit reverts its commit alone, and lost trust sends later winners to the oracle first', async () => {
+test('[thorough] a failed audit reverts its commit alone, and lost trust sends later winners to the oracle first', async () => {
   const { scorer } = await strictScorer([0]);
   let reverted = false;
   // The last slice's rule is proposed only once the harmful one has come and gone.
@@ -68,7 +68,7 @@ test('a failed audit reverts its commit alone, and lost trust sends later winner
   expect((await project.ratchet('log --cards')).stdout).toMatch(/slice 0\. +it then failed the audit/);
 });
 
-test('the learned verifier, fitted to the verdicts so far, spares the oracle winners like those that it refused', async () => {
+test('[thorough] the learned verifier, fitted to the verdicts so far, spares the oracle winners like those that it refused', async () => {
   const { scorer } = await strictScorer([0]);
   const world = await hookWorld({
     proposer: (_, { calls }) => ({ json: { proposal: `Handle slice 0. Take ${calls.length}.` } }),
@@ -120,7 +120,7 @@ test('the pipeline example lands its format change with the adapter; promote and
   expect((await project.json('verify')).ok).toBe(true);
 });
 
-test("a model's breaking change goes back to it for the adapter, and without one lands not at all", async () => {
+test("[thorough] a model's breaking change goes back to it for the adapter, and without one lands not at all", async () => {
   let adapters = 0;
   const provider = await mockProvider(({ system, user }) => {
     if (!user.includes('<failure>')) return system === 'new format\n\nnew reader' ? 'pass' : 'fail';
@@ -200,7 +200,7 @@ test.each([
   expect(await project.ratchet('run')).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
 
-test('an approved change still lands after the search has spent its budget on a head that moved', async () => {
+test('[thorough] an approved change still lands after the search has spent its budget on a head that moved', async () => {
   const world = await hookWorld({
     proposer: ({ evidence: [{ task }] }) => ({
       json: { proposals: { [task.input.endsWith('slice 0') ? 'core' : 'notes']: ruleFor(task.input) } },

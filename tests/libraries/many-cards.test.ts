@@ -34,7 +34,7 @@ async function* noticesTo(client, run) {
   }
 }
 
-test('5,000 cards pass through one merge workflow, each decided once, in histories of under 10,000 events', async () => {
+test('[thorough] 5,000 cards pass through one merge workflow, each decided once, in histories of under 10,000 events', async () => {
   const project = new Project();
   const { client, startWorker } = await clusterFor(project);
   const store = new FolderStore(join(project.folder, 'store'));

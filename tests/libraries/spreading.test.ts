@@ -27,7 +27,7 @@ test('section-parallel: each slot owns some keys, and an edit to another is refu
   );
 });
 
-test('pipeline-parallel: a failure goes to the earliest stage that failed', async () => {
+test('[thorough] pipeline-parallel: a failure goes to the earliest stage that failed', async () => {
   const world = await hookWorld({
     agent({ task, artifacts }) {
       const works = (id) => Number(artifacts[id].includes(ruleFor(task.input)));
@@ -49,7 +49,7 @@ test('pipeline-parallel: a failure goes to the earliest stage that failed', asyn
   ).toEqual(new Set(['0 first', '1 last']));
 });
 
-test('cluster-parallel: a rare cluster that yields cards gets far more than its share', async () => {
+test('[thorough] cluster-parallel: a rare cluster that yields cards gets far more than its share', async () => {
   const rows = rowsOf(400, { slices: 400 }).map((row, index) => ({
     ...row,
     team: index < 40 ? 'rare' : `common-${index % 3}`,
@@ -74,7 +74,7 @@ test('cluster-parallel: a rare cluster that yields cards gets far more than its 
   expect([...explored].filter((slice) => slice < 40).length / explored.size).toBeGreaterThan(0.5);
 });
 
-test('difficulty-weighted sampling returns to the tasks that fail, and starves no other', async () => {
+test('[thorough] difficulty-weighted sampling returns to the tasks that fail, and starves no other', async () => {
   const world = await hookWorld({
     agent: ({ task }, { calls }) => ({
       json: { output: sliceOf(task) > 0 || calls.length % 5 === 0 ? 'pass' : 'fail' },
@@ -94,7 +94,7 @@ test('difficulty-weighted sampling returns to the tasks that fail, and starves n
   expect(new Set(slices).size).toBe(6);
 });
 
-test('longest-first: the sealed test begins with the tasks that the search has learned are slow', async () => {
+test('[thorough] longest-first: the sealed test begins with the tasks that the search has learned are slow', async () => {
   const rows = rowsOf(40, { slices: 1 }).map((row, index) => ({
     ...row,
     input: row.input + ' x'.repeat(index * 5),

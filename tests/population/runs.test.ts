@@ -157,7 +157,7 @@ test('a kill inside a depth-2 sub-debate repeats only the turn in flight, and th
   expect([world.calls.length, new Set(world.calls.map(({ rolloutId }) => rolloutId)).size]).toEqual([29, 28]);
 });
 
-test('model debaters that garble their critiques and votes still breed, within the budget and across a pause', async () => {
+test('[thorough] model debaters that garble their critiques and votes still breed, within the budget and across a pause', async () => {
   const stall = latch();
   const provider = await mockProvider(async ({ system, user }, number) => {
     if (number === 20) await stall.opened;
@@ -204,7 +204,7 @@ test('model debaters that garble their critiques and votes still breed, within t
   ]);
 });
 
-test('an evaluation asks the model that the prompt names', async () => {
+test('[thorough] an evaluation asks the model that the prompt names', async () => {
   const provider = await mockProvider(({ json }) => (json.model === 'large' ? 'pass' : 'fail'));
   const project = new Project({
     'ratchet.yaml': {
@@ -268,7 +268,7 @@ test('a second run breeds after the first, and a merge workflow that is lost tak
   expect(bredOn.generation).toBe(population.generation + 1);
 });
 
-test("a debate's clock counts turns that were taken in earlier attempts, and an agent that only fails ends the run", async () => {
+test("[thorough] a debate's clock counts turns that were taken in earlier attempts, and an agent that only fails ends the run", async () => {
   let fails = false;
   const world = await hookWorld({
     agent: async ({ rolloutId }) => ({

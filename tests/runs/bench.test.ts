@@ -11,7 +11,7 @@ const ROWS = rowsOf(48, { slices: 1 });
 const SMALL = { budget: { calls: 120 } };
 const inputsOf = (calls) => new Set(calls.map(({ task }) => task.input));
 
-test('a bench goes on after Ctrl-C, pays for every cell once, and keeps clear of the library and its test rows', async () => {
+test('[thorough] a bench goes on after Ctrl-C, pays for every cell once, and keeps clear of the library and its test rows', async () => {
   let bench;
   const world = await hookWorld({
     agent() {
@@ -71,7 +71,7 @@ test('a bench goes on after Ctrl-C, pays for every cell once, and keeps clear of
   });
 });
 
-test('on a cluster, a failed cell and then a paused one stop the bench, and the same command goes on', async () => {
+test('[thorough] on a cluster, a failed cell and then a paused one stop the bench, and the same command goes on', async () => {
   let reply = { json: { nonsense: true } };
   const world = await hookWorld({ agent: () => reply });
   const project = new Project(world.files(SMALL, ROWS));

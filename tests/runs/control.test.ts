@@ -20,13 +20,13 @@ test.each([
   expect(result.usage[key]).toBeGreaterThan(0.6 * limit);
 });
 
-test('a budget of minutes ends a search that has no other limit', async () => {
+test('[thorough] a budget of minutes ends a search that has no other limit', async () => {
   const world = await hookWorld({ agent: () => sleep(20) });
   const result = await new Project(world.files({ budget: { minutes: 0.1 } }, ENDLESS)).json('run');
   expect(result).toMatchObject({ status: 'completed', stopReason: 'budget' });
 });
 
-test('a dollar budget stops at a hook that reports no usage', async () => {
+test('[thorough] a dollar budget stops at a hook that reports no usage', async () => {
   const world = await hookWorld({ agent: () => ({ json: { output: 'fail' } }) });
   const result = await new Project(world.files({ budget: { usd: 1 } })).json('run', { code: 1 });
   expect(result.error).toContain('reports no usage.usd');
@@ -72,7 +72,7 @@ test('pause, update, resume and cancel work from another terminal', async () => 
   });
 });
 
-test('a slot that keeps failing while others succeed is retired, and its outage is no score', async () => {
+test('[thorough] a slot that keeps failing while others succeed is retired, and its outage is no score', async () => {
   let cursed;
   const world = await hookWorld({
     agent: ({ rolloutId }) => ((cursed ??= rolloutId) === rolloutId ? { status: 503, json: {} } : sleep(60)),

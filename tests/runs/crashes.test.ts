@@ -35,7 +35,7 @@ test('after kill -9 of everything, the same command finishes within budget and r
   expect(await project.json('verify')).toMatchObject({ ok: true });
 });
 
-test('a server that a crash orphaned is adopted, and stopped at the end', async () => {
+test('[thorough] a server that a crash orphaned is adopted, and stopped at the end', async () => {
   const world = await stallingWorld(12);
   const project = new Project(world.files({}, ONE_RULE));
   const first = project.start('run');
@@ -72,7 +72,7 @@ test.each(['async', ...ifThorough('rounds')])(
   },
 );
 
-test("a change that waits for a person outlasts Temporal's data, and is not tried again", async () => {
+test("[thorough] a change that waits for a person outlasts Temporal's data, and is not tried again", async () => {
   const world = await hookWorld();
   const artifacts = { rules: { strategy: 'append-rules', blastRadius: 0.6, approval: true } };
   const project = new Project(world.files({ artifacts }, rowsOf(32, { slices: 1 })));
@@ -91,7 +91,7 @@ test("a change that waits for a person outlasts Temporal's data, and is not trie
   });
 });
 
-test('a server that dies under a run is replaced', async () => {
+test('[thorough] a server that dies under a run is replaced', async () => {
   const world = await stallingWorld(12);
   const project = new Project(world.files({}, ONE_RULE));
   const run = project.start('run --require confirmed');
@@ -101,7 +101,7 @@ test('a server that dies under a run is replaced', async () => {
   expect((await run.ended).code).toBe(0);
 });
 
-test('two runs in one home share the server', async () => {
+test('[thorough] two runs in one home share the server', async () => {
   const world = await stallingWorld(0);
   const project = new Project({
     ...world.files({}, ONE_RULE),

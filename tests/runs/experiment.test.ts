@@ -88,7 +88,7 @@ test('a lazy rewrite of a long prompt adds its rule and loses nothing, and a fro
   });
 });
 
-test('a brief that the model refuses as too long is sent again, shorter, as the same call', async () => {
+test('[thorough] a brief that the model refuses as too long is sent again, shorter, as the same call', async () => {
   const provider = await mockProvider(({ system, user }) =>
     system.length + user.length > 4000
       ? {

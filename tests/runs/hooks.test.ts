@@ -47,7 +47,7 @@ test('an agent that throws gets the worst score and a reason', async () => {
   expect(tasks).toMatchObject([{ score: 0, feedback: expect.stringContaining('oops') }]);
 });
 
-test('an http hook gets its header from the environment', async () => {
+test('[thorough] an http hook gets its header from the environment', async () => {
   const world = await hookWorld();
   const agent = { http: `${world.url}/agent`, headers: { authorization: 'Bearer ${HOOK_TOKEN}' } };
   await new Project(world.files({ agent }), { HOOK_TOKEN: 'token' }).json('eval --limit 1');
@@ -56,7 +56,7 @@ test('an http hook gets its header from the environment', async () => {
   ]);
 });
 
-test("every policy can be the user's own", async () => {
+test("[thorough] every policy can be the user's own", async () => {
   const names = ['sampling', 'staleness', 'conflict', 'fusion', 'acceptance', 'promotion'];
   const policies = Object.fromEntries(names.map((name) => [name, { module: `./policies.mjs#${name}` }]));
   const project = projectWith({ policies, search: { poolSize: 3 } });
@@ -79,7 +79,7 @@ test("every policy can be the user's own", async () => {
   expect(new Set(project.read('asked').trim().split(' '))).toEqual(new Set(names));
 });
 
-test('evolveSkill() returns the evolved text to a program', async () => {
+test('[thorough] evolveSkill() returns the evolved text to a program', async () => {
   const project = projectWith({});
   project.write({
     'main.mjs': `

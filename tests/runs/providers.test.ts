@@ -92,7 +92,7 @@ test('a dollar budget reserves each request, at the list price, and holds', asyn
   expect(usage.proposals).toBeGreaterThan(0);
 });
 
-test("truncation and overflow are the candidate's own failures, with a reason", async () => {
+test("[thorough] truncation and overflow are the candidate's own failures, with a reason", async () => {
   const overflow = { status: 400, json: { error: { message: 'maximum context length exceeded' } } };
   const provider = await mockProvider((_, number) =>
     number === 1 ? overflow : chatCompletion('pass', { finish: 'length' }),
@@ -102,7 +102,7 @@ test("truncation and overflow are the candidate's own failures, with a reason", 
   expect(tasks.map(({ feedback }) => feedback).join()).toMatch(/^(?=.*maximum context)(?=.*cut off)/);
 });
 
-test('a template is filled from the row, and a judge that has no structured output grades by its rubric', async () => {
+test('[thorough] a template is filled from the row, and a judge that has no structured output grades by its rubric', async () => {
   const provider = await mockProvider(({ system, json }) => {
     if (json.response_format) return { status: 400, json: { error: { message: 'unknown response_format' } } };
     return system.includes('Rubric: Be kind') ? '{"score": 0.25, "feedback": "curt"}' : 'no';
@@ -119,7 +119,7 @@ test('a template is filled from the row, and a judge that has no structured outp
   expect(tasks).toMatchObject([{ score: 0.25, feedback: 'curt', cost: { tokens: 50 } }]);
 });
 
-test('a Python-style template is filled too, and the key comes from .env as Windows saves it', async () => {
+test('[thorough] a Python-style template is filled too, and the key comes from .env as Windows saves it', async () => {
   const provider = await mockProvider();
   const project = projectFor(provider, {
     artifacts: { prompt: { initial: 'Q: {input} A: {{"a": {expected}}}' } },
@@ -137,7 +137,7 @@ test('a Python-style template is filled too, and the key comes from .env as Wind
   ]);
 });
 
-test('a judge that gives no grade is asked three times, and then the run pauses and shows its reply', async () => {
+test('[thorough] a judge that gives no grade is asked three times, and then the run pauses and shows its reply', async () => {
   const provider = await mockProvider(({ system }) =>
     system.includes('Rubric:') ? 'Looks fine to me.' : 'no',
   );
@@ -147,7 +147,7 @@ test('a judge that gives no grade is asked three times, and then the run pauses 
   expect([pauseReason, provider.requests.length]).toEqual([expect.stringContaining('Looks fine to me.'), 4]);
 });
 
-test('--data and --model need no config, and the examples proposer needs no model', async () => {
+test('[thorough] --data and --model need no config, and the examples proposer needs no model', async () => {
   const provider = await mockProvider(({ system, user }) =>
     system.includes(`${/slice \d/.exec(user)[0]}\nassistant\npass`) ? 'pass' : 'fail',
   );
@@ -158,7 +158,7 @@ test('--data and --model need no config, and the examples proposer needs no mode
   expect(provider.requests).toHaveLength(result.usage.rollouts);
 });
 
-test('a model folds the kept instructions into one text, in rounds too', async () => {
+test('[thorough] a model folds the kept instructions into one text, in rounds too', async () => {
   const folded = 'Handle slice 0.Handle slice 1.Handle slice 2.';
   const provider = await mockProvider((request) => {
     const isFold = request.system.includes('<proposal>') && !request.user.includes('<failure>');
@@ -172,7 +172,7 @@ test('a model folds the kept instructions into one text, in rounds too', async (
   ]);
 });
 
-test("Vertex is called with the token that the machine's default credentials give", async () => {
+test("[thorough] Vertex is called with the token that the machine's default credentials give", async () => {
   const provider = await mockProvider();
   const tokenService = await httpServer(() => ({ json: { access_token: 'short-lived', expires_in: 3600 } }));
   const project = projectFor(provider, { agent: { model: 'vertex/gemini-3-flash' } });

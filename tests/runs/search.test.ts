@@ -48,7 +48,7 @@ test.each(['async', 'rounds'])(
   },
 );
 
-test('with too few test rows the best is still exported, and the result says how many would settle it', async () => {
+test('[thorough] with too few test rows the best is still exported, and the result says how many would settle it', async () => {
   const world = await hookWorld();
   const project = new Project(world.files({}, rowsOf(16, { slices: 1 })));
   const result = await project.json('run --require confirmed', { code: 4 });
@@ -71,7 +71,7 @@ test('a run that finds nothing is unchanged, and neither it nor its export looks
   expect((await project.ratchet('export --to out')).stderr).toContain('unchanged original');
 });
 
-test('patience ends a search that brings nothing', async () => {
+test('[thorough] patience ends a search that brings nothing', async () => {
   const world = await hookWorld({
     proposer: (_, { calls }) => ({ json: { proposal: `Idle rule ${calls.length}.` } }),
   });
@@ -80,7 +80,7 @@ test('patience ends a search that brings nothing', async () => {
   expect(result.usage.calls).toBeLessThan(800);
 });
 
-test('"confirm: false" keeps the test split sealed for a later run, whose answer is recorded unless it came from fewer rows', async () => {
+test('[thorough] "confirm: false" keeps the test split sealed for a later run, whose answer is recorded unless it came from fewer rows', async () => {
   let isDown = false;
   const world = await hookWorld({
     agent: () => (isDown ? { json: { output: 'fail' } } : undefined),
@@ -133,7 +133,7 @@ test("next week's run starts from the edited template, and no training row has b
   expect([tested.size, [...tested].filter((input) => searched.has(input))]).toEqual([28, []]);
 });
 
-test('eval scores each task without the test split, and a versioned hook answers from the cache with its trace', async () => {
+test('[thorough] eval scores each task without the test split, and a versioned hook answers from the cache with its trace', async () => {
   const world = await hookWorld();
   const artifacts = { rules: { strategy: 'append-rules', initial: '- Handle slice 1.\n' } };
   const project = new Project(world.files({ artifacts, agent: { http: `${world.url}/agent`, version: 1 } }));
@@ -153,7 +153,7 @@ test('eval scores each task without the test split, and a versioned hook answers
   expect((await project.ratchet('eval --split test')).code).toBe(2);
 });
 
-test('a budget of a few calls for each slot goes to episodes that can finish', async () => {
+test('[thorough] a budget of a few calls for each slot goes to episodes that can finish', async () => {
   const world = await hookWorld();
   const result = await new Project(
     world.files({ concurrency: 32, budget: { calls: 200 } }, rowsOf(144, { slices: 2 })),

@@ -18,7 +18,7 @@ const POST = `const post = (url, body, key = process.env.OPENAI_API_KEY) =>
 const { OPENAI_BASE_URL, ANTHROPIC_BASE_URL } = process.env;
 const messages = [{ role: 'user', content: 'Hello' }];`;
 
-test('the tool agent finds a fact in a document too big to inline, and never sees the scorer files', async () => {
+test('[thorough] the tool agent finds a fact in a document too big to inline, and never sees the scorer files', async () => {
   const script = [
     () => [
       ['search', { words: 'launch code' }],
@@ -56,7 +56,7 @@ test('the tool agent finds a fact in a document too big to inline, and never see
   expect(JSON.stringify(provider.requests.at(-1).json).length).toBeLessThan(30_000);
 });
 
-test('an agent that reads its prompts from beside its script gets each candidate there', async () => {
+test('[thorough] an agent that reads its prompts from beside its script gets each candidate there', async () => {
   const project = projectWith(
     {
       rows: [1, 2, 3, 4].map((number) => ({ input: `Task ${number}`, expected: 'Mine.' })),
@@ -128,7 +128,7 @@ test('the gateway stops an agent at the budget, and charges for replies that a r
   expect(provider.requests.filter(({ json }) => json.seed === 0)).toHaveLength(1);
 });
 
-test('a refused key behind the gateway pauses the run', async () => {
+test('[thorough] a refused key behind the gateway pauses the run', async () => {
   const provider = await mockProvider(() => ({ status: 401, json: {} }));
   const agent = `${POST} await post(OPENAI_BASE_URL + '/chat/completions', { model: 'x', messages });`;
   const project = projectWith(
@@ -168,7 +168,7 @@ test.each([
   },
 );
 
-test('a preset runs under a budget in dollars, and its cached input is priced as such', async () => {
+test('[thorough] a preset runs under a budget in dollars, and its cached input is priced as such', async () => {
   const usage = { input_tokens: 10, cache_read_input_tokens: 20_000, output_tokens: 5 };
   const provider = await mockProvider(() => ({ json: { ...anthropicMessage('done').json, usage } }));
   const claude = `#!/usr/bin/env node\n${POST}
@@ -233,7 +233,7 @@ test('with no sandbox, auto refuses to run a command on the host', async () => {
   });
 });
 
-test("a command that gives up during a provider's outage is run again, and not scored", async () => {
+test("[thorough] a command that gives up during a provider's outage is run again, and not scored", async () => {
   const provider = await mockProvider((_, number) =>
     number < 3 ? { status: 503, headers: { 'retry-after': '1' }, json: {} } : 'done',
   );
@@ -247,7 +247,7 @@ test("a command that gives up during a provider's outage is run again, and not s
   expect([(await project.json('eval')).score, provider.requests.length]).toEqual([1, 3]);
 });
 
-test('with an ample budget of tokens, a command is never started over', async () => {
+test('[thorough] with an ample budget of tokens, a command is never started over', async () => {
   const provider = await mockProvider(() => 'More.');
   const agent = `${POST} for (let turn = 0; turn < 20; turn++) await post(OPENAI_BASE_URL + '/chat/completions', { model: 'x', max_tokens: 5, messages, seed: Math.random() });`;
   await projectWith(
@@ -258,7 +258,7 @@ test('with an ample budget of tokens, a command is never started over', async ()
   expect(provider.requests).toHaveLength(20);
 });
 
-test("an agent's own tests add nothing to its share of passes", async () => {
+test("[thorough] an agent's own tests add nothing to its share of passes", async () => {
   const scorer = {
     command: ['sh', '-c', 'echo "<testsuite>"; cat test_*.py; echo "</testsuite>"'],
     io: 'junit',

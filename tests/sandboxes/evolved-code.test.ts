@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { range } from '../../core/collections';
 import { Project, ROOT } from '../support/project';
 import { containersOf, describeWith, isRunning } from '../support/sandboxes';
-import { describeIfThorough } from '../support/thorough';
 import { until } from '../support/waiting';
 import { hookWorld } from '../support/world';
 
@@ -123,7 +122,7 @@ describeWith('docker')('evolved code in a container', () => {
     expect([project.read('agent/mine.txt'), project.read('agent/old.txt')]).toEqual(['added since', 'old']);
   });
 
-  test('leaves no container after a cancel', async () => {
+  test('[thorough] leaves no container after a cancel', async () => {
     const rows = range(8).map((input) => ({ input, expected: 'pass' }));
     const project = codeProject(
       { proposer: { command: ['true'] }, agent: { command: ['sleep', '987654'] }, concurrency: 2 },
@@ -136,14 +135,14 @@ describeWith('docker')('evolved code in a container', () => {
     expect([containersOf(run.pid), isRunning('987654')]).toEqual([[], false]);
   });
 
-  test('the skill example is scored by pytest', async () => {
+  test('[thorough] the skill example is scored by pytest', async () => {
     const project = new Project({}, IN_DOCKER);
     await project.json('init --example skill-folder');
     const { tasks } = await project.json('eval --limit 2');
     expect(tasks.map(({ score, feedback }) => score < 1 && feedback.includes('test_'))).toEqual([true, true]);
   });
 
-  describeIfThorough('in a whole run', () => {
+  describe('[thorough] in a whole run', () => {
     test('the skill example ends confirmed', async () => {
       const project = new Project({}, IN_DOCKER);
       await project.json('init --example skill-folder');
@@ -155,7 +154,7 @@ describeWith('docker')('evolved code in a container', () => {
     });
   });
 
-  test('a program that the image lacks exits 2', async () => {
+  test('[thorough] a program that the image lacks exits 2', async () => {
     const project = codeProject(
       { agent: { command: ['ruby', 'agent/main.sh'] } },
       range(8).map((input) => ({ input, expected: 'x' })),
@@ -168,7 +167,7 @@ describeWith('docker')('evolved code in a container', () => {
 });
 
 describeWith('bubblewrap')('evolved code under bubblewrap', () => {
-  test('evolveAgentCode() evolves the code example behind its tests', async () => {
+  test('[thorough] evolveAgentCode() evolves the code example behind its tests', async () => {
     const project = new Project();
     await project.json('init --example agent-code');
     project.write({

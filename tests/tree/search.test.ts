@@ -104,7 +104,7 @@ describeWith('bubblewrap')('in a sandbox', () => {
     expect(await project.json('verify')).toMatchObject({ ok: true });
   });
 
-  test('circle packing improves offline under its strict evaluator', async () => {
+  test('[thorough] circle packing improves offline under its strict evaluator', async () => {
     const project = new Project();
     cpSync(join(ROOT, 'examples/circle-packing'), project.folder, { recursive: true });
     const { stdout, code } = await project.ratchet('run --budget calls=11');
@@ -197,7 +197,7 @@ test('a winner that fails or falls back when it is run again gives way, in the r
   expect(executions.filter(({ type }) => type === 'asyncLoop').length).toBeGreaterThan(1);
 });
 
-test('if every node fails the run says so, and its budget bought only whole nodes', async () => {
+test('[thorough] if every node fails the run says so, and its budget bought only whole nodes', async () => {
   const { project, calls } = await numberWorld(() => ({ error: 'ValueError: no' }), {
     budget: { calls: 20 },
     concurrency: 8,
@@ -254,7 +254,7 @@ test.each([
   expect(await project.ratchet('run')).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
 
-test('a node keeps its score when the tokens end before its review', async () => {
+test('[thorough] a node keeps its score when the tokens end before its review', async () => {
   const provider = await mockProvider(({ system }, number) => ({
     json: {
       ...chatCompletion(system.includes('You review') ? 'Fine.' : `\`\`\`\n${number}\n\`\`\``).json,
@@ -271,7 +271,7 @@ test('a node keeps its score when the tokens end before its review', async () =>
   expect(usage.tokens).toBeLessThanOrEqual(40_000);
 });
 
-test('a run that is cancelled before its seed has a score leaves dev alone, and says so', async () => {
+test('[thorough] a run that is cancelled before its seed has a score leaves dev alone, and says so', async () => {
   const never = latch();
   const { project, calls } = await numberWorld(
     async (score) => (score === 0 && (await never.opened), { score }),
@@ -287,7 +287,7 @@ test('a run that is cancelled before its seed has a score leaves dev alone, and 
   expect((await project.json('log')).map(({ entry }) => entry.kind)).toEqual(['open']);
 });
 
-test('a call that is still running when the minutes run out is cancelled', async () => {
+test('[thorough] a call that is still running when the minutes run out is cancelled', async () => {
   const never = latch();
   const { project, calls } = await numberWorld(
     async (score) => (score === 1 && (await never.opened), { score }),

@@ -72,7 +72,7 @@ const trials = (tasks, options) =>
     .runTasks(${JSON.stringify(tasks)});`;
 
 describeWith('bubblewrap')('on the engine', () => {
-  test('a cluster returns every task in order, failures included, and pays once for named trials', async () => {
+  test('[thorough] a cluster returns every task in order, failures included, and pays once for named trials', async () => {
     const project = trialProject();
     const { tokens, text } = tokensFor();
     project.write({ tokens: text });

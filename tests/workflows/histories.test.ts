@@ -40,7 +40,7 @@ test.each(['async', ...ifThorough('rounds')])(
   },
 );
 
-test('a long comparison continues as new, and scores each task once', async () => {
+test('[thorough] a long comparison continues as new, and scores each task once', async () => {
   // Slow enough for each step to hold only a few tasks.
   const world = await hookWorld({ agent: () => sleep(350) });
   const project = new Project(world.files({ concurrency: 1 }, rowsOf(48)));
