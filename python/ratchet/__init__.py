@@ -4,5 +4,6 @@ from .api import optimize
 from .calls import spend, trace
 from .errors import InputError, Paused, RatchetError
 from .result import Result
+from .shipping import load_prompt
 
-__all__ = ["InputError", "Paused", "RatchetError", "Result", "optimize", "spend", "trace"]
+__all__ = ["InputError", "Paused", "RatchetError", "Result", "load_prompt", "optimize", "spend", "trace"]

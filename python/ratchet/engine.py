@@ -33,9 +33,13 @@ def _node() -> str:
     return node
 
 
-def _installed() -> Path:
+def cache_folder() -> Path:
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = Path(os.environ.get("RATCHET_CACHE") or caches / "ratchet").resolve()
+    return Path(os.environ.get("RATCHET_CACHE") or caches / "ratchet").resolve()
+
+
+def _installed() -> Path:
+    cache = cache_folder()
     folder = cache / f"engine-{hashlib.sha256(_PACKED.read_bytes()).hexdigest()[:16]}"
     if folder.exists():
         return folder
