@@ -9,6 +9,7 @@ import { appendEntries, appendRecord, ledgerOf, publishRecord, recoverLibrary } 
 import { planOpening, recordOpening } from './library/opening';
 import { answerTo, previousStable, readProof, recordAnswer, reviewOf, spendProof } from './library/orders';
 import { prepareCommit, prepareRevert, rebase } from './library/prepare';
+import { planLook, planSpending } from './library/test-rows';
 import { ruling, type Ruling } from './policies/ruling';
 import { chooseTasks, decideAcceptance } from './policies/run-policies';
 import { propose } from './proposals/propose';
@@ -39,6 +40,8 @@ export const controlSteps = {
   restage: onRun(restage),
   prepareCommit: onRun(prepareCommit),
   questionOf,
+  planLook: onRun(planLook),
+  planSpending: onLibrary(planSpending),
   deliver,
   concludeTest: onRun(concludeTest),
   recordProgress,

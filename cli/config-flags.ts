@@ -14,7 +14,7 @@ import type { ConfigFlags } from './flags';
 export async function configFrom(
   path: string | undefined,
   flags: ConfigFlags,
-): Promise<[ConfigInput, Pick<OpenOptions, 'amend'>]> {
+): Promise<[ConfigInput, Required<Pick<OpenOptions, 'amend'>>]> {
   const amend: NonNullable<OpenOptions['amend']> = (source) => ({
     ...source,
     value: isRecord(source.value) ? overlay(source.value, flags) : source.value,

@@ -50,6 +50,13 @@ export function collectList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').map((item) => item.trim())];
 }
 
+export function parsePrice(text: string): { input: number; output: number } {
+  const [input, output, more] = text.split(',');
+  if (input === undefined || output === undefined || more !== undefined)
+    throw new InvalidArgumentError('Write two prices, such as 0.15,0.60.');
+  return { input: parseNumber(input), output: parseNumber(output) };
+}
+
 function parseBudget(text: string, earlier: Record<string, number> = {}): Record<string, number> {
   const pairs = text.split(/,(?=\s*[a-z])/i).map((pair) => {
     const [, key, value] = /^\s*(\w+)=(.*)$/.exec(pair) ?? [];
@@ -62,6 +69,13 @@ function parseBudget(text: string, earlier: Record<string, number> = {}): Record
 
 export const flags = {
   json: (): Option[] => [new Option('--json', 'print one JSON value on stdout')],
+  csv: (): Option[] => [new Option('--csv', 'print a row for each task as CSV').conflicts('json')],
+  sample: (): Option[] => [
+    new Option('--split <split>', 'the test split stays sealed')
+      .choices(['train', 'validation'])
+      .default('validation'),
+    new Option('--limit <n>', 'score only this many tasks').argParser(parseNumber),
+  ],
   requirement: (): Option[] => [
     new Option('--require <verdict>', 'exit 4 if it finished without, 5 if it is still running').choices([
       'confirmed',

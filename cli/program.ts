@@ -1,8 +1,9 @@
 // Each command's arguments and flags. `commands/` carries them out.
 import { Argument, Command, Option } from 'commander';
+import { REQUIREMENTS } from '../core/statistics/requirements';
 import { printable } from '../core/text';
 import { addMethodCommands } from '../methods/registry/cli';
-import { collect, collectList, flags, parseNumber, wholeNumber } from './flags';
+import { collect, collectList, flags, parseNumber, parsePrice, wholeNumber } from './flags';
 import { reserveStdout } from './output/terminal';
 import { packageVersion } from './package-files';
 import { command, CONFIG, lazy, RUN_ID } from './syntax';
@@ -14,9 +15,10 @@ const services = () => import('./commands/services.js');
 const dashboard = () => import('./commands/dashboard.js');
 const backups = () => import('./commands/backup.js');
 const keys = () => import('./commands/keys.js');
+const results = () => import('./commands/results.js');
 const measuring = () => import('./commands/evaluate.js');
 
-const { changes, columns, config, json, library, order, requirement, scoring, start } = flags;
+const { changes, columns, config, csv, json, library, order, requirement, sample, scoring, start } = flags;
 
 export function buildProgram(): Command {
   const program = new Command('ratchet')
@@ -46,6 +48,21 @@ function addRunCommands(program: Command): void {
   command(program, 'submit', 'start a run on the cluster, and leave it there', config(), start(), json())
     .argument(...CONFIG)
     .action(lazy(runs, 'submit'));
+  command(
+    program,
+    'migrate',
+    'tune the prompt for a second model, and test if it matches the first',
+    config(),
+    start(),
+    requirement(),
+    json(),
+  )
+    .argument(...CONFIG)
+    .requiredOption('--to <model>', 'the second model')
+    .option('--margin <x>', 'how much lower a score still matches (default: 0.05)', parseNumber)
+    .option('--price <input,output>', 'its dollars per million tokens, if they are not known', parsePrice)
+    .option('--base-url <url>', "its server, if that is not the first model's or its provider's")
+    .action(lazy(runs, 'migrate'));
   command(program, 'list', 'list the runs', json()).action(lazy(runs, 'list'));
   const ofRun = (name: RunCommand, summary: string, ...shared: Option[][]): Command =>
     command(program, name, summary, ...shared, json())
@@ -59,25 +76,48 @@ function addRunCommands(program: Command): void {
   ofRun('cancel', 'end a run without its sealed test');
   command(program, 'export', "write a run's artifacts to a folder", json())
     .argument(...RUN_ID)
-    .requiredOption('--to <folder>', 'where to write')
-    .option('--ref <ref>', 'best, dev, stable or a version', 'best')
+    .option('--to <folder>', 'where to write')
+    .option('--in-place', 'write each artifact back to where the run read it')
+    .option('--lock', 'write stable as ratchet.lock.json, for loadPrompt')
+    .option('--ref <ref>', 'best, dev, stable or a version (default: best)')
     .option('--git', 'write the history as a git repository')
     .option('--force', 'overwrite files that were changed since the run began')
     .action(lazy(runs, 'exportFiles'));
 }
 
 function addMeasuringCommands(program: Command): void {
-  command(program, 'eval', 'score without evolving', scoring(), json())
+  command(program, 'eval', 'score without evolving', scoring(), sample(), json(), csv())
     .argument(...CONFIG)
     .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
-    .addOption(
-      new Option('--split <split>', 'the test split stays sealed')
-        .choices(['train', 'validation'])
-        .default('validation'),
-    )
-    .option('--limit <n>', 'score only this many tasks', parseNumber)
     .option('--min-score <x>', 'exit 1 if the mean is lower', parseNumber)
     .action(lazy(measuring, 'evaluate'));
+  command(program, 'compare', 'score two sides on the same tasks', scoring(), sample(), json())
+    .argument('<a>', "a ref, a run's id, a prompt file or a model")
+    .argument('<b>', 'the same; the gain is of B over A')
+    .option('--config <file>', 'the tasks, the agent and the scorer (default: ./ratchet.yaml)')
+    .option('--ref <ref>', 'the prompt for a side that is a model (default: what a new run would start from)')
+    .addOption(
+      new Option('--require [what]', 'exit 4 unless B is so (default: no-worse)').choices(REQUIREMENTS),
+    )
+    .option('--tolerance <x>', 'the loss that no-worse allows', parseNumber)
+    .addOption(new Option('--markdown', 'print a summary for a pull request').conflicts('json'))
+    .action(lazy(results, 'compare'));
+  command(program, 'tasks', 'list the tasks of a run or an evaluation, before and after', json(), csv())
+    .argument(...RUN_ID)
+    .option('--rollouts', 'with --csv, a row for each rollout')
+    .action(lazy(results, 'tasks'));
+  command(program, 'failures', 'group what still fails, and list rows that may be mislabelled', json())
+    .argument(...RUN_ID)
+    .action(lazy(results, 'failures'));
+  command(
+    program,
+    'spend-test',
+    "make a run's test rows training rows for good, to read them",
+    order(),
+    json(),
+  )
+    .argument('<id>', 'the run')
+    .action(lazy(results, 'spendTest'));
   command(program, 'explain', 'measure what each paragraph or file is worth', scoring(), json())
     .argument(...CONFIG)
     .option('--ref <ref>', 'file, dev, stable or a version (default: what a new run would start from)')
@@ -177,7 +217,7 @@ function addServiceCommands(program: Command): void {
   const token = command(program, 'token', "manage the API's tokens");
   command(token, 'create', 'make a token, and the line that tells the server of it', json())
     .option('--tenant <name>', 'whose runs and libraries it reaches', 'default')
-    .requiredOption('--role <role>', 'agent, operator, promoter or auditor; repeatable', collect)
+    .requiredOption('--role <role>', 'agent, operator, promoter, auditor or app; repeatable', collect)
     .option('--name <name>', 'what the ledger calls its holder')
     .action(lazy(services, 'tokenCreate'));
 }

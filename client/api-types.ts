@@ -16,18 +16,31 @@ export type RunApi = Pick<
   | 'export'
   | 'nodes'
   | 'report'
+  | 'tasks'
+  | 'failures'
+  | 'spendTest'
 >;
 
 export type LibraryApi = Pick<
   LibraryHandle,
-  'name' | 'log' | 'cards' | 'diff' | 'verify' | 'approvals' | 'approve' | 'reject' | 'promote' | 'rollback'
+  | 'name'
+  | 'release'
+  | 'log'
+  | 'cards'
+  | 'diff'
+  | 'verify'
+  | 'approvals'
+  | 'approve'
+  | 'reject'
+  | 'promote'
+  | 'rollback'
 >;
 
 type Opener = (...args: Parameters<Ratchet['open']>) => Promise<{ run: RunApi; created: boolean }>;
 
 export interface RatchetApi extends Pick<
   Ratchet,
-  'validate' | 'evaluate' | 'explain' | 'bench' | 'planBench' | 'list' | 'collectGarbage'
+  'validate' | 'evaluate' | 'compare' | 'explain' | 'bench' | 'planBench' | 'list' | 'collectGarbage'
 > {
   open: Opener;
   submit: Opener;

@@ -3,7 +3,8 @@ import type { Json } from '../core/json';
 import type { RunResult } from '../core/run/result';
 import { connect, type ConnectOptions } from './api';
 import type { ProgramConfig } from './config/functions';
-import type { ConfigInput, OpenOptions } from './ratchet';
+import type { ConfigInput } from './config/load-config';
+import type { OpenOptions } from './ratchet';
 import type { FollowOptions } from './runs/run-handle';
 
 export type EvolveOptions = ConnectOptions & OpenOptions & FollowOptions;

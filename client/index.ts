@@ -4,7 +4,7 @@
 // Running a config
 export { connect, type ConnectOptions } from './api';
 export type { LibraryApi, RatchetApi, RunApi } from './api-types';
-export type { ConfigOptions } from './config/load-config';
+export type { ConfigInput, ConfigOptions } from './config/load-config';
 export type { RatchetOptions } from './environment';
 export {
   evolve,
@@ -18,13 +18,8 @@ export {
   type FolderResult,
   type SkillConfig,
 } from './evolve';
-export {
-  Ratchet,
-  type ConfigInput,
-  type EvaluateOptions,
-  type ExplainOptions,
-  type OpenOptions,
-} from './ratchet';
+export { Ratchet, type OpenOptions } from './ratchet';
+export type { EvaluateOptions, ExplainOptions } from './runs/evaluate-options';
 export type { Budget } from '../core/config/schema';
 export type { RatchetConfig } from '../methods/registry';
 export { AccessError, InputError, OperationError, OutageError } from '../core/errors';
@@ -55,6 +50,13 @@ export type { EditReport } from '../core/run/edit-reports';
 export type { RunEvent } from '../core/run/events';
 export type { RunChanges } from '../core/run/messages';
 export type { TestResult } from '../core/statistics/confirmation';
+
+// After the run
+export type { CompareOptions, ComparedSide, ComparedTask, Comparison } from './results/compare';
+export type { Side as ComparisonSide } from './results/sides';
+export type { Failures, RolloutRow, SuspectRow, TaskRow, TaskRows, TaskSide } from './results/task-rows';
+export { loadPrompt, type LoadPromptOptions } from './ship/load-prompt';
+export type { Release } from './ship/release';
 
 // Libraries
 export type { Garbage } from './collect-garbage';

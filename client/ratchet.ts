@@ -12,21 +12,20 @@ import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
 import { collectGarbage, type Garbage } from './collect-garbage';
-import type { ProgramConfig } from './config/functions';
-import { checkConfig, configSourceOf, type ConfigOptions } from './config/load-config';
+import { checkConfig, configSourceOf, type ConfigInput, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
 import type { Estimate } from './planning/estimate';
 import { libraryNameOf, planRun, type Plan, type PlanOptions } from './planning/plan-run';
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
+import { compare, type CompareOptions, type Comparison } from './results/compare';
+import type { Side } from './results/sides';
+import type { EvaluateOptions, ExplainOptions } from './runs/evaluate-options';
 import type { Evaluation, Explanation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
 import { isCellName, listedRuns } from './runs/listing';
-import { RunHandle, type FollowOptions } from './runs/run-handle';
-import { isEmbedded } from './runs/session';
-
-/** A config object, or the path of a config file or of a folder that holds one. */
-export type ConfigInput = ProgramConfig | string;
+import { RunHandle } from './runs/run-handle';
+import { isEmbedded, joinEmbeddedServer } from './runs/session';
 
 export interface OpenOptions extends ConfigOptions {
   /** Default: the latest unfinished run with the same config and data, or a new one. */
@@ -34,16 +33,6 @@ export interface OpenOptions extends ConfigOptions {
   /** Default: each artifact's file if that changed since the library read it, and otherwise `dev`. */
   from?: StartPoint;
 }
-
-export interface EvaluateOptions extends ConfigOptions, FollowOptions {
-  /** `file`, `dev`, `stable` or a version. Default: what a new run would start from. */
-  ref?: string;
-  /** Default: `validation`. The test split is never evaluated. */
-  split?: 'train' | 'validation';
-  limit?: number;
-}
-
-export type ExplainOptions = Omit<EvaluateOptions, 'split' | 'limit'>;
 
 /** The runs and libraries of one home, or of one cluster. */
 export class Ratchet {
@@ -102,6 +91,19 @@ export class Ratchet {
     return run.evaluation();
   }
 
+  /** Scores two versions, runs, prompt files or models on the same tasks. It changes nothing. */
+  compare(config: ConfigInput, a: Side, b: Side, options: CompareOptions = {}): Promise<Comparison> {
+    return compare(this, config, [a, b], options, async (sides) => {
+      // Both are checked before either is paid for, and one server serves both.
+      for (const { ref, model, texts, ...side } of sides)
+        await this.plan(config, side, {
+          evaluation: { ref, model, texts, split: side.split ?? 'validation' },
+        });
+      const server = isEmbedded() ? await joinEmbeddedServer(this.environment) : undefined;
+      return () => server?.leave();
+    });
+  }
+
   /** What each paragraph or file is worth, on the training and validation tasks. It changes nothing. */
   async explain(config: ConfigInput, options: ExplainOptions = {}): Promise<Explanation> {
     const run = await this.openEvaluation(config, options, true);
@@ -115,12 +117,14 @@ export class Ratchet {
     options: EvaluateOptions,
     explains?: boolean,
   ): Promise<RunHandle> {
-    const { ref, split = 'validation', limit } = options;
+    const { ref, split = 'validation', limit, model, texts } = options;
     if (!['train', 'validation'].includes(split))
       throw new InputError('split must be train or validation; the test split stays sealed');
     if (limit !== undefined && !(Number.isInteger(limit) && limit > 0))
       throw new InputError('limit must be a whole number above 0');
-    const plan = await this.plan(config, options, { evaluation: { ref, split, limit, explains } });
+    const plan = await this.plan(config, options, {
+      evaluation: { ref, split, limit, explains, model, texts },
+    });
     const spec = await createRun(this.environment, plan);
     return spec ? new RunHandle(this.environment, spec) : this.openEvaluation(config, options, explains);
   }
@@ -183,11 +187,11 @@ export class Ratchet {
 
   /** By default the latest run's. */
   async library(name?: string): Promise<LibraryHandle> {
+    // Applications ask for one by name all day, so that reads no run.
+    if (name !== undefined && (await Ledger.names(this.environment.archive)).includes(name))
+      return new LibraryHandle(this.environment, name);
     const names = await this.libraries();
-    const chosen = name ?? names[0];
-    const known =
-      name !== undefined && isCellName(name) ? await Ledger.names(this.environment.archive) : names;
-    if (chosen !== undefined && known.includes(chosen)) return new LibraryHandle(this.environment, chosen);
+    if (name === undefined && names[0] !== undefined) return new LibraryHandle(this.environment, names[0]);
     throw this.missing('library', name, names);
   }
 

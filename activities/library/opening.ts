@@ -5,9 +5,12 @@ import type { OpenEntry } from '../../core/ledger/records';
 import { declarationOf, headOf, sourceKey, startingPoints } from '../../core/ledger/starting-point';
 import type { Opening } from '../../core/merge/messages';
 import { clustered } from '../../core/search/clusters';
+import { leastChargedFirst } from '../../core/statistics/looks';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
-import { readSplitMemory, storeSplitMemory } from '../../infra/runs/split-memory';
+import { readCharges, rememberedSplits } from '../../infra/ledger/test-rows';
+import { storeSplitMemory } from '../../infra/runs/split-memory';
 import { hashOfTest, storeTaskPages, TaskPages } from '../../infra/runs/task-pages';
+import { hashValue } from '../../infra/store/hashing';
 import { steeringOf } from '../../methods/registry';
 import { checkUploadedPolicies } from '../policies/ask-policy';
 import type { RunContext } from '../runs/run-context';
@@ -29,7 +32,7 @@ export async function planOpening(
   if (problem !== undefined) throw new InputError(problem);
 
   const tasks = await (await TaskPages.open(archive, spec.tasks)).tasks('all');
-  const remembered = await readSplitMemory(archive, library.splits);
+  const remembered = await rememberedSplits(archive, library, spec.settings);
   const { splits, overruled } = placeTasks(tasks, remembered, spec.ratios, spec.settings.seed);
   const lists = tasksBySplit(tasks, splits, spec.settings.seed);
   const steering = steeringOf(spec);
@@ -71,14 +74,20 @@ export async function planOpening(
   const changesLibrary = entry.splits !== library.splits || read.length + moved.length > 0;
 
   // The sealed test begins with the rows that must pass, which count for nothing else in it.
-  const test = [...lists.train.filter(({ mustPass }) => mustPass), ...lists.test];
+  const sealed = leastChargedFirst(lists.test, await readCharges(context.ledger, library));
+  const test = [...lists.train.filter(({ mustPass }) => mustPass), ...sealed];
   const opening: Opening = {
     head: spec.subject ?? head,
     startedFrom: mapValues(starts, ({ from }) => steering.startedFrom?.(spec) ?? from),
     pages: await storeTaskPages(archive, { ...lists, test }),
     sizes: sizesOf(lists),
     clusters: clusters?.map(({ length }) => length),
-    testRows: hashOfTest(spec.evaluator, test),
+    testRows: hashOfTest(
+      spec.baseline
+        ? hashValue([spec.evaluator, spec.baseline, spec.settings.match?.margin])
+        : spec.evaluator,
+      test,
+    ),
     overruled,
   };
   return { opening, entry: changesLibrary ? entry : undefined };

@@ -1,8 +1,8 @@
+import { nameOf } from '../../core/config/model-names';
 import { OutageError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
 import type { Prompt } from '../../core/search/briefing';
 import type { ModelReply, ModelRequest } from '../../infra/models/generate';
-import { nameOf } from '../../infra/models/wire';
 import type { Charge, Meter } from './meter';
 
 export type Call = Omit<Charge, 'most'>;

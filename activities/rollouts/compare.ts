@@ -5,6 +5,7 @@ import type { ScorePair } from '../../core/statistics/confirmation';
 import type { Split } from '../../core/tasks/task';
 import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
 import { inPass, type Draw } from '../../core/trial/draws';
+import { hashValue } from '../../infra/store/hashing';
 import { SCORING } from '../../methods/registry/activities';
 import { paidStep, type PaidInput, type Step } from '../metering/paid-step';
 import type { Services } from '../services';
@@ -13,6 +14,8 @@ import { rollout } from './rollout';
 interface Side {
   snapshot: Snapshot;
   draw: Draw;
+  /** It is run by the model that the agent has to match. */
+  isBaseline?: boolean;
 }
 
 /** Position p of a trial is task (offset + p) of the split, going round again if the split is short. */
@@ -74,9 +77,19 @@ async function rowAt(
   const index = (offset + position) % size;
   const task = await step.tasks.task(split, index);
   const perform = SCORING[step.spec.method]?.rollout ?? rollout;
-  const run = async ({ snapshot, draw }: Side): Promise<ScoredRollout> => {
-    const { id, score } = await perform(step, snapshot, task, inPass(draw, Math.floor(position / size)));
+  const run = async ({ snapshot, draw, isBaseline }: Side): Promise<ScoredRollout> => {
+    const { id, score } = await perform(
+      isBaseline ? asBaseline(step) : step,
+      snapshot,
+      task,
+      inPass(draw, Math.floor(position / size)),
+    );
     return { rollout: id, score };
   };
   return { position, split, task: index, before: before && (await run(before)), after: await run(after) };
+}
+
+function asBaseline(step: Step): Step {
+  const { baseline, cacheScope } = step.spec;
+  return { ...step, spec: { ...step.spec, agent: baseline, cacheScope: hashValue([cacheScope, baseline]) } };
 }

@@ -1,3 +1,4 @@
+import { nameOf } from '../../core/config/model-names';
 import { withoutReasoning } from '../../core/artifacts/reply-text';
 import { InputError, OperationError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
@@ -5,7 +6,6 @@ import type { Score } from '../../core/scorers/score';
 import { GRADE_SCHEMA, judgePrompt, parseJudgement } from '../../core/scorers/judge';
 import { clipped } from '../../core/text';
 import type { ModelReply, ModelRequest } from '../../infra/models/generate';
-import { nameOf } from '../../infra/models/wire';
 import { askModel, requestOf, type Call } from '../metering/ask-model';
 import type { Step } from '../metering/paid-step';
 import type { Attempt } from './agents';

@@ -1,10 +1,10 @@
 // What a rollout measures besides its score.
-import { NO_COST, plus } from '../../core/budget/usage';
 import { own } from '../../core/collections';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError } from '../../core/errors';
 import { COSTS, isCost, scorersIn, type CostName } from '../../core/scorers/measures';
 import type { Score } from '../../core/scorers/score';
+import { agentCostOf } from '../../infra/runs/journal';
 import type { Step } from '../metering/paid-step';
 import type { Answer, Attempt } from './agents';
 
@@ -17,8 +17,7 @@ export function measuresOf(
   agentMs: number,
 ): Score['measures'] {
   const held = Object.keys(spec.settings.objectives?.hold ?? {});
-  const turns = meter.billsOf(id).filter(({ part }) => part.startsWith('turn-'));
-  const { usd, tokens } = plus(NO_COST, ...turns.map(({ cost }) => cost));
+  const { usd, tokens } = agentCostOf({ bills: meter.billsOf(id) });
   const costs: Record<CostName, number> = {
     cost: usd,
     tokens,

@@ -98,6 +98,7 @@ async function perform(step: Step, attempt: Attempt): Promise<StoredSummary> {
       measures: measuresOf(step, attempt, answer, scored, agentMs),
       trace: tidyTrace(answer.trace ?? [], attempt.contents),
       ms: Date.now() - began,
+      agentMs,
       bills: step.meter.billsOf(id),
     });
   } catch (error) {

@@ -53,7 +53,11 @@ export function checkRollouts(services: Services, input: Input): Promise<Paid<Ta
       // An agent that fails on what a model told it may be mended by a better prompt.
       hasAnswered ||= !agentFailed || (isOwnCode && trace !== undefined);
       canPass ||= score > 0 || (await mayPassExpected(step, input.snapshot, task, position));
-      if (hasAnswered && canPass) return;
+      if (hasAnswered && canPass) {
+        const { head } = required(await step.records.opening(), 'opening');
+        const variants = [{ cards: [], snapshot: input.snapshot, results }];
+        return step.records.recordRollouts(0, undefined, { head, variants });
+      }
     }
     const { feedback } = required(last, 'rollout');
     throw new InputError(

@@ -40,9 +40,7 @@ export async function concludeTest(
   // Or whoever sets a family's budget could choose which scenarios count.
   const fewest = isOfFamily(spec) ? required(await records.opening(), 'opening').sizes.test : 1;
   const random = seededRandom(tested.question);
-  const found = recorded
-    ? undefined
-    : await analyseRows(context, rows, { look: tested.look, random, fewest });
+  const found = recorded ? undefined : await analyseRows(context, rows, { tested, random, fewest });
   const test = recorded ?? (found && { ...found, setbacks });
   const policy = spec.policies.promotion;
   if (test === undefined || !isConfirmed(test)) return { test, promote: false };

@@ -1,15 +1,30 @@
 // Reads the sealed test's rollouts: the gain, each named measure, and the rows that had to pass.
+import { meanBy } from 'es-toolkit/math';
 import { own } from '../../core/collections';
 import { required } from '../../core/errors';
+import type { Look } from '../../core/ledger/records';
 import type { Random } from '../../core/random';
 import { macroF1, predictionOf } from '../../core/scorers/macro-f1';
 import { builtInOf } from '../../core/scorers/measures';
-import { analyseTest, withConditions, type TestResult } from '../../core/statistics/confirmation';
+import {
+  analyseLook,
+  withConditions,
+  type PairedGain,
+  type ScorePair,
+  type TestResult,
+} from '../../core/statistics/confirmation';
 import { compareMeasure } from '../../core/statistics/held';
+import type { LookRows } from '../../core/statistics/looks';
 import { compareStatistic } from '../../core/statistics/resampling';
-import type { ResultRow } from '../../core/trial/assignment';
-import { readSummary, type RolloutSummary } from '../../infra/runs/journal';
-import { TaskPages } from '../../infra/runs/task-pages';
+import type { StoredTask } from '../../core/tasks/task';
+import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
+import {
+  agentCostOf,
+  agentSecondsOf,
+  readSummary,
+  type RolloutSummary,
+  type StoredSummary,
+} from '../../infra/runs/journal';
 import type { RunContext } from './run-context';
 
 const MOST_MEASURES = 100;
@@ -17,58 +32,63 @@ const MOST_FAILURES_NAMED = 10;
 /** A permutation test of a whole split's statistic is dear, and this many still resolve α to a twentieth. */
 const FEWEST_PERMUTATIONS = 2000;
 
-type Pair = Record<'before' | 'after', RolloutSummary>;
+type Pair = Record<'before' | 'after', StoredSummary>;
+type Detailed = ScorePair & StoredTask & { pair: Pair };
 
-/** The rows that must pass come first, and count for nothing else. Undefined with fewer than `fewest` others. */
+/** Undefined with fewer than `fewest` rows that count. Those that must pass come first, and count for nothing else. */
 export async function analyseRows(
   { archive, records, spec }: RunContext,
   all: readonly ResultRow[],
-  { look, random, fewest }: { look: number; random: Random; fewest: number },
+  { tested, random, fewest }: { tested: Look; random: Random; fewest: number },
 ): Promise<TestResult | undefined> {
-  const { hold = {}, mustPass = 0 } = spec.settings.objectives ?? {};
-  const rows = all.filter(({ task }) => task >= mustPass);
+  const { objectives, match, solvedAt } = spec.settings;
+  const { hold = {}, mustPass = 0 } = objectives ?? {};
+  const tasks = await required(await records.tasks(), 'tasks').tasks('test');
+  const { level, fresh, used } =
+    tested.rows === undefined
+      ? { level: tested.look, fresh: [], used: tasks.map(({ identity }) => identity) }
+      : await archive.value<LookRows>(tested.rows);
+  const [unused, charged] = [new Set(fresh), new Set([...fresh, ...used])];
+  const scored = all.map((row) => ({
+    ...required(tasks[row.task], 'task'),
+    row,
+    before: required(row.before, 'before').score,
+    after: row.after.score,
+  }));
+  const rows = scored.filter(({ row, identity }) => row.task >= mustPass && charged.has(identity));
   if (rows.length < fewest) return undefined;
-  const scoresOf = ({ before, after }: ResultRow) => ({
-    before: required(before, 'before').score,
-    after: after.score,
-  });
+
+  const terms = {
+    look: tested.look,
+    level,
+    margin: match?.margin,
+    isFresh: ({ identity }: { identity: string }) => unused.has(identity),
+  };
   const builtIn = builtInOf(spec.scorer);
   const isPlain =
     spec.scorer?.kind === 'built-in' && !['fields', 'tool-call', 'macro-f1'].includes(builtIn ?? '');
-  if (spec.scorer === undefined || (isPlain && !spec.settings.objectives))
-    return analyseTest(rows.map(scoresOf), look, random);
+  if (spec.scorer === undefined || (isPlain && !objectives && !match))
+    return analyseLook(rows, terms, random);
 
-  const tasks = await (
-    await TaskPages.open(archive, required(await records.opening(), 'opening').pages)
-  ).tasks('test');
-  const pairs: Pair[] = [];
-  for (const row of rows) {
-    const [before, after] = await Promise.all(
-      [row.before, row.after].map((side) => readSummary(archive, side?.rollout ?? '')),
-    );
-    pairs.push({ before: required(before, 'rollout'), after: required(after, 'rollout') });
-  }
-  let test = analyseTest(rows.map(scoresOf), look, random);
-  const measures = measuresIn(pairs, hold);
-  if (builtIn === 'macro-f1') {
-    const predictions = pairs.map(({ before, after }, at) => {
-      const { expected } = required(tasks[rows[at]?.task ?? 0], 'task');
-      const said = ({ output, agentFailed }: RolloutSummary) =>
-        predictionOf(agentFailed ? '' : output, expected);
-      return { before: said(before), after: said(after) };
+  const read = async (side: ScoredRollout | undefined): Promise<StoredSummary> =>
+    required(await readSummary(archive, side?.rollout ?? ''), 'rollout');
+  const detailed: Detailed[] = [];
+  for (const each of rows)
+    detailed.push({
+      ...each,
+      pair: { before: await read(each.row.before), after: await read(each.row.after) },
     });
-    measures.accuracy = { before: test.before, after: test.after };
-    const samples = Math.max(FEWEST_PERMUTATIONS, Math.ceil(20 / test.alpha));
-    test = { ...test, ...compareStatistic(predictions, macroF1, samples, random), rowsNeeded: undefined };
-  }
+  const pairs = detailed.map(({ pair }) => pair);
+  const measures = measuresIn(pairs, hold);
+  const isF1 = builtIn === 'macro-f1';
+  if (isF1) measures.accuracy = meansOf(pairs, ({ score }) => score);
+  const compare = isF1 ? (some: Detailed[], alpha: number) => compareF1(some, alpha, random) : undefined;
 
   const passing = (side: 'before' | 'after'): number[] =>
-    all
-      .filter((row) => row.task < mustPass && scoresOf(row)[side] >= spec.settings.solvedAt)
-      .map(({ task }) => task);
+    scored.filter((each) => each.row.task < mustPass && each[side] >= solvedAt).map(({ row }) => row.task);
   const passed = passing('after');
   const failed = tasks.slice(0, mustPass).filter((_, position) => !passed.includes(position));
-  return withConditions(test, {
+  return withConditions(analyseLook(detailed, { ...terms, compare }, random), {
     measures: Object.keys(measures).length > 0 ? measures : undefined,
     mustPass:
       mustPass > 0
@@ -79,7 +99,28 @@ export async function analyseRows(
             failed: failed.slice(0, MOST_FAILURES_NAMED).map(({ id }) => id),
           }
         : undefined,
+    perTask: match && {
+      usd: meansOf(pairs, (summary) => agentCostOf(summary).usd),
+      tokens: meansOf(pairs, (summary) => agentCostOf(summary).tokens),
+      seconds: meansOf(pairs, agentSecondsOf),
+    },
   });
+}
+
+function meansOf(pairs: readonly Pair[], valueOf: (summary: StoredSummary) => number): ScorePair {
+  return {
+    before: meanBy(pairs, ({ before }) => valueOf(before)),
+    after: meanBy(pairs, ({ after }) => valueOf(after)),
+  };
+}
+
+function compareF1(rows: readonly Detailed[], alpha: number, random: Random): Partial<PairedGain> {
+  const predictions = rows.map(({ pair, expected }) => {
+    const said = ({ output, agentFailed }: RolloutSummary) =>
+      predictionOf(agentFailed ? '' : output, expected);
+    return { before: said(pair.before), after: said(pair.after) };
+  });
+  return compareStatistic(predictions, macroF1, Math.max(FEWEST_PERMUTATIONS, Math.ceil(20 / alpha)), random);
 }
 
 /** A task may lack a measure, as it does a field that it doesn't have. */

@@ -7,7 +7,7 @@ import type { RunSpec } from '../../core/run/spec';
 import { predictionOf, weighedScore } from '../../core/scorers/macro-f1';
 import { builtInOf } from '../../core/scorers/measures';
 import { learnDuration, NO_DURATIONS, type Durations } from '../../core/search/durations';
-import type { RolloutLog, RolloutStep, TaskResult } from '../../core/search/search';
+import type { RolloutLog, RolloutPage, RolloutStep, TaskResult } from '../../core/search/search';
 import { blame, stagesOf } from '../../core/search/spreading';
 import { buildVariant } from '../../core/search/variants';
 import type { StoredTask } from '../../core/tasks/task';
@@ -34,44 +34,65 @@ export function rollOutVariants(
 ): Promise<Paid<Rollouts>> {
   const log: Rollouts = { variants: [], stale: [], agentErrors: [], durations: NO_DURATIONS };
   return paidStep(services, input, log, async (step) => {
-    const { spec, meter } = step;
     await logStep(step, input);
-    const head = await readHead(step, input.step.head);
-    const rules = spec.settings.evaluation ? withoutFrozenSections(spec.artifacts) : spec.artifacts;
-    const diffsById = await mapValuesAsync(input.step.cards, (id) => diffOf(step, id));
-    // A search numbers the training tasks first, and then validation's.
-    const train = step.tasks.size('train');
-    let draws = 0;
-    for (const { edits, tasks } of input.step.variants) {
-      const diffs = edits.map((id) => ({ id, diff: required(diffsById[id], `edit ${id}`) }));
-      const { contents, applied, stale } = buildVariant(head, diffs, rules);
-      // The step's log is enough to build it again, so it costs the store no write.
-      const snapshot = mapValues(contents, (content) => hashBytes(content));
-      const results: TaskResult[] = [];
-      log.variants.push({ edits: applied, results });
-      log.stale.push(...stale);
-      for (const position of tasks) {
-        const task = await (position < train
-          ? step.tasks.task('train', position)
-          : step.tasks.task('validation', position - train));
-        const [began, requests] = [Date.now(), meter.freshRequests];
-        const draw = freshDraw(spec.id, spec.createdAt, input.series ?? 'search', input.step.number, draws++);
-        const made = await rollout(step, snapshot, task, draw, contents);
-        const { id, score, agentFailed, stages } = made;
-        const blamed = agentFailed || spec.settings.evaluation ? undefined : blameFor(spec, score, stages);
-        results.push({
-          task: position,
-          rollout: id,
-          score: await weighed(step, task, made),
-          blamed,
-          held: heldIn(spec, made),
-        });
-        if (agentFailed) log.agentErrors.push(id);
-        if (meter.freshRequests > requests)
-          log.durations = learnDuration(log.durations, task.input.length, Date.now() - began);
-      }
+    const page: RolloutPage = { head: input.step.head, variants: [] };
+    try {
+      await rollOutEach(step, input, log, page);
+    } finally {
+      await step.records.recordRollouts(input.step.number, input.series, page);
     }
   });
+}
+
+async function rollOutEach(
+  step: Step,
+  input: SearchStep<RolloutStep>,
+  log: Rollouts,
+  page: RolloutPage,
+): Promise<void> {
+  const { spec, meter } = step;
+  const head = await readHead(step, input.step.head);
+  const rules = spec.settings.evaluation ? withoutFrozenSections(spec.artifacts) : spec.artifacts;
+  const diffsById = await mapValuesAsync(input.step.cards, (id) => diffOf(step, id));
+  // A search numbers the training tasks first, and then validation's.
+  const train = step.tasks.size('train');
+  let draws = 0;
+  for (const { edits, tasks } of input.step.variants) {
+    const diffs = edits.map((id) => ({ id, diff: required(diffsById[id], `edit ${id}`) }));
+    const { contents, applied, stale } = buildVariant(head, diffs, rules);
+    // The step's log is enough to build it again, so it costs the store no write.
+    const snapshot = mapValues(contents, (content) => hashBytes(content));
+    const results: TaskResult[] = [];
+    log.variants.push({ edits: applied, results });
+    log.stale.push(...stale);
+    const kept: RolloutPage['variants'][number]['results'] = [];
+    page.variants.push({
+      cards: applied.map((id) => required(input.step.cards[id], id)),
+      snapshot,
+      results: kept,
+    });
+    for (const position of tasks) {
+      const task = await (position < train
+        ? step.tasks.task('train', position)
+        : step.tasks.task('validation', position - train));
+      const [began, requests] = [Date.now(), meter.freshRequests];
+      const draw = freshDraw(spec.id, spec.createdAt, input.series ?? 'search', input.step.number, draws++);
+      const made = await rollout(step, snapshot, task, draw, contents);
+      const { id, score, agentFailed, stages } = made;
+      const blamed = agentFailed || spec.settings.evaluation ? undefined : blameFor(spec, score, stages);
+      results.push({
+        task: position,
+        rollout: id,
+        score: await weighed(step, task, made),
+        blamed,
+        held: heldIn(spec, made),
+      });
+      kept.push({ task: position, rollout: id, score });
+      if (agentFailed) log.agentErrors.push(id);
+      if (meter.freshRequests > requests)
+        log.durations = learnDuration(log.durations, task.input.length, Date.now() - began);
+    }
+  }
 }
 
 /** With macro-F1, an error counts for as much as it costs that. */

@@ -3,7 +3,7 @@ import { testTaskCount } from '../../dist/core/budget/reserves.js';
 import { range } from '../../dist/core/collections.js';
 import { seededRandom, shuffled } from '../../dist/core/random.js';
 import { InMemorySearch } from '../../dist/core/search/in-memory.js';
-import { analyseTest, isConfirmed } from '../../dist/core/statistics/confirmation.js';
+import { analyseLook, isConfirmed } from '../../dist/core/statistics/confirmation.js';
 import { newExperiment } from '../../dist/methods/descent/experiment.js';
 import { descend } from '../../dist/methods/descent/search.js';
 import { latency } from '../worlds/serve.mjs';
@@ -47,7 +47,10 @@ export async function runInMemory(world, { slots = 8, calls = world.calls, seed,
     before: world.score('', task, random),
     after: world.score(text, task, random),
   });
-  const test = text === '' ? undefined : analyseTest(tested.map(pairOn), 1, random);
+  const test =
+    text === ''
+      ? undefined
+      : analyseLook(tested.map(pairOn), { look: 1, level: 1, isFresh: () => true }, random);
   return {
     text,
     reported: test?.after ?? search.score.value,

@@ -7,10 +7,11 @@ import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ConfigFlags, JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
+import { tasksAsCsv } from '../output/rows';
 import { effectCell } from '../output/summary';
-import { answer, say, table } from '../output/terminal';
+import { answer, print, say, table } from '../output/terminal';
 
-type Flags = ConfigFlags & JsonFlag & EvaluateOptions & { minScore?: number };
+type Flags = ConfigFlags & JsonFlag & EvaluateOptions & { minScore?: number; csv?: boolean };
 
 export async function evaluate(path: string | undefined, flags: Flags): Promise<number> {
   const { ref, split, limit, minScore } = flags;
@@ -18,8 +19,10 @@ export async function evaluate(path: string | undefined, flags: Flags): Promise<
     throw new InputError('--min-score must be between 0 and 1');
   const [config, options] = await configFrom(path, flags);
   const signal = interruptSignal();
-  const evaluation = await (await connect()).evaluate(config, { ...options, ref, split, limit, signal });
-  answer(flags.json, evaluation, () => describeTasks(evaluation));
+  const ratchet = await connect();
+  const evaluation = await ratchet.evaluate(config, { ...options, ref, split, limit, signal });
+  if (flags.csv) print(tasksAsCsv(await (await ratchet.run(evaluation.id)).tasks()));
+  else answer(flags.json, evaluation, () => describeTasks(evaluation));
 
   const { complete, score } = evaluation;
   const unfinished = exitCodeOfUnfinished(evaluation, signal);
@@ -37,7 +40,7 @@ function exitCodeOfUnfinished(result: Evaluation | Explanation, signal: AbortSig
   return signal.aborted ? EXIT.interrupted : exitCodeOf(result) || EXIT.failed;
 }
 
-function describeTasks({ tasks, score, measures = {}, split, usage }: Evaluation): string {
+function describeTasks({ id, tasks, score, measures = {}, split, usage }: Evaluation): string {
   const rows = tasks.map((task) => [
     oneLine(task.id, 16),
     task.score.toFixed(2),
@@ -48,7 +51,8 @@ function describeTasks({ tasks, score, measures = {}, split, usage }: Evaluation
   ]);
   const mean = `Mean score ${score?.toFixed(3) ?? 'unknown'} on ${counted(tasks.length, `${split} task`)}, for ${spending(usage)}`;
   const named = Object.entries(measures).map(([name, value]) => `  ${name} ${Number(value.toPrecision(3))}`);
-  return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${[mean, ...named].join('\n')}`;
+  const next = tasks.some((task) => task.score < 1) ? [`Next: ratchet failures ${id}`] : [];
+  return `${table([['TASK', 'SCORE', 'COST', 'INPUT', 'EXPECTED', 'OUTPUT'], ...rows])}\n\n${[mean, ...named, ...next].join('\n')}`;
 }
 
 export async function explain(path: string | undefined, flags: Flags): Promise<number> {

@@ -1,9 +1,15 @@
+import { join } from 'node:path';
 import { pick } from 'es-toolkit/object';
+import { kebabCase } from 'es-toolkit/string';
 import { connect, type ExportOptions, type OpenOptions, type RunApi, type RunResult } from '../../client';
+import { migrated, type Migration } from '../../client/config/migration';
+import { writeLock } from '../../client/ship/lock-file';
+import { LOCK_FILE } from '../../client/ship/release';
 import { InputError } from '../../core/errors';
 import { spending } from '../../core/figures';
 import { signed } from '../../core/ledger/describe';
 import { isFinished } from '../../core/run/stored-status';
+import { describeReach } from '../../core/statistics/reach';
 import { configFrom } from '../config-flags';
 import { EXIT, exitCodeOf } from '../exit-codes';
 import type { ChangeFlags, ConfigFlags, JsonFlag, RequireFlag } from '../flags';
@@ -13,6 +19,7 @@ import { summary } from '../output/summary';
 import { answer, print, say, table } from '../output/terminal';
 
 type ReportFlags = JsonFlag & RequireFlag;
+type ExportFlags = ExportOptions & JsonFlag & { lock?: boolean };
 type StartFlags = ConfigFlags & ReportFlags & Pick<OpenOptions, 'id' | 'from'>;
 
 const runNamed = async (id?: string): Promise<RunApi> => (await connect()).run(id);
@@ -38,17 +45,36 @@ async function follow(
   return EXIT.interrupted;
 }
 
-async function start(how: 'open' | 'submit', path: string | undefined, flags: StartFlags) {
-  const [config, options] = await configFrom(path, flags);
-  return (await connect())[how](config, { ...options, id: flags.id, from: flags.from });
+async function start(
+  how: 'open' | 'submit',
+  path: string | undefined,
+  flags: StartFlags,
+  migration?: Migration,
+) {
+  const [config, { amend }] = await configFrom(path, flags);
+  const amended: typeof amend = (source) => (migration ? migrated(amend(source), migration) : amend(source));
+  return (await connect())[how](config, { amend: amended, id: flags.id, from: flags.from });
 }
 
-export async function run(path: string | undefined, flags: StartFlags): Promise<number> {
-  const { run: handle, created } = await start('open', path, flags);
-  const finished = (await handle.status()).phase === 'finished';
+async function startAndFollow(
+  path: string | undefined,
+  flags: StartFlags,
+  migration?: Migration,
+): Promise<number> {
+  const { run: handle, created } = await start('open', path, flags, migration);
+  const { phase, reach } = await handle.status();
   if (created) say(`Starting run ${handle.id}`);
-  else say(finished ? `Run ${handle.id} has already finished` : `Continuing run ${handle.id}`);
+  else say(phase === 'finished' ? `Run ${handle.id} has already finished` : `Continuing run ${handle.id}`);
+  if (created && reach?.tasks) say(`Its test will have up to ${describeReach(reach).join('\n  ')}`);
   return follow(handle, 'resume', flags);
+}
+
+export function run(path: string | undefined, flags: StartFlags): Promise<number> {
+  return startAndFollow(path, flags);
+}
+
+export function migrate(path: string | undefined, flags: StartFlags & Migration): Promise<number> {
+  return startAndFollow(path, flags, pick(flags, ['to', 'margin', 'price', 'baseUrl']));
 }
 
 export async function submit(path: string | undefined, flags: StartFlags): Promise<void> {
@@ -107,7 +133,28 @@ export async function list(flags: JsonFlag): Promise<void> {
   );
 }
 
-export async function exportFiles(id: string | undefined, flags: ExportOptions & JsonFlag): Promise<void> {
+async function exportLock(id: string | undefined, { to, json, ...flags }: ExportFlags): Promise<void> {
+  const other = (['ref', 'git', 'force', 'inPlace'] as const).find(
+    (key) => flags[key] && flags[key] !== 'stable',
+  );
+  if (other)
+    throw new InputError(`a lock file holds stable, so --${kebabCase(other)} has no meaning with --lock`);
+  const ratchet = await connect();
+  const library = id === undefined ? undefined : (await (await ratchet.run(id)).status()).library;
+  const release = await (await ratchet.library(library)).release();
+  const file = await writeLock(release, to?.endsWith('.json') ? to : join(to ?? '.', LOCK_FILE));
+  const versions = Object.entries(release.artifacts).map(
+    ([artifact, { version }]) => `${artifact} v${version}`,
+  );
+  answer(
+    json,
+    { library: release.library, file },
+    () => `Wrote ${file} (${release.library}: ${versions.join(', ')})`,
+  );
+}
+
+export async function exportFiles(id: string | undefined, flags: ExportFlags): Promise<void> {
+  if (flags.lock) return exportLock(id, flags);
   const handle = await runNamed(id);
   const exported = await handle.export(flags);
   const { verdict, tasks } = await handle.status();

@@ -6,6 +6,7 @@ import { readTasks } from '../../client/read-data';
 import { suggestion } from '../../core/config/building-blocks';
 import { InputError, messageOf } from '../../core/errors';
 import { dollars, whole } from '../../core/figures';
+import { describeReach } from '../../core/statistics/reach';
 import { counted } from '../../core/text';
 import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
@@ -49,19 +50,13 @@ function describe({ name, tasks, cost, test, warnings }: Estimate): string {
     cost.tokens === null ? 'tokens depend on your hooks' : `roughly ${whole(cost.tokens)} tokens`,
     cost.usd === null ? 'no price is known' : `roughly ${dollars(cost.usd)}`,
   ];
-  const reach =
-    test === null
-      ? 'none: "confirm: false" keeps the test split sealed'
-      : `${counted(test.tasks, 'task')} (look ${test.look}, α = ${Number(test.alpha.toPrecision(2))}), ` +
-        (test.smallestGain === null
-          ? 'too few to confirm any gain'
-          : `enough to confirm a gain of about ${test.smallestGain.toFixed(2)} or more`);
+  const reach = test ? describeReach(test) : ['none: "confirm: false" keeps the test split sealed'];
   const sizes = `${whole(tasks.train)} train, ${whole(tasks.validation)} validation, ${whole(tasks.test)} test`;
   const hasTasks = tasks.train + tasks.validation + tasks.test > 0;
   const rows = [
     ...(hasTasks ? [['Tasks', sizes]] : []),
     ['Cost', spend.join('; ')],
-    ...(hasTasks ? [['Test', reach]] : []),
+    ...(hasTasks ? reach.map((line, index) => [index === 0 ? 'Test' : '', line]) : []),
     ...warnings.map((warning) => ['Warning', warning]),
   ];
   return `${name} is valid\n${table(rows.map((row) => ['', ...row]))}`;

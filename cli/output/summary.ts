@@ -1,6 +1,6 @@
 import type { ExplainedPart, RunResult } from '../../client';
 import { duration, oneLine, spending, whole } from '../../core/figures';
-import { describeEffect, describeTest, signed } from '../../core/ledger/describe';
+import { describeEffect, describeTest, notesOnTest, signed } from '../../core/ledger/describe';
 import { isCost } from '../../core/scorers/measures';
 import { describeMeasures, whyUnconfirmed } from '../../core/statistics/confirmation';
 import { counted } from '../../core/text';
@@ -29,7 +29,7 @@ export function summary(result: RunResult): string {
     ...(own.rows?.(result, changed) ?? [changed]),
     ...editRows(result),
     test && ['Test', describeTest(test)],
-    test?.rowsNeeded !== undefined && ['', `About ${whole(test.rowsNeeded)} test rows would settle it.`],
+    ...titled('', test ? notesOnTest(test) : []),
     ...titled('Measures', test ? describeMeasures(test) : []),
     ...titled('Trade-off', frontLines(result)),
     status === 'running' && ['Progress', statusLine(result)],
@@ -129,7 +129,10 @@ function headline(result: RunResult): string {
   if (status === 'paused') return `is paused: ${pauseReason ?? ''}`;
   if (status === 'failed') return `failed: ${error ?? ''}`;
   const meaning = {
-    confirmed: `the gain holds on tasks that the search never saw${promoted ? ', and this is now stable' : '; stable was not moved'}`,
+    confirmed:
+      test?.margin === undefined
+        ? `the gain holds on tasks that the search never saw${promoted ? ', and this is now stable' : '; stable was not moved'}`
+        : `${result.model ?? 'it'} matches the first model, to within ${test.margin}${promoted ? `, and this is now stable in ${result.library}` : ''}`,
     unconfirmed: test ? whyUnconfirmed(test) : 'the changes have not been tested',
     unchanged: 'no change was accepted',
   };
@@ -152,6 +155,6 @@ function nextStep(result: RunResult): string | false {
   return (
     summaryOf(result).nextStep?.(result) ??
     (Object.values(artifacts).some(({ changed }) => changed) &&
-      `ratchet diff --library ${library}; ratchet export ${id} --to FOLDER`)
+      `ratchet diff --library ${library}; ratchet failures ${id}; ratchet export ${id} --to FOLDER`)
   );
 }

@@ -10,7 +10,7 @@ import type { TableReader } from '../../infra/data/read-table';
 import { readTextFile } from '../../infra/data/text-file';
 import type { LentFunctions } from '../../infra/hooks/function-hook';
 import { configSchema, methodOf, METHODS } from '../../methods/registry';
-import { takeFunctions } from './functions';
+import { takeFunctions, type ProgramConfig } from './functions';
 import { errorFor, parseYaml, shownPath, withoutSchemaKey, type Located } from './yaml-document';
 
 const DEFAULT_NAMES = [
@@ -61,6 +61,9 @@ export async function readConfigFile(path: string): Promise<ConfigSource> {
   if (!isPromptfooConfig(value)) return { ...place, value, locate };
   return { ...place, value: await configOfPromptfoo(value, place.file), locate: () => shownPath(file) };
 }
+
+/** A config object, or the path of a config file or of a folder that holds one. */
+export type ConfigInput = ProgramConfig | string;
 
 export interface ConfigOptions {
   /** What the paths in a config object are relative to. Default: the working directory. */

@@ -10,6 +10,8 @@ import { Ledger } from '../../infra/ledger/ledger';
 import { verifyLedger, type Verification } from '../../infra/ledger/verify';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Environment } from '../environment';
+import { releaseOf } from '../ship/read-release';
+import type { Release } from '../ship/release';
 import { diffHeads, type ArtifactDiff } from './diffs';
 import { approvalsIn, giveOrder, type OrderOptions } from './orders';
 import { resolveRef } from './refs';
@@ -52,6 +54,11 @@ export class LibraryHandle {
     readonly name: string,
   ) {
     this.ledger = new Ledger(environment.archive, name);
+  }
+
+  /** The texts of `stable`, as a lock file has them. */
+  release(): Promise<Release> {
+    return releaseOf(this.ledger);
   }
 
   /** Oldest first. */

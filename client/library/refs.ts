@@ -1,7 +1,7 @@
 import type { Head } from '../../core/artifacts/artifact';
 import { own, pick } from '../../core/collections';
 import { InputError } from '../../core/errors';
-import type { Hash } from '../../core/names';
+import { NAME_PATTERN, type Hash } from '../../core/names';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
@@ -18,6 +18,20 @@ export async function resolveRef(ledger: Ledger, ref: string, ids?: string[]): P
   if (ids && missing !== undefined)
     throw new InputError(`library ${ledger.name} has no "${missing}" at ${ref}`);
   return pick(head, wanted);
+}
+
+/** What an evaluation may score: a ref, or with `run:ID` the result of a run in any library. */
+export async function resolveSubject(ledger: Ledger, ref: string, ids: string[]): Promise<Head> {
+  const run = /^run:(.+)$/.exec(ref)?.[1];
+  if (run === undefined) return resolveRef(ledger, ref, ids);
+  const status = NAME_PATTERN.test(run) ? await new RunRecords(ledger.archive, run).status() : undefined;
+  if (status?.start === undefined) throw new InputError(`there is no run "${run}" that has begun`);
+  const missing = ids.find((id) => own(status.head, id) === undefined);
+  if (missing !== undefined)
+    throw new InputError(
+      `run ${run} has no artifact "${missing}". It has: ${Object.keys(status.head).join(', ')}.`,
+    );
+  return pick(status.head, ids);
 }
 
 async function fromHistory(ledger: Ledger, ref: string, ids: string[]): Promise<Head> {

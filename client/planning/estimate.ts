@@ -1,13 +1,12 @@
 import { sum } from 'es-toolkit/math';
 import { ASSUMED_TOKENS } from '../../core/budget/cost-model';
-import { mustPassCount, testTaskCount } from '../../core/budget/reserves';
 import type { Budget, Config } from '../../core/config/schema';
 import { asText } from '../../core/json';
 import type { CallShape } from '../../core/method/method';
-import { alphaOfLook, smallestConfirmableGain } from '../../core/statistics/confirmation';
+import type { Reach } from '../../core/statistics/looks';
 import type { SplitSizes } from '../../core/tasks/task';
 import { dollarsFor } from '../../infra/models/prices';
-import { callees, methodOf, steeringOf } from '../../methods/registry';
+import { callees, methodOf } from '../../methods/registry';
 import type { Plan } from './plan-run';
 
 export interface Estimate {
@@ -18,8 +17,8 @@ export interface Estimate {
   budget: Budget;
   /** A rough figure for spending the whole budget. Null where a hook's cost or a model's price is not known. */
   cost: { calls: number | null; tokens: number | null; usd: number | null };
-  /** Null with `confirm: false`. `smallestGain` is null if no gain at all could be confirmed. */
-  test: { tasks: number; look: number; alpha: number; smallestGain: number | null } | null;
+  /** Null with `confirm: false`. */
+  test: Reach | null;
   warnings: string[];
 }
 
@@ -27,7 +26,7 @@ const CHARS_PER_TOKEN = 4;
 const PROPOSAL_SHARE = 0.12;
 const UNCOUNTED = { share: 0, input: 0, output: 0 };
 
-export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
+export function estimate({ spec, sizes, sample, reachWithin }: Plan): Estimate {
   const { settings } = spec;
   const mean = (lengths: number[]): number => sum(lengths) / Math.max(1, lengths.length) / CHARS_PER_TOKEN;
   const task = mean(sample.tasks.map(({ input }) => input.length));
@@ -69,12 +68,12 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
   const calls = Math.floor(Math.min(...limits.filter((limit): limit is number => Number.isFinite(limit))));
   const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
 
-  const look = library.looks + 1;
-  const budgeting = steeringOf(spec).budgeting?.(settings);
-  const tasks =
-    testTaskCount({ ...settings, budgeting, budget: { calls: known(calls) ?? undefined } }, sizes) -
-    mustPassCount(settings);
-  const alpha = alphaOfLook(look);
+  const test = reachWithin(known(calls) ?? undefined);
+  const tokens = { input: Math.round(artifact + task), output: Math.round(answer) };
+  const ofBaseline =
+    spec.baseline?.kind === 'model'
+      ? (test?.all ?? test ?? { tasks: 0 }).tasks * (dollarsFor(spec.baseline, tokens) ?? NaN)
+      : 0;
   return {
     name: spec.name,
     method: spec.method,
@@ -84,11 +83,9 @@ export function estimate({ spec, sizes, library, sample }: Plan): Estimate {
     cost: {
       calls: known(calls),
       tokens: known(Math.round(calls * perCall.tokens)),
-      usd: known(calls * perCall.usd),
+      usd: known(Math.min(calls * perCall.usd + ofBaseline, budget.usd ?? Infinity)),
     },
-    test: settings.confirm
-      ? { tasks, look, alpha, smallestGain: smallestConfirmableGain(tasks, alpha) ?? null }
-      : null,
+    test: test ?? null,
     warnings: spec.warnings,
   };
 }

@@ -1,3 +1,5 @@
+import type { Head } from '../../core/artifacts/artifact';
+import { InputError } from '../../core/errors';
 import { basename, relative, resolve } from 'node:path';
 import { sectionsMarkedBy } from '../../core/artifacts/frozen-sections';
 import { mapValuesAsync, own } from '../../core/collections';
@@ -145,4 +147,28 @@ export function theOneArtifact(
       `${method} has no oracle, so it must be L2: not frozen, with a blastRadius of at most 0.3`,
     );
   return only;
+}
+
+/** The head with other texts in place of some artifacts'. */
+export async function withTexts(
+  { artifacts, uploads }: { artifacts: Record<string, ArtifactSpec>; uploads: Archive },
+  head: Head,
+  given: string | Record<string, string>,
+): Promise<Head> {
+  const ids = Object.keys(artifacts);
+  if (typeof given === 'string' && ids.length > 1)
+    throw new InputError(
+      `say which artifact the text is for, as in ${ids[0] ?? ''}=FILE. There are: ${ids.join(', ')}.`,
+    );
+  const texts = typeof given === 'string' ? Object.fromEntries(ids.map((id) => [id, given])) : given;
+  const revisions = await mapValuesAsync(texts, async (text, id) => {
+    const revision = own(head, id);
+    if (revision === undefined) throw new InputError(`there is no artifact "${id}".${suggestion(id, ids)}`);
+    if (artifacts[id]?.strategy === 'file-tree')
+      throw new InputError(
+        `${id} is a folder, so no one file can take its place. Compare "file" with a version.`,
+      );
+    return { ...revision, blob: await uploads.putBlob(text) };
+  });
+  return { ...head, ...revisions };
 }

@@ -14,7 +14,11 @@ export interface MethodOptions {
   /** Who asks. Default: the operating system's user. */
   by?: string;
   from?: StartPoint;
-  evaluation?: NonNullable<RunSettings['evaluation']> & { ref?: string };
+  evaluation?: NonNullable<RunSettings['evaluation']> & {
+    ref?: string;
+    model?: string;
+    texts?: string | Record<string, string>;
+  };
   /** For a cell of a bench: its only rows. It starts in an empty library, and shares no scores. */
   cell?: { identityColumns: string[]; splits: ReadonlyMap<string, Split> };
 }
@@ -47,7 +51,7 @@ export interface MethodPlan {
 
 /** For a method that has an agent, a scorer and a proposer, and nothing else. */
 export async function planUsualMethod(planning: MethodPlanning, options: MethodOptions): Promise<MethodPlan> {
-  const roles = await planRoles(planning, options.evaluation === undefined);
+  const roles = await planRoles(planning, options.evaluation === undefined, options.evaluation?.model);
   if (roles.proposer?.kind === 'examples') warnOfIdleGoal(planning);
   return { roles, from: startOf(options) };
 }

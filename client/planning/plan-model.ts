@@ -1,4 +1,5 @@
 import { pick } from 'es-toolkit/object';
+import { isEqual } from 'es-toolkit/predicate';
 import type { ModelConfig } from '../../core/config/hooks';
 import { parseModelName } from '../../core/config/model-names';
 import { isRecord } from '../../core/json';
@@ -21,24 +22,37 @@ export async function planModel(
   loaded: LoadedConfig,
   role: Role,
   { model, ...options }: ModelConfig,
+  field: string = role,
 ): Promise<ModelSpec> {
   const hasBaseUrl = options.baseUrl !== undefined || setting(...PROVIDERS.openai.urlVariables) !== undefined;
   const name = parseModelName(model, hasBaseUrl);
   if (name === undefined) {
     const advice = `Write PROVIDER/NAME, with one of ${Object.keys(PROVIDERS).join(', ')}, or give a baseUrl.`;
-    throw loaded.errorAt(`${role}.model`, `the provider of "${model}" is not known. ${advice}`);
+    throw loaded.errorAt(`${field}.model`, `the provider of "${model}" is not known. ${advice}`);
   }
   if (options.api !== undefined && name.provider !== 'openai' && name.provider !== 'azure')
-    throw loaded.errorAt(`${role}.api`, 'is only for openai and azure');
+    throw loaded.errorAt(`${field}.api`, 'is only for openai and azure');
   const spec: ModelSpec = {
     kind: 'model',
     ...name,
     ...options,
     maxTokens: options.maxTokens ?? DEFAULT_MAX_TOKENS[role],
   };
-  const problem = loaded.config.budget.usd === undefined ? undefined : await missingPrice(role, spec);
+  const problem = loaded.config.budget.usd === undefined ? undefined : await missingPrice(field, spec);
   if (problem !== undefined) throw loaded.errorAt('budget.usd', problem);
   return spec;
+}
+
+/**
+ * An agent's settings, for another model. A price belongs to one model, and an address or a key to one provider, whose
+ * key must not go to another's server.
+ */
+export function withModel<Agent extends ModelConfig>(agent: Agent, model: string): Agent {
+  const [old, now] = [agent.model, model].map((name) => parseModelName(name, true));
+  if (isEqual(old, now)) return agent;
+  const { baseUrl, api, apiKeyEnv, extraBody } =
+    old?.provider === now?.provider ? agent : ({} as Partial<Agent>);
+  return { ...agent, model, price: undefined, baseUrl, api, apiKeyEnv, extraBody };
 }
 
 export async function missingPrice(role: string, model: ModelSpec): Promise<string | undefined> {
@@ -46,8 +60,8 @@ export async function missingPrice(role: string, model: ModelSpec): Promise<stri
   return `the price of the ${role}'s model ${model.id} is not known. Give it "price: {input, output}", in dollars per million tokens.`;
 }
 
-/** Another role may use the agent's model, but not the settings that shape the agent's answers. */
+/** Another role may use the agent's model, or the first one of a `match`, but not the settings that shape its answers. */
 export function borrowedModel({ config }: LoadedConfig): ModelConfig | undefined {
-  const lender = [config.agent, config.proposer].find(isModel);
+  const lender = [config.match?.agent, config.agent, config.proposer].find(isModel);
   return lender && pick(lender, ['model', 'baseUrl', 'api', 'apiKeyEnv', 'price', 'timeoutSeconds']);
 }

@@ -6,7 +6,7 @@ import type { AgentSpec, PolicySpecs, ProposerSpec, Roles } from '../../core/run
 import { planBridgedHook } from '../trials/bridged-hooks';
 import type { RolePlanning } from './plan-command';
 import { planHook } from './plan-hook';
-import { borrowedModel, isModel, planModel } from './plan-model';
+import { borrowedModel, isModel, planModel, withModel } from './plan-model';
 import { planPolicyModule } from './plan-module';
 import { planProject } from './plan-project';
 import { planScorer } from './plan-scorer';
@@ -17,12 +17,13 @@ const DEFAULT_CONTEXT_TOKENS = 8000;
 export async function planRoles(
   planning: RolePlanning & { warnings: string[] },
   evolves: boolean,
+  model?: string,
 ): Promise<Roles> {
   const { scorer, objectives, oracle, data } = planning.loaded.config;
   const { benchmark } = data;
   const proposer = evolves ? await planProposer(planning) : undefined;
   return {
-    agent: await planAgent(planning),
+    agent: await planAgent(planning, model),
     scorer: await (benchmark
       ? planBridgedHook(planning, 'benchmark', { ...benchmark, module: benchmark.adapter })
       : planScorer(planning, scorer, objectives?.maximize)),
@@ -32,13 +33,22 @@ export async function planRoles(
   };
 }
 
-async function planAgent(planning: RolePlanning & { warnings: string[] }): Promise<AgentSpec> {
+/** Another `model` takes the agent's place alone, so that a judge which borrows the config's stays the same. */
+async function planAgent(
+  planning: RolePlanning & { warnings: string[] },
+  model?: string,
+): Promise<AgentSpec> {
   const { loaded, warnings } = planning;
   const agent = required(loaded.config.agent, 'agent');
   if (isModel(agent)) {
     const { tools, functions } = await planTools(loaded);
-    return { ...(await planModel(loaded, 'agent', agent)), tools, functions };
+    return {
+      ...(await planModel(loaded, 'agent', withModel(agent, model ?? agent.model))),
+      tools,
+      functions,
+    };
   }
+  if (model !== undefined) throw loaded.errorAt('agent', `is no model, so ${model} can't take its place`);
   if ('evolvable' in agent) return planBridgedHook(planning, 'agent', { ...agent, module: agent.evolvable });
   const hook = await planHook(planning, 'agent', agent);
   return hook.kind === 'command' && 'command' in agent

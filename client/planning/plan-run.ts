@@ -2,6 +2,7 @@ import { basename, parse } from 'node:path';
 import type { Head } from '../../core/artifacts/artifact';
 import { MOST_PARTS, partsOf, type Part } from '../../core/artifacts/parts';
 import { formatFields, templateColumns } from '../../core/artifacts/template';
+import { mustPassCount, testTaskCount } from '../../core/budget/reserves';
 import { mapValues, mapValuesAsync, own } from '../../core/collections';
 import { meaningless } from '../../core/config/method-keys';
 import { disagreement, EMPTY_LIBRARY, type LibraryState } from '../../core/ledger/library';
@@ -9,13 +10,15 @@ import { declarationOf, headOf, startingPoints } from '../../core/ledger/startin
 import type { Hash } from '../../core/names';
 import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
 import { builtInOf, scorersIn } from '../../core/scorers/measures';
+import type { Reach } from '../../core/statistics/looks';
+import { reachOf } from '../../core/statistics/reach';
 import { neededSplits, placeTasks, requireSplits, sizesOf, tasksBySplit } from '../../core/tasks/splits';
 import type { SplitSizes, StoredTask } from '../../core/tasks/task';
 import { folded } from '../../core/text';
 import type { Fleet } from '../../infra/fleet/presence';
 import type { LentFunctions } from '../../infra/hooks/function-hook';
 import { Ledger } from '../../infra/ledger/ledger';
-import { readSplitMemory } from '../../infra/runs/split-memory';
+import { readCharges, rememberedSplits } from '../../infra/ledger/test-rows';
 import { hashOfTest, storeTaskPages } from '../../infra/runs/task-pages';
 import { Archive } from '../../infra/store/archive';
 import { MemoryStore } from '../../infra/store/memory-store';
@@ -23,12 +26,13 @@ import { methodOf, steeringOf } from '../../methods/registry';
 import { CLIENT_PARTS } from '../../methods/registry/client';
 import { atField, type LoadedConfig } from '../config/load-config';
 import type { Environment } from '../environment';
-import { resolveRef } from '../library/refs';
+import { resolveSubject } from '../library/refs';
 import { withDataDefaults } from './data-defaults';
 import { evaluatorOf, fingerprintOf } from './fingerprint';
 import { requireLayerZero } from './layer-zero';
-import { planArtifacts } from './plan-artifacts';
+import { planArtifacts, withTexts } from './plan-artifacts';
 import { planData, type DataNeeds } from './plan-data';
+import { firstLibraryOf, planMatch, startingFromStable } from './plan-match';
 import { planUsualMethod, type MethodOptions } from './plan-method';
 import { planSandbox } from './plan-sandbox';
 import { checkMustPass, expectedCheck, planObjectives } from './plan-scorer';
@@ -52,6 +56,8 @@ export interface Plan {
   sizes: SplitSizes;
   /** The hash of the test rows and the evaluator. */
   testRows: Hash;
+  /** What the sealed test can confirm, given the calls of the whole run. Undefined if there is none. */
+  reachWithin: (calls: number | undefined) => Reach | undefined;
   /** The training and validation tasks. */
   unsealed: StoredTask[];
   /** For estimates: some training tasks, and the length of the artifacts at the start. */
@@ -71,22 +77,31 @@ export async function planRun(
   const warnings: string[] = [];
 
   const name = config.name ?? defaultName(loaded);
-  const artifacts = await planArtifacts(loaded, staging, warnings);
-  requireLayerZero(loaded, artifacts);
   const ledger = new Ledger(archive, libraryNameOf(loaded));
+  const first = await firstLibraryOf(loaded, ledger);
+  const files = await planArtifacts(loaded, staging, warnings);
+  const artifacts = await startingFromStable(files, first, { archive, staging });
+  requireLayerZero(loaded, artifacts);
   const { cell, fleet } = options;
   const library = cell ? { ...EMPTY_LIBRARY, identityColumns: cell.identityColumns } : await ledger.state();
   const planning = { loaded, uploads: staging, artifacts, fleet, ledger, library, warnings };
   const method = await (CLIENT_PARTS[config.method]?.plan ?? planUsualMethod)(planning, options);
   const { roles, from } = method;
+  const matching = config.match && (await planMatch(loaded, roles.agent, artifacts));
+  if (matching && !options.evaluation) roles.baseline = matching.baseline;
   const sandbox = await planSandbox(planning, method);
   let settings = await withDollarLimit(loaded, roles, settingsOf(loaded, ledger.name, method, options));
 
   const problem = disagreement(library, mapValues(artifacts, declarationOf));
   if (problem !== undefined) throw loaded.errorAt('library', problem);
   const ref = options.evaluation?.ref ?? 'file';
-  const subject = ref === 'file' ? method.subject : await resolveRef(ledger, ref, Object.keys(artifacts));
-  const start = subject ?? headOf(startingPoints(library, { name, artifacts, from }));
+  const named = ref === 'file' ? method.subject : await resolveSubject(ledger, ref, Object.keys(artifacts));
+  const usual = named ?? headOf(startingPoints(library, { name, artifacts, from }));
+  const { texts, model } = options.evaluation ?? {};
+  const subject = texts === undefined ? named : await withTexts(planning, usual, texts);
+  const start = subject ?? usual;
+  if (model !== undefined && CLIENT_PARTS[config.method]?.plan)
+    throw loaded.errorAt('method', `comparing models ${meaningless(config)}`);
 
   const read = async (blob: string): Promise<string> => staging.text(blob).catch(() => archive.text(blob));
   const versions: [string, Head][] = [['the text', start]];
@@ -100,19 +115,20 @@ export async function planRun(
       checkExpected: expectedCheck(roles),
       scoresCalls: scorersIn(roles.scorer).some((each) => builtInOf(each) === 'tool-call'),
       placeholders: roles.agent?.kind === 'model' ? await placeholdersOf(artifacts, versions, read) : [],
-      identityColumns: library.identityColumns,
+      identityColumns: (library.identityColumns.length > 0 ? library : first).identityColumns,
       splits: cell?.splits,
     }));
 
   checkTools(loaded, { ...roles, artifacts }, data.tasks);
   const objectives = planObjectives(loaded, roles.scorer, data.tasks);
-  settings = { ...settings, objectives };
+  settings = { ...settings, objectives, match: matching?.match };
 
-  const remembered = await readSplitMemory(archive, library.splits);
+  const remembered = await rememberedSplits(archive, library, settings);
   const { splits } = placeTasks(data.tasks, remembered, data.ratios, settings.seed);
   checkMustPass(loaded, settings, data.tasks, remembered);
   const lists = tasksBySplit(data.tasks, splits, settings.seed);
   const sizes = sizesOf(lists);
+  const charges = await readCharges(ledger, library);
   const needed = neededSplits(settings, steeringOf(config).neededSplits?.(settings));
   await atField(loaded, 'data', () => requireSplits(sizes, needed));
   settings = method.settle?.(settings, sizes) ?? settings;
@@ -122,6 +138,15 @@ export async function planRun(
   const contents = await mapValuesAsync(start, ({ blob }) => read(blob));
   if (settings.evaluation?.explains) requireParts(loaded, partsOf(contents, artifacts));
   settings = { ...settings, proposals: proposalKindsOf(loaded, roles, artifacts, contents, data.tasks) };
+  const reachWithin: Plan['reachWithin'] = (calls) => {
+    const budgeting = steeringOf(config).budgeting?.(settings);
+    const tasks =
+      testTaskCount({ ...settings, budgeting, budget: { calls } }, sizes) - mustPassCount(settings);
+    const levels = lists.test.map(({ identity }) => charges.get(identity) ?? 0).sort((a, b) => a - b);
+    return settings.confirm
+      ? reachOf(levels.slice(0, tasks), library.looks + 1, settings.match?.margin)
+      : undefined;
+  };
   return {
     spec: {
       ...roles,
@@ -135,6 +160,7 @@ export async function planRun(
       from,
       subject,
       goal: config.goal,
+      reach: reachWithin(settings.budget.calls),
       notify: options.evaluation ? undefined : config.notify,
       warnings: [...warnings, ...idlePolicies(loaded, settings), ...data.warnings],
       tasks: await storeTaskPages(staging, { all: data.tasks }),
@@ -151,6 +177,7 @@ export async function planRun(
     library,
     sizes,
     testRows: hashOfTest(evaluator, lists.test),
+    reachWithin,
     unsealed: [...lists.train, ...lists.validation],
     sample: { tasks: lists.train.slice(0, 200), artifactChars: Object.values(contents).join('').length },
   };

@@ -5,11 +5,12 @@ import type { RunEvent } from '../../core/run/events';
 import type { RunResult } from '../../core/run/result';
 import type { Fleet } from '../../infra/fleet/presence';
 import type { LibraryApi, RatchetApi, RunApi } from '../api-types';
-import { configSourceOf, type ConfigOptions } from '../config/load-config';
+import { configSourceOf, type ConfigInput, type ConfigOptions } from '../config/load-config';
 import type { SettledCard } from '../library/library-handle';
 import type { OrderOptions } from '../library/orders';
 import type { PlanOptions } from '../planning/plan-run';
-import type { ConfigInput, OpenOptions } from '../ratchet';
+import { compare, type CompareOptions } from '../results/compare';
+import type { OpenOptions } from '../ratchet';
 import { exportRun } from '../runs/export';
 import { archiveOf, type ExportBundle } from '../runs/export-bundle';
 import type { FollowOptions } from '../runs/run-handle';
@@ -40,9 +41,15 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
     open: (config, options) => ratchet.submit(config, options),
     validate: (config, options?: ConfigOptions) => send('validations', config, options ?? {}),
     async evaluate(config, options = {}) {
-      const { ref, split = 'validation', limit } = options;
+      const { ref, split = 'validation', limit, model, texts } = options;
       const plan = { evaluation: { split } };
-      const { id } = await send<Started>('evaluations', config, options, { ref, split, limit }, plan);
+      const { id } = await send<Started>(
+        'evaluations',
+        config,
+        options,
+        { ref, split, limit, model, texts },
+        plan,
+      );
       await remoteRun(api, home, id).watch(options);
       return api.get(['evaluations', id]);
     },
@@ -52,6 +59,7 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
       await remoteRun(api, home, id).watch(options);
       return api.get(['explanations', id]);
     },
+    compare: (config, a, b, options?: CompareOptions) => compare(ratchet, config, [a, b], options ?? {}),
     bench: refuseBench,
     planBench: refuseBench,
     list: () => api.get(['runs']),
@@ -104,10 +112,16 @@ function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
     },
     nodes: (node) => api.get(['runs', id, 'nodes'], { node: node?.toString() }),
     report: async () => (await api.get<{ html: string }>(['runs', id, 'report'])).html,
+    tasks: () => api.get(['runs', id, 'tasks']),
+    failures: () => api.get(['runs', id, 'failures']),
+    spendTest: (options?: OrderOptions) =>
+      api.post(['runs', id, 'spend-test'], { by: options?.by, reason: options?.reason }),
     pause: () => api.post(['runs', id, 'pause']),
     cancel: () => api.post(['runs', id, 'cancel']),
     update: (changes) => api.post(['runs', id, 'update'], changes),
     async export(options) {
+      if (options.inPlace)
+        throw new InputError("the server doesn't know where your files are, so through the API give --to");
       const bundle = await api.get<ExportBundle>(['runs', id, 'export']);
       return exportRun({ home, archive: await archiveOf(bundle) }, bundle.run, bundle.status, options);
     },
@@ -120,6 +134,7 @@ function remoteLibrary(api: ApiConnection, name: string): LibraryApi {
     api.post(at(verb), { ...fields, by, reason });
   return {
     name,
+    release: () => api.get(at('stable')),
     log: () => api.get(at('log')),
     async *cards(prefix) {
       yield* await api.get<SettledCard[]>(at('cards'), { prefix });

@@ -11,9 +11,8 @@ import type { StoredStatus } from '../../core/run/stored-status';
 import { macroF1, predictionOf } from '../../core/scorers/macro-f1';
 import { builtInOf } from '../../core/scorers/measures';
 import type { Effect } from '../../core/statistics/effect';
-import { readSummary } from '../../infra/runs/journal';
+import { agentCostOf, agentSecondsOf, readSummary } from '../../infra/runs/journal';
 import { RunRecords } from '../../infra/runs/run-records';
-import { TaskPages } from '../../infra/runs/task-pages';
 import type { Archive } from '../../infra/store/archive';
 
 export interface EvaluatedTask {
@@ -28,6 +27,8 @@ export interface EvaluatedTask {
   /** What the rollout cost when it was made. If it came from the cache, nothing was paid this time. */
   cost: Cost;
   cached: boolean;
+  /** The agent's own part, without a judge's. */
+  agent: Cost & { seconds: number };
 }
 
 interface Measurement extends Pick<StoredStatus, 'status' | 'error' | 'pauseReason' | 'usage'> {
@@ -38,6 +39,7 @@ export interface Evaluation extends Measurement {
   split: string;
   /** The mean over `tasks`, or their macro-F1; null if there are none. */
   score: number | null;
+  statistic: 'mean' | 'macro-f1';
   /** The mean of each measure, over the tasks that have it. */
   measures?: Record<string, number>;
   /** False if the budget or a failure left tasks unscored. */
@@ -53,22 +55,22 @@ export async function evaluationOf(
   const records = new RunRecords(archive, spec.id);
   const { split, limit = Infinity } = required(spec.settings.evaluation, 'evaluation');
   const opening = await records.opening();
-  const pages = opening && (await TaskPages.open(archive, opening.pages));
+  const pages = await records.tasks();
   const { finalTrial, status, error, pauseReason, usage } = stored;
 
   const tasks: EvaluatedTask[] = [];
   for (const row of finalTrial === undefined ? [] : await records.results(finalTrial)) {
     const { id, input, expected } = await required(pages, 'pages').task(split, row.task);
-    const { output, score, feedback, measures, bills } = required(
-      await readSummary(archive, row.after.rollout),
-      'rollout',
-    );
+    const summary = required(await readSummary(archive, row.after.rollout), 'rollout');
+    const { output, score, feedback, measures, bills } = summary;
+    const agent = { ...agentCostOf(summary), seconds: agentSecondsOf(summary) };
     const cost = plus(NO_COST, ...bills.map((bill) => bill.cost));
     const cached = !bills.some(({ payer }) => payer.startsWith(`${finalTrial ?? ''}/`));
-    tasks.push({ id, input, expected, output, score, feedback, measures, cost, cached });
+    tasks.push({ id, input, expected, output, score, feedback, measures, cost, cached, agent });
   }
+  const statistic = builtInOf(spec.scorer) === 'macro-f1' ? 'macro-f1' : 'mean';
   const overall =
-    builtInOf(spec.scorer) === 'macro-f1'
+    statistic === 'macro-f1'
       ? macroF1(tasks.map(({ output, expected }) => predictionOf(output, expected)))
       : mean(tasks.map((task) => task.score));
   const score = tasks.length === 0 ? null : overall;
@@ -79,7 +81,19 @@ export async function evaluationOf(
   const means = [...named].map(([name, values]) => [name, mean(values.map(([, value]) => value))] as const);
   const measures = named.size > 0 ? Object.fromEntries(means) : undefined;
   const complete = tasks.length === Math.min(limit, opening?.sizes[split] ?? Infinity);
-  return { id: spec.id, status, error, pauseReason, split, score, measures, complete, tasks, usage };
+  return {
+    id: spec.id,
+    status,
+    error,
+    pauseReason,
+    split,
+    score,
+    statistic,
+    measures,
+    complete,
+    tasks,
+    usage,
+  };
 }
 
 export interface ExplainedPart {

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { chmod, cp, mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { cp, readFile, realpath, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { mapValues, own } from '../../core/collections';
 import { codeOf, InputError, messageOf, required } from '../../core/errors';
 import { folderIn } from '../../core/files/folder';
@@ -9,6 +9,7 @@ import type { Hash } from '../../core/names';
 import type { ArtifactSpec, RunSpec } from '../../core/run/spec';
 import type { StoredStatus } from '../../core/run/stored-status';
 import { readTextFile } from '../../infra/data/text-file';
+import { replaceFile } from '../../infra/host/replace-file';
 import { Ledger } from '../../infra/ledger/ledger';
 import { movedUnder, type FileEntry, type FileTree } from '../../infra/sandbox/file-tree';
 import { hashBytes } from '../../infra/store/hashing';
@@ -25,7 +26,9 @@ type Place = Pick<Environment, 'home' | 'archive'>;
 
 export interface ExportOptions {
   /** The folder to write to. */
-  to: string;
+  to?: string;
+  /** Write each artifact back to where the run read it. */
+  inPlace?: boolean;
   /** `best` (the default: the run's own result), `dev`, `stable` or a version. */
   ref?: string;
   /** Overwrite files that someone has changed since the run began. They are backed up first. */
@@ -45,11 +48,19 @@ export interface ExportReport {
   outputs?: string;
 }
 
-/** What exporting one artifact does, by paths under the target folder. */
+/** What exporting one artifact does, by paths under a folder. */
 interface Changes {
+  folder: string;
   written: FileTree;
   deleted: string[];
   isFolder: boolean;
+}
+
+interface Target {
+  id: string;
+  blob: Hash;
+  artifact: ArtifactSpec;
+  folder: string;
 }
 
 export async function exportRun(
@@ -58,18 +69,31 @@ export async function exportRun(
   status: StoredStatus,
   options: ExportOptions,
 ): Promise<ExportReport> {
-  const { ref = 'best' } = options;
+  const { ref = 'best', to, inPlace = false } = options;
+  if ((to === undefined) !== inPlace)
+    throw new InputError('say where to write: either --to FOLDER or --in-place');
+  if (options.git && inPlace) throw new InputError('--git needs a new or empty folder, so give --to');
   if (options.git && options.force)
     throw new InputError('--force has no effect with --git, which needs a new or empty folder');
   const ledger = new Ledger(environment.archive, spec.settings.library);
   const given = mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source, contract: 1 }));
   const head =
     ref !== 'best' ? await resolveRef(ledger, ref, Object.keys(given)) : status.start ? status.head : given;
-  const folder = resolve(options.to);
-  const files = Object.entries(head).map(([artifact, { version, blob }]) => {
-    const { fileName, source } = required(own(spec.artifacts, artifact), artifact);
-    return { artifact, version, path: join(folder, fileName), changed: blob !== source };
+  const targets = Object.entries(head).map(([id, revision]) => {
+    const artifact = required(own(spec.artifacts, id), id);
+    return {
+      id,
+      ...revision,
+      ...(to === undefined ? placeOf(id, artifact) : { folder: resolve(to), artifact }),
+    };
   });
+  const files = targets.map(({ id, version, blob, folder, artifact: { fileName, source } }) => ({
+    artifact: id,
+    version,
+    path: join(folder, fileName),
+    changed: blob !== source,
+  }));
+  const folder = resolve(to ?? '.');
 
   try {
     if (options.git) {
@@ -78,34 +102,40 @@ export async function exportRun(
     }
     // Everything is checked before anything is written.
     const changes: Changes[] = [];
-    for (const [id, { blob }] of Object.entries(head))
-      changes.push(await changesFor(environment, spec, id, blob, { ...options, to: folder }));
-    const part = ref === 'best' ? CLIENT_PARTS[spec.method] : undefined;
+    for (const target of targets) changes.push(await changesFor(environment, spec, target, options));
+    const part = ref === 'best' && !inPlace ? CLIENT_PARTS[spec.method] : undefined;
     const written =
       (await part?.outputs?.(environment.archive, spec, status)) ?? new Map<string, FileEntry>();
     const outputs = `${spec.id}-outputs`;
-    changes.push({ written: movedUnder(outputs, written), deleted: [], isFolder: true });
-    const backup = await backUp(environment, folder, changes);
-    for (const each of changes) await carryOut(folder, each);
+    changes.push({ folder, written: movedUnder(outputs, written), deleted: [], isFolder: true });
+    const backup = await backUp(environment, changes, inPlace);
+    for (const each of changes) await carryOut(each);
     return { id: spec.id, ref, files, backup, outputs: written.size > 0 ? join(folder, outputs) : undefined };
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
-    throw new InputError(`${folder} can't be written: ${messageOf(error)}`);
+    throw new InputError(`${to === undefined ? 'a file' : folder} can't be written: ${messageOf(error)}`);
   }
+}
+
+/** Where the run read it. A path that is gone means that the project has moved, or is on another machine. */
+function placeOf(id: string, artifact: ArtifactSpec): Pick<Target, 'folder' | 'artifact'> {
+  const { path } = artifact;
+  if (path === undefined)
+    throw new InputError(`${id} was not read from a file, so it has no place. Use --to.`);
+  if (!existsSync(path)) throw new InputError(`${id} was read from ${path}, which is not there. Use --to.`);
+  return { folder: dirname(path), artifact: { ...artifact, fileName: basename(path) } };
 }
 
 async function changesFor(
   { archive }: Place,
   spec: ExportedRun,
-  id: string,
-  blob: Hash,
-  { to, force }: ExportOptions,
+  { id, blob, artifact, folder: to }: Target,
+  { force }: ExportOptions,
 ): Promise<Changes> {
-  const artifact = required(own(spec.artifacts, id), id);
   const target = join(to, artifact.fileName);
   const isFolder = artifact.strategy === 'file-tree';
   const written = await filesOf(archive, artifact, blob);
-  if (!existsSync(target)) return { written, deleted: [], isFolder };
+  if (!existsSync(target)) return { folder: to, written, deleted: [], isFolder };
 
   const known = [artifact.source, ...(await versionsOf(archive, spec.settings.library, id, spec.id))];
   const untouched = [blob, hashBytes(isFolder ? '{}' : ''), ...known];
@@ -113,7 +143,7 @@ async function changesFor(
     throw new InputError(
       `${target} has changed since run ${spec.id} began. Nothing was written; --force overwrites it and keeps a backup.`,
     );
-  if (!isFolder) return { written, deleted: [], isFolder };
+  if (!isFolder) return { folder: to, written, deleted: [], isFolder };
 
   // Only what the run has had is deleted: a file that someone added stays.
   const had = await Promise.all(known.map(async (hash) => Object.keys(folderIn(await archive.text(hash)))));
@@ -128,7 +158,7 @@ async function changesFor(
     throw new InputError(
       `${join(to, link)} is a link, and a write would go through it. Nothing was written.`,
     );
-  return { written, deleted, isFolder };
+  return { folder: to, written, deleted, isFolder };
 }
 
 function entryAt(path: string): ReturnType<typeof lstatSync> {
@@ -144,30 +174,36 @@ function contentHash(path: string, { strategy, exclude = [] }: ArtifactSpec): Pr
   return content.then(hashBytes, () => 'unreadable');
 }
 
+/** In place, files of one name may come from several folders, so each keeps its whole path. */
 async function backUp(
   { home }: Place,
-  folder: string,
   changes: readonly Changes[],
+  inPlace: boolean,
 ): Promise<string | undefined> {
-  const lost = changes.flatMap(({ deleted }) => deleted);
-  for (const [path, { content }] of changes.flatMap(({ written }) => [...written])) {
-    const found = await readFile(join(folder, path)).catch(() => content);
-    if (!found.equals(content)) lost.push(path);
-  }
   const backup = join(home, 'backups', new Date().toISOString().replaceAll(':', '-'));
-  for (const path of lost) await cp(join(folder, path), join(backup, path), { dereference: true });
-  return lost.length > 0 ? backup : undefined;
+  const isSpread =
+    inPlace &&
+    new Set(changes.filter(({ written }) => written.size > 0).map(({ folder }) => folder)).size > 1;
+  let hasLost = false;
+  for (const { folder, written, deleted } of changes) {
+    const lost = [...deleted];
+    for (const [path, { content }] of written) {
+      const found = await readFile(join(folder, path)).catch(() => content);
+      if (!found.equals(content)) lost.push(path);
+    }
+    for (const path of lost)
+      await cp(join(folder, path), join(backup, isSpread ? folder : '', path), { dereference: true });
+    hasLost ||= lost.length > 0;
+  }
+  return hasLost ? backup : undefined;
 }
 
-/** Each file in one step, so that a reader never sees half of it. A text that is a link stays one, and keeps its mode. */
-async function carryOut(folder: string, { written, deleted, isFolder }: Changes): Promise<void> {
+/** A text that is a link stays one, and keeps its mode. */
+async function carryOut({ folder, written, deleted, isFolder }: Changes): Promise<void> {
   for (const path of deleted) await rm(join(folder, path));
   for (const [name, file] of written) {
     const path = await realpath(join(folder, name)).catch(() => join(folder, name));
     const { mode } = isFolder ? file : await stat(path).catch(() => file);
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(`${path}.ratchet-new`, file.content);
-    await chmod(`${path}.ratchet-new`, mode & 0o777);
-    await rename(`${path}.ratchet-new`, path);
+    await replaceFile(path, file.content, mode & 0o777);
   }
 }

@@ -1,3 +1,4 @@
+import { nameOf } from '../../core/config/model-names';
 import { pick } from 'es-toolkit/object';
 import { render } from '../../core/artifacts/rendering';
 import { mustPassCount } from '../../core/budget/reserves';
@@ -33,8 +34,9 @@ export async function resultOf(archive: Archive, spec: RunSpec, stored: StoredSt
     : mapValues(spec.artifacts, ({ source }) => ({ version: 1, blob: source }));
   const edits = stored.edits === undefined ? undefined : await archive.value<EditReport[]>(stored.edits);
   return {
-    ...pick(spec, ['id', 'name', 'method']),
+    ...pick(spec, ['id', 'name', 'method', 'reach']),
     library: spec.settings.library,
+    model: spec.agent?.kind === 'model' ? nameOf(spec.agent) : undefined,
     createdAt: spec.createdAt,
     ...pick(stored, ['status', 'phase', 'pauseReason', 'stopReason', 'error', 'verdict']),
     artifacts: await mapValuesAsync(head, async ({ version, blob }, id) => ({

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors';
+import type { LedgerRecord } from '../../core/ledger/records';
 import type { RunEvent } from '../../core/run/events';
 import type { Command, RunChanges } from '../../core/run/messages';
 import type { RunResult } from '../../core/run/result';
@@ -8,7 +9,11 @@ import { returnFunctions } from '../../infra/hooks/function-hook';
 import { isHosted } from '../../infra/temporal/embedded-server';
 import { CLIENT_PARTS, type TreeNode } from '../../methods/registry/client';
 import type { Environment } from '../environment';
+import type { OrderOptions } from '../library/orders';
 import { checkFunctions, checkKeys } from '../planning/preflight';
+import { spendTest } from '../results/spend-test';
+import { failuresOf, taskRowsWithRollouts, type Failures, type TaskRows } from '../results/task-rows';
+import { openRunSource } from '../views/sources';
 import { checkChanges } from './changes';
 import { evaluationOf, explanationOf, type Evaluation, type Explanation } from './evaluation';
 import { exportRun, type ExportOptions, type ExportReport } from './export';
@@ -125,6 +130,21 @@ export class RunHandle {
   /** Changes the budget or the concurrency, whether the run is running or paused. */
   async update(changes: RunChanges): Promise<RunResult> {
     return this.command({ type: 'update', ...(await this.admit(changes)) }, () => true);
+  }
+
+  /** Each task that was rolled out, with all its rollouts. Test rows are left out until they are spent. */
+  async tasks(): Promise<TaskRows> {
+    return taskRowsWithRollouts(await openRunSource(this.environment, this.id));
+  }
+
+  /** What the result still gets wrong, by kind, and the rows whose expected answer may be wrong. */
+  async failures(): Promise<Failures> {
+    return failuresOf(await openRunSource(this.environment, this.id));
+  }
+
+  /** Makes the rows of its sealed test training rows for good, so that they can be read. */
+  async spendTest(options: OrderOptions = {}): Promise<LedgerRecord> {
+    return spendTest(await openRunSource(this.environment, this.id), options);
   }
 
   /** The run as one HTML page that needs no server. */

@@ -11,7 +11,7 @@ import type { TenantBudget } from './tenant-budget';
 
 export { isOwnConnection, SOCKET_TABLES } from '../../infra/host/peers';
 
-export const ROLES = ['agent', 'operator', 'promoter', 'auditor'] as const;
+export const ROLES = ['agent', 'operator', 'promoter', 'auditor', 'app'] as const;
 export type Role = (typeof ROLES)[number];
 
 const tokenSchema = section({

@@ -1,3 +1,4 @@
+import type { Usage } from '../../core/budget/usage';
 import type { Curve } from '../../core/run/curve';
 import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
@@ -15,6 +16,8 @@ export interface RunOverview {
   run: RunRow;
   goal?: string;
   curve: Curve;
+  /** What had been spent at some moments, which gives each point of the curve its cost. */
+  costs: Pick<Usage, 'calls' | 'tokens' | 'usd'>[];
   spending: Spending;
   pending: PendingChange[];
   /** The method's own account of its search. */

@@ -8,7 +8,8 @@ import { clipped } from '../../core/text';
 import { journalKey, readSummary, type JournalEntry } from '../../infra/runs/journal';
 import { FOLDER, typeOf, type Manifest } from '../../infra/sandbox/file-tree';
 import type { Archive } from '../../infra/store/archive';
-import { resultsOf, taskReader, type ShownTask } from './pairs';
+import { attemptsOf } from '../results/attempts';
+import { shownTask, type ShownTask } from './pairs';
 import { readEach, type RunSource } from './sources';
 
 export interface Step {
@@ -105,15 +106,11 @@ function changesBetween(before: Manifest | undefined, after: Manifest): string[]
     .slice(0, MOST_FILES);
 }
 
-export async function readRollout(
-  source: RunSource,
-  { trial, position, side }: { trial: string; position: number; side: 'before' | 'after' },
-): Promise<Rollout> {
-  const { archive } = source;
-  const row = (await resultsOf(source, trial)).find((each) => each.position === position);
-  const id = row?.[side]?.rollout;
-  const summary = id === undefined ? undefined : await readSummary(archive, id);
-  if (!row || id === undefined || !summary) throw new NotFoundError(`${trial} has no such rollout`);
+export async function readRollout(source: RunSource, { rollout: id }: { rollout: Hash }): Promise<Rollout> {
+  const { archive, spec } = source;
+  const task = (await attemptsOf(source)).taskOf.get(id);
+  const summary = task && (await readSummary(archive, id));
+  if (!task || !summary) throw new NotFoundError(`run ${spec.id} has no such rollout to show`);
 
   const billed = summary.bills.map(({ part }) => part);
   const parts = union(billed, await partsOf(archive, id)).sort(byPlace);
@@ -137,9 +134,16 @@ export async function readRollout(
     workspace = left ?? workspace;
   }
   const { output, score, feedback, ms } = summary;
-  const task = await (await taskReader(source))(row, MOST_CHARS);
   const omitted = parts.length - steps.length;
-  return { task, steps, omitted, output: clipped(output, MOST_CHARS), score, feedback, ms };
+  return {
+    task: shownTask(task, MOST_CHARS),
+    steps,
+    omitted,
+    output: clipped(output, MOST_CHARS),
+    score,
+    feedback,
+    ms,
+  };
 }
 
 /** Work that cost nothing, such as a turn's tools, has an entry and no bill. */

@@ -1,4 +1,4 @@
-import { omit } from 'es-toolkit/object';
+import { omit, pick } from 'es-toolkit/object';
 import { SHARED_ROLLOUT_QUEUE } from '../../core/names';
 import { curveOfEdits, recordsForCurve } from '../../core/run/curve';
 import type { RunResult } from '../../core/run/result';
@@ -41,15 +41,15 @@ export async function readRuns(environment: Environment, page: number): Promise<
 export async function readOverview(source: RunSource): Promise<RunOverview> {
   const { environment, spec, records, archive, stored } = source;
   const [result, last] = await Promise.all([resultOf(archive, spec, stored), records.progress.last()]);
-  const sampled = await readEach(recordsForCurve(last?.number ?? 0), (number) =>
-    records.progress.read(number),
-  );
+  const read = await readEach(recordsForCurve(last?.number ?? 0), (number) => records.progress.read(number));
+  const sampled = read.filter((record) => record !== undefined);
   const waiting =
     result.approvals.length > 0 ? await new LibraryHandle(environment, result.library).approvals() : [];
   return {
     run: rowOf(environment, spec, result),
     goal: spec.goal,
-    curve: (summaryOf(spec).curve ?? curveOfEdits)(sampled.filter((record) => record !== undefined)),
+    curve: (summaryOf(spec).curve ?? curveOfEdits)(sampled),
+    costs: sampled.map(({ status }) => pick(status.usage, ['calls', 'tokens', 'usd'])),
     spending: stored.spending,
     pending: waiting.filter(({ run }) => run === spec.id),
     ...PAGE_RULES[spec.method]?.overview(spec, result),

@@ -1,7 +1,8 @@
 // What views are read from. Stored records never change, so a view that is asked for again reads only the new ones.
 import { chunk } from 'es-toolkit/array';
 import { LRUCache } from 'lru-cache';
-import { range } from '../../core/collections';
+import type { Contents, Head } from '../../core/artifacts/artifact';
+import { mapValuesAsync, range } from '../../core/collections';
 import { NotFoundError, required } from '../../core/errors';
 import type { LedgerRecord } from '../../core/ledger/records';
 import type { RunEvent } from '../../core/run/events';
@@ -46,6 +47,10 @@ export async function openRunSource(environment: Environment, id: string): Promi
   if (spec === undefined) throw new NotFoundError(`there is no run "${id}"`);
   const ledger = new Ledger(archive, spec.settings.library);
   return { environment, archive, spec, records, stored: await new Follower(archive, spec).status(), ledger };
+}
+
+export function contentsOf({ archive }: RunSource, head: Head): Promise<Contents> {
+  return mapValuesAsync(head, ({ blob }) => archive.text(blob));
 }
 
 export async function readEach<Item, Result>(

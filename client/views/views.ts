@@ -5,12 +5,14 @@ import { describeProblem, explain } from '../../core/config/explain';
 import { InputError, NotFoundError } from '../../core/errors';
 import { METHOD_VIEWS } from '../../methods/registry/views';
 import type { Environment } from '../environment';
+import { readChanges } from './changes';
 import { ofLibrary, ofRun, pageNumber, recordNumber, view, type View } from './define';
 import { readLibraries, readLibrary } from './libraries';
 import { CHANGES, readPairs, readTrials } from './pairs';
 import { readProposals } from './proposals';
 import { readRollout } from './rollouts';
 import { readOverview, readRuns } from './runs';
+import { readFailures, readTasks } from './tasks';
 import { readRecordRows, readRunVersion, readVersion } from './versions';
 
 const VIEWS = {
@@ -27,10 +29,10 @@ const VIEWS = {
   pairs: ofRun({ trial: z.string(), change: z.enum(CHANGES).optional(), page: pageNumber }, (source, query) =>
     readPairs(source, query.trial, query.change, query.page ?? 1),
   ),
-  rollout: ofRun(
-    { trial: z.string(), position: recordNumber, side: z.enum(['before', 'after']) },
-    readRollout,
-  ),
+  changes: ofRun({}, readChanges),
+  tasks: ofRun({}, readTasks),
+  failures: ofRun({}, readFailures),
+  rollout: ofRun({ rollout: z.string() }, readRollout),
   ...METHOD_VIEWS,
   libraries: view('libraries', {}, readLibraries),
   library: ofLibrary({}, (ledger, _, environment) => readLibrary(environment, ledger)),

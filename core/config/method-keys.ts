@@ -8,6 +8,7 @@ const USUAL_KEYS: SharedKey[] = ['agent', 'scorer', 'artifacts', 'proposer', 'go
 export const SHARED_KEYS: SharedKey[] = [
   ...USUAL_KEYS,
   'objectives',
+  'match',
   'oracle',
   'parallel',
   'search',
@@ -68,6 +69,8 @@ export function methodProblems(config: Config, fields: string[], methods: Record
         `a list, a rubric's lines and macro-f1 have no meaning with "method: ${config.method}"`,
       ],
       [['objectives.mustPass'], config.parallel === 'cluster', `can't be used with "parallel: cluster"`],
+      [['match'], !config.confirm, 'needs the sealed test, which "confirm: false" leaves out'],
+      [['match'], scorers[0]?.scorer === 'macro-f1', 'compares mean scores, and macro-f1 is none. Use exact'],
       [['stop.target'], isOffScale, 'must be between 0 and 1'],
       [
         ['scorer', 'objectives.mustPass', ...dataKeysBut(fields, 'benchmark', 'split', 'cluster')],

@@ -35,3 +35,7 @@ export function parseModelName(name: string, hasBaseUrl: boolean): ModelName | u
   if (provider) return { provider, id: name };
   return hasBaseUrl ? { provider: 'openai', id: name } : undefined;
 }
+
+export function nameOf({ provider, id }: ModelName): string {
+  return `${provider}/${id}`;
+}

@@ -18,6 +18,8 @@ export const DEFAULT_BUDGET: Budget = Object.freeze({ calls: 4000 });
 /** What a run with no config and no prompt starts from. It states no task, so the search drafts one. */
 export const DEFAULT_PROMPT = 'Do the task in the message. Reply with the answer alone.\n';
 
+const DEFAULT_MARGIN = 0.05;
+
 const oneOrMore = z.union([text.transform((one) => [one]), z.array(text)]);
 
 const rows = z.array(z.record(z.string(), z.json()));
@@ -98,6 +100,11 @@ export const sharedShape = {
     .optional(),
   scorer: scorerSchema.default('exact'),
   objectives: objectivesSchema.optional(),
+  match: section({
+    agent: agentModelSchema,
+    library: name,
+    margin: z.number().gt(0).max(0.5).default(DEFAULT_MARGIN),
+  }).optional(),
   oracle: section({
     scorer: oneScorerSchema.optional(),
     tasks: count.max(1000).optional(),

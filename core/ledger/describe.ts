@@ -1,4 +1,5 @@
 import type { Head } from '../artifacts/artifact';
+import { dollars, whole } from '../figures';
 import { shortHash } from '../names';
 import { describeSetbacks, isConfirmed, type TestResult } from '../statistics/confirmation';
 import type { Effect } from '../statistics/effect';
@@ -22,24 +23,47 @@ export function describeEffect({
   return `${signed(effect)} [${signed(low)}, ${signed(high)}]`;
 }
 
-export function describeTest({
-  before,
-  after,
-  tasks,
-  gain,
-  interval,
-  p,
-  alpha,
-  setbacks,
-}: TestResult): string {
-  const chance = p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`;
+export function describeChance(p: number): string {
+  return p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`;
+}
+
+export function describeAlpha(alpha: number): string {
+  return `α = ${Number(alpha.toPrecision(2))}`;
+}
+
+function describeGain(
+  { before, after, tasks, gain, interval, p, alpha }: NonNullable<TestResult['other']>,
+  noun: string,
+): string {
   return (
-    `${before.toFixed(3)} → ${after.toFixed(3)} on ${counted(tasks, 'unseen task')}: gain ${signed(gain)} ` +
-    `(95% interval ${signed(interval[0])} to ${signed(interval[1])}; ${chance}, α = ${Number(alpha.toPrecision(2))})` +
-    describeSetbacks(setbacks)
-      .map((each) => `; ${each}`)
-      .join('')
+    `${before.toFixed(3)} → ${after.toFixed(3)} on ${counted(tasks, noun)}: gain ${signed(gain)} ` +
+    `(95% interval ${signed(interval[0])} to ${signed(interval[1])}; ${describeChance(p)}, ${describeAlpha(alpha)})`
   );
+}
+
+export function describeTest(test: TestResult): string {
+  const noun = test.rows === 'fresh' ? 'fresh task' : 'unseen task';
+  return [describeGain(test, noun), ...describeSetbacks(test.setbacks)].join('; ');
+}
+
+/** What else a look found, and what would settle it. */
+export function notesOnTest({ rows, other, perTask, rowsNeeded }: TestResult): string[] {
+  const notes = [
+    other &&
+      `${rows === 'fresh' ? 'With the rows of earlier looks' : 'On the fresh rows alone'}: ${describeGain(other, 'task')}`,
+    perTask && describeSaving(perTask),
+    rowsNeeded !== undefined && `About ${whole(rowsNeeded)} fresh test rows would settle it.`,
+  ];
+  return notes.filter((note) => typeof note === 'string');
+}
+
+function describeSaving({ usd, tokens, seconds }: NonNullable<TestResult['perTask']>): string {
+  const share = Math.round(100 * Math.abs(1 - usd.after / usd.before));
+  const price =
+    usd.before > 0 && usd.after > 0
+      ? `${dollars(1000 * usd.before)} → ${dollars(1000 * usd.after)} for 1,000 tasks, ${usd.after <= usd.before ? `a saving of ${share}%` : `which is ${share}% more`}`
+      : 'The saving in dollars needs a price for both models';
+  return `${price}. A task takes ${whole(tokens.before)} → ${whole(tokens.after)} tokens and ${seconds.before.toFixed(2)} → ${seconds.after.toFixed(2)} s.`;
 }
 
 function describeHead(head: Head): string {
@@ -82,6 +106,8 @@ export function describeSharedEntry(entry: Entry): string | undefined {
       return `Promote ${describeHead(entry.stable)}${entry.proof ? ` on look ${entry.proof.look}` : ''} ${signature(entry)}`;
     case 'rollback':
       return `Roll back to ${describeHead(entry.stable)} ${signature(entry)}`;
+    case 'spend':
+      return `Spend ${counted(entry.rows, 'test row')} of run ${entry.run}: they are training rows now ${signature(entry)}`;
     case 'look':
       return `Take look ${entry.look} at the test split: ${describeHead(entry.before)} against ${describeHead(entry.after)}`;
     case 'confirmation': {

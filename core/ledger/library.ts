@@ -22,6 +22,7 @@ export interface KnownLook {
   look: number;
   question: Hash;
   contest?: string;
+  rows?: Hash;
   test?: TestResult;
 }
 
@@ -37,6 +38,8 @@ export interface LibraryState {
   stable: Head;
   looks: number;
   recentLooks: KnownLook[];
+  /** A blob that says how far looks have used each test row. */
+  charges?: Hash;
   /** By artifact; how its trials have agreed with the oracle. */
   trust: Record<string, number>;
   /** The latest verdicts, to which the learned verifier is fitted. */
@@ -95,11 +98,14 @@ export function applyRecord(library: LibraryState, record: LedgerRecord): Librar
       return {
         ...next,
         looks: entry.look,
+        charges: entry.charges,
         recentLooks: [
           ...library.recentLooks,
-          { look: entry.look, question: entry.question, contest: entry.contest },
+          { look: entry.look, question: entry.question, contest: entry.contest, rows: entry.rows },
         ].slice(-LOOKS_REMEMBERED),
       };
+    case 'spend':
+      return { ...next, splits: entry.splits };
     case 'confirmation':
       return {
         ...next,

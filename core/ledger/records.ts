@@ -46,6 +46,10 @@ export interface Look {
   question: Hash;
   before: Head;
   after: Head;
+  /** A blob of its `LookRows`. The first release charged its looks to the library, and stored none. */
+  rows?: Hash;
+  /** `before` is run by another model, which `after` has to match. */
+  isMatch?: true;
 }
 
 /** Written before the first test rollout, so that an abandoned look still counts. */
@@ -54,6 +58,8 @@ export interface LookEntry extends Look {
   run: string;
   /** For a family: equal for all attempts on one champion with the same hidden scenarios. */
   contest?: string;
+  /** A blob with the charges of all test rows, this look's included. */
+  charges?: Hash;
 }
 
 export interface ConfirmationEntry {
@@ -116,6 +122,14 @@ export interface RollbackEntry extends Ordered {
   dev: Head;
 }
 
+/** A person has chosen to read the rows of a run's sealed test. They are training rows from here on. */
+export interface SpendEntry extends Ordered {
+  kind: 'spend';
+  run: string;
+  rows: number;
+  splits: Hash;
+}
+
 /** The record's number is the lease's fencing token. */
 export interface FamilyLeaseEntry {
   kind: 'lease';
@@ -151,6 +165,7 @@ export type Entry =
   | ReviewEntry
   | PromoteEntry
   | RollbackEntry
+  | SpendEntry
   | FamilyLeaseEntry
   | ChallengerEntry
   | MethodEntry;

@@ -83,10 +83,14 @@ export interface MemberSettings {
   exclusiveWork?: string;
 }
 
-/** A pair is tested in place of `stable` and `dev`, and a challenger in place of `dev`. */
+/** A pair is tested in place of `stable` and `dev`, a challenger in place of `dev`, and a baseline in place of `stable`. */
 export interface LookRequest {
   type: 'look';
+  /** A recorded answer from fewer rows than this is not the last word. */
   tasks: number;
+  /** How many of its test list it will roll out. */
+  pairs: number;
+  baseline?: Head;
   pair?: [before: Hash, after: Hash];
   challenge?: { policy: Hash; attempts: number };
 }

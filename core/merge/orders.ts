@@ -5,6 +5,7 @@ import type { Hash } from '../names';
 export type Action =
   | { action: 'promote'; head: Head; receipt?: string }
   | { action: 'rollback' }
+  | { action: 'spend'; run: string }
   | { action: 'approve' | 'reject'; diff: Hash; run: string; artifacts: string[] };
 
 export type Order = Action & { id: string; by: string; reason?: string };

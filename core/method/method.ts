@@ -88,6 +88,7 @@ export type SharedKey =
   | 'goal'
   | 'stop'
   | 'objectives'
+  | 'match'
   | 'oracle'
   | 'parallel'
   | 'search'

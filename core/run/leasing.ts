@@ -40,6 +40,9 @@ function reserveAgainst(state: RunState, child: Pick<Child, 'assignment'>): Rese
   const { sizes } = openingOf(state);
   const calls = callsPerPair(settings) * testTaskCount(settings, sizes);
   const test = reserveFor(calls, MOST_FOR_TEST, settings, costs);
+  // Half of a match's test is run by the first model, at its price.
+  const dearer = (1 + (settings.match?.dearer ?? 1)) / 2;
+  test.usd = Math.min(test.usd * dearer, MOST_FOR_TEST * (settings.budget.usd ?? 0));
   if (isTestWhole) return { ...test, calls };
   const ticket = child.assignment?.purpose === 'pool' ? child.assignment.ticket.purpose : undefined;
   if (ticket === 'rebase') return test;

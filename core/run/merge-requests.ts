@@ -37,10 +37,10 @@ export function testPairs(state: RunState, steering: Steering): number {
 }
 
 export function lookRequest(state: RunState, steering: Steering): MergeRequest {
+  const pairs = testPairs(state, steering);
   // A run that had begun its test before it started again goes on with that one.
-  const tasks =
-    state.testTasks === undefined ? testPairs(state, steering) - mustPassCount(state.settings) : 0;
-  return { type: 'look', tasks, ...steering.look?.(state) };
+  const tasks = state.testTasks === undefined ? pairs - mustPassCount(state.settings) : 0;
+  return { type: 'look', tasks, pairs, baseline: state.settings.match?.baseline, ...steering.look?.(state) };
 }
 
 export function requestConfirmation(state: RunState): void {

@@ -19,11 +19,15 @@ export interface RunResult extends Pick<
   name: string;
   method: RunSpec['method'];
   library: string;
+  /** The agent, if it is a model. */
+  model?: string;
   createdAt: string;
   /** The `dev` snapshot that was tested, or the current one. `changed` is against this run's start. */
   artifacts: Record<string, { version: number; rendered: string; changed: boolean }>;
   /** Null unless the sealed test has run. */
   test: TestResult | null;
+  /** What the sealed test can confirm, if the budget covers it. */
+  reach?: RunSpec['reach'];
   /** Whether `stable` is now the tested snapshot. */
   promoted: boolean;
   /** The search's own latest score. The search chose by it, so it runs high; only `test` is unbiased. */

@@ -8,6 +8,7 @@ import type { Budget, Config, Policies } from '../config/schema';
 import type { MethodName } from '../method/extensions';
 import type { Hash } from '../names';
 import type { BuiltInScorerName } from '../scorers/built-in';
+import type { Reach } from '../statistics/looks';
 import type { FunctionTool } from '../tasks/function-tools';
 import type { SplitRatios } from '../tasks/task';
 
@@ -117,6 +118,16 @@ export interface Budgeting {
   hasLongCalls?: boolean;
 }
 
+/** The sealed test asks whether the agent matches another model, and not whether it beats `stable`. */
+export interface Match {
+  /** The first model's library, and the artifacts that it runs on. */
+  library: string;
+  baseline: Head;
+  margin: number;
+  /** About how many times the agent's price the first model's is. */
+  dearer: number;
+}
+
 /** What workflows know of a run: numbers and names, and nothing of its content. Each method adds its own. */
 export interface RunSettings {
   library: string;
@@ -153,6 +164,7 @@ export interface RunSettings {
   lag: number;
   solvedAt: number;
   objectives?: Objectives;
+  match?: Match;
   trialTasks?: number;
   /** Built-in policies by name; `module` where the user's own decides. */
   policies: { [Name in keyof PolicySpecs]: Extract<PolicySpecs[Name], string> | 'module' };
@@ -171,6 +183,8 @@ export function triesEveryCommit({ policies }: RunSettings): boolean {
 /** Whom a run calls. Each method adds its own parts, which may take the place of the agent and the scorer. */
 export interface Roles {
   agent?: AgentSpec;
+  /** With `match`: the first model. */
+  baseline?: AgentSpec;
   scorer?: ScorerSpec;
   /** The oracle's own scorer, if it has one. */
   oracle?: ScorerSpec;
@@ -200,6 +214,8 @@ export interface RunSpec extends Roles {
   /** What an evaluation scores, if not what a new run would start from. */
   subject?: Head;
   goal?: string;
+  /** What its sealed test could confirm, as things stood when it was made. */
+  reach?: Reach;
   /** What the user should know about how the files were read. */
   warnings: string[];
   tasks: Hash;

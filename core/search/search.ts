@@ -1,5 +1,5 @@
 // What a method's search may do. `InMemorySearch` and the workflows' `DurableSearch` both provide it.
-import type { Head } from '../artifacts/artifact';
+import type { Head, Snapshot } from '../artifacts/artifact';
 import type { CallKind } from '../budget/cost-model';
 import type { Card, EditKind, Settlement } from '../merge/card';
 import type { Ask, PaidSteps } from '../method/extensions';
@@ -55,6 +55,16 @@ export interface RolloutLog {
   variants: { edits: string[]; results: TaskResult[] }[];
   /** Edits that no longer apply even by themselves. */
   stale: string[];
+}
+
+/** What the store keeps of a rollout step, for people to read afterwards. */
+export interface RolloutPage {
+  head: Head;
+  variants: {
+    cards: Hash[];
+    snapshot: Snapshot;
+    results: Pick<TaskResult, 'task' | 'rollout' | 'score'>[];
+  }[];
 }
 
 export interface ProposalStep {

@@ -1,3 +1,4 @@
+import { nameOf } from '../../core/config/model-names';
 import { NO_COST, type Cost } from '../../core/budget/usage';
 import { InputError, OutageError } from '../../core/errors';
 import { TIMED_OUT } from '../host/deadline';
@@ -6,7 +7,6 @@ import { candidateFault } from '../http/failures';
 import { post } from '../http/post';
 import { costOf, hasPrice, mostCost, mostTokens, type Priced } from '../models/prices';
 import { endpointOf } from '../models/providers';
-import { nameOf } from '../models/wire';
 import { prepare, readReply } from './dialects';
 import type { GatewayReply, GatewayRequest } from './gateway-server';
 

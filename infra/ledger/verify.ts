@@ -25,6 +25,8 @@ function blobsOf(entry: Entry): Hash[] {
   return [
     ...heads.flatMap((head) => Object.values(head).map(({ blob }) => blob)),
     ...(entry.kind === 'open' ? [entry.splits, ...Object.values(entry.sources)] : []),
+    ...(entry.kind === 'spend' ? [entry.splits] : []),
+    ...(entry.kind === 'look' ? [entry.rows ?? [], entry.charges ?? []].flat() : []),
     ...(entry.kind === 'debate_end' && entry.transcript ? [entry.transcript] : []),
     ...('answer' in entry ? [entry.answer] : []),
     ...('diff' in entry ? [entry.diff] : []),

@@ -8,6 +8,7 @@ import {
   type ModelMessage,
   type ToolSet,
 } from 'ai';
+import { nameOf } from '../../core/config/model-names';
 import { NO_COST, type Cost } from '../../core/budget/usage';
 import { mapValues } from '../../core/collections';
 import { AccessError, InputError, messageOf, OutageError } from '../../core/errors';
@@ -19,7 +20,7 @@ import { BROKEN_OFF, candidateFault, transportFailure } from '../http/failures';
 import { languageModel, type Model } from './language-model';
 import { asAnswer } from './messages';
 import { costOf, mostCost, mostTokens, type TokenCounts } from './prices';
-import { adviceOnProtocol, hasOwnProtocol, nameOf } from './wire';
+import { adviceOnProtocol, hasOwnProtocol } from './wire';
 
 export interface ToolDefinition {
   description: string;

@@ -1,4 +1,5 @@
 // What lies between a provider's SDK and the network.
+import { nameOf } from '../../core/config/model-names';
 import { merge } from 'es-toolkit/object';
 import { fetch, type RequestInit } from 'undici';
 import { InputError } from '../../core/errors';
@@ -9,10 +10,6 @@ import { connectionsTo } from '../http/connections';
 import { statusWithin } from '../http/failures';
 
 const OWN_PROTOCOLS = ['anthropic', 'gemini', 'bedrock', 'vertex'];
-
-export function nameOf({ provider, id }: Pick<ModelSpec, 'provider' | 'id'>): string {
-  return `${provider}/${id}`;
-}
 
 export function adviceOnProtocol(spec: ModelSpec): string {
   return `If that server speaks OpenAI's protocol, as LiteLLM does, write "model: openai/${nameOf(spec)}", or openai/ and whatever name the server has for it.`;

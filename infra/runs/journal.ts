@@ -1,4 +1,4 @@
-import { NO_USAGE, type Cost, type Usage } from '../../core/budget/usage';
+import { NO_COST, NO_USAGE, plus, type Cost, type Usage } from '../../core/budget/usage';
 import type { Hash } from '../../core/names';
 import type { TraceStep } from '../../core/proposer/trace';
 import type { Archive } from '../store/archive';
@@ -45,6 +45,8 @@ export interface RolloutSummary {
   trace?: TraceStep[];
   /** How long its last attempt took. */
   ms: number;
+  /** The part of that which the agent took. */
+  agentMs?: number;
 }
 
 /** `id` is a rollout's or a proposal's; `part` names one of its replies. */
@@ -55,6 +57,15 @@ export function journalKey(id: Hash, part: string): string {
 export interface StoredSummary extends RolloutSummary {
   /** What each step paid towards it, so that a step which comes back needn't read every turn. */
   bills: Bill[];
+}
+
+/** What the agent's own turns cost, which is what it would in production: a judge is left out. */
+export function agentCostOf({ bills }: Pick<StoredSummary, 'bills'>): Cost {
+  return plus(NO_COST, ...bills.filter(({ part }) => part.startsWith('turn-')).map(({ cost }) => cost));
+}
+
+export function agentSecondsOf({ agentMs, ms }: RolloutSummary): number {
+  return (agentMs ?? ms) / 1000;
 }
 
 export function summaryKey(rollout: Hash): string {

@@ -1,13 +1,17 @@
+import { sumBy } from 'es-toolkit/math';
+import { required } from '../../core/errors';
 import type { Opening } from '../../core/merge/messages';
-import type { Hash } from '../../core/names';
+import { shortHash, type Hash } from '../../core/names';
 import type { RunEvent } from '../../core/run/events';
 import type { RunSpec } from '../../core/run/spec';
 import type { ProgressRecord, StoredStatus } from '../../core/run/stored-status';
-import type { Checkpoint, Step } from '../../core/search/search';
+import type { Checkpoint, RolloutPage, Step } from '../../core/search/search';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
 import { CorruptionError, type Archive } from '../store/archive';
+import { hashBytes } from '../store/hashing';
 import { numbered, Sequence } from '../store/sequence';
+import { TaskPages } from './task-pages';
 
 export function shortTrialName(workflowId: string): string {
   return workflowId.slice(workflowId.lastIndexOf('/') + 1);
@@ -68,6 +72,12 @@ export class RunRecords {
     return this.archive.read(`${this.folder}/opening`);
   }
 
+  /** Its tasks by split. Undefined until it has joined its library. */
+  async tasks(): Promise<TaskPages | undefined> {
+    const opening = await this.opening();
+    return opening && TaskPages.open(this.archive, opening.pages);
+  }
+
   async recordOpening(opening: Opening): Promise<void> {
     await this.archive.create(`${this.folder}/opening`, opening);
   }
@@ -104,6 +114,11 @@ export class RunRecords {
       await this.archive.create(`${this.resultsOf(trial)}/${numbered(first.position)}-${rows.length}`, rows);
   }
 
+  /** The short names of its trials that have results. */
+  trials(): Promise<string[]> {
+    return this.archive.list(`${this.folder}/results`);
+  }
+
   async results(trial: string): Promise<ResultRow[]> {
     const rows = new Map<number, ResultRow>();
     for (const page of await this.archive.list(this.resultsOf(trial))) {
@@ -112,6 +127,22 @@ export class RunRecords {
       }
     }
     return [...rows.values()].sort((a, b) => a.position - b.position);
+  }
+
+  /** As with results, a step that is dispatched again writes a longer page beside its first. */
+  async recordRollouts(step: number, series: string | undefined, page: RolloutPage): Promise<void> {
+    const count = sumBy(page.variants, ({ results }) => results.length);
+    const name = `${series === undefined ? 'search' : `series-${shortHash(hashBytes(series))}`}-${numbered(step)}-${count}`;
+    if (count > 0) await this.archive.create(`${this.folder}/rollouts/${name}`, page);
+  }
+
+  /** The names of its pages of rollouts, the search's in the order of its steps. */
+  rolloutPages(): Promise<string[]> {
+    return this.archive.list(`${this.folder}/rollouts`);
+  }
+
+  async rolloutPage(name: string): Promise<RolloutPage> {
+    return required(await this.archive.read<RolloutPage>(`${this.folder}/rollouts/${name}`), `page ${name}`);
   }
 
   /** Names each of its records that is damaged, and each gap in its progress. */

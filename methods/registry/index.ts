@@ -56,9 +56,10 @@ export function commitsEdits(run: { method: MethodName }): boolean {
 
 /** The models and hooks that a run calls, by role. */
 export function callees(roles: Roles): Callee[] {
-  const { agent, scorer, oracle, proposer } = roles;
+  const { agent, baseline, scorer, oracle, proposer } = roles;
   return [
     ['agent', agent] as const,
+    ['match', baseline] as const,
     ...scorersIn(scorer).map((each) => ['scorer', each] as const),
     ...scorersIn(oracle).map((each) => ['oracle', each] as const),
     ['proposer', proposer] as const,

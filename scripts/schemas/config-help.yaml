@@ -127,6 +127,10 @@ objectives: With several measures, what to maximise and what must not get worse.
 objectives.maximize: The name of one of the listed scorers. By default the first.
 objectives.hold: Measures that must not get worse, or by how much each may. Also cost, tokens, latency, promptLength and outputLength. By default the other listed scorers.
 objectives.mustPass: A file of rows, or the rows, that the result must all pass.
+match: Makes the sealed test ask whether the agent matches another model. "ratchet migrate" fills it in.
+match.agent: The first model, with the keys of a model agent.
+match.library: The first model's library. Its stable version is what that model runs on, and where this run starts.
+match.margin: How much lower a mean score still counts as a match.
 oracle: Checks L1 winners, and audits L2 commits, with fresh rollouts of both sides.
 oracle.scorer: A stricter or dearer scorer. By default the run's.
 oracle.tasks: Pairs for one verdict. By default 32.

@@ -14,7 +14,10 @@ export interface TabProps {
 export type Tabs = Record<string, (props: TabProps) => JSX.Element>;
 
 export interface MethodPart {
-  tabs?(usual: Record<'Overview' | 'Versions' | 'Tasks' | 'Proposals', Tabs[string]>, run: RunRow): Tabs;
+  tabs?(
+    usual: Record<'Overview' | 'Tasks' | 'Failures' | 'Versions' | 'Proposals' | 'Trials', Tabs[string]>,
+    run: RunRow,
+  ): Tabs;
   /** Beside the calls, the cost and the time. */
   Figures?: (props: { run: RunRow }) => JSX.Element;
   /** In place of the score's chart, and of the sealed test. */

@@ -12,6 +12,8 @@ export interface Loaded<Data> {
 }
 
 const POLL_MS = 1500;
+/** A view that is slow to read rests this many times as long, so that a large run's page doesn't keep its server busy. */
+const REST = 10;
 const REFRESH = 'ratchet-refresh';
 
 /** Whether what is shown inside can still change. */
@@ -34,17 +36,18 @@ export function useView<Name extends ViewName>(
   useEffect(() => {
     let timer: number | undefined;
     let latest = 0;
-    const again = (): void => {
-      timer = window.setTimeout(() => (document.hidden ? again() : void load()), POLL_MS);
+    const again = (ms = POLL_MS): void => {
+      timer = window.setTimeout(() => (document.hidden ? again() : void load()), ms);
     };
     const load = async (): Promise<void> => {
       clearTimeout(timer);
       const mine = ++latest;
+      const began = performance.now();
       try {
         const data = await fetchView(name, query);
         if (mine !== latest) return;
         setLoaded({ key, data });
-        if (isLive && !isFinal?.(data)) again();
+        if (isLive && !isFinal?.(data)) again(Math.max(POLL_MS, REST * (performance.now() - began)));
       } catch (cause) {
         if (mine !== latest) return;
         const error = cause instanceof RequestError ? cause : new RequestError(String(cause), 0);

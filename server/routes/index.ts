@@ -39,7 +39,7 @@ export function viewerRoutes(resume: (id: string) => Promise<RunResult>): Route[
   return [
     ...dashboardRoutes,
     ...allRoutes.filter(({ path }) =>
-      /^\/(runs|libraries)\/:id\/(pause|cancel|report|approve|reject)$/.test(path),
+      /^\/(runs|libraries)\/:id\/(pause|cancel|report|approve|reject|spend-test)$/.test(path),
     ),
     route({
       method: 'POST',

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { LibraryHandle, OrderOptions } from '../../client';
 import { arrayOf } from '../../client/library/library-handle';
-import type { Role } from '../../client/tenancy/tokens';
+import { ROLES, type Role } from '../../client/tenancy/tokens';
 import { InputError } from '../../core/errors';
 import { NO_INPUT, route, type Route } from '../route';
+import { signed, signedBy } from './signature';
 
 export const LIBRARY_READERS: Role[] = ['operator', 'promoter', 'auditor'];
 const text = z.string().optional();
-const signed = z.strictObject({ by: text, reason: text });
 const review = signed.extend({ change: text });
 
 function read<Input>(
@@ -26,7 +26,6 @@ function read<Input>(
   });
 }
 
-/** The ledger always names the token, whoever the caller says that it acts for. */
 function order<Input extends OrderOptions>(
   verb: string,
   summary: string,
@@ -43,10 +42,7 @@ function order<Input extends OrderOptions>(
       // Only the family's own route knows which scenarios are hidden now.
       if (verb === 'promote' && families.has(id))
         throw new InputError(`${id} is one of the server's families. Use /v1/challengers/{id}/promote.`);
-      return give(await ratchet.library(id), {
-        ...given,
-        by: given.by === undefined ? caller.name : `${caller.name} for ${given.by}`,
-      });
+      return give(await ratchet.library(id), signedBy(caller, given));
     },
   });
 }
@@ -61,6 +57,12 @@ export const libraryRoutes: Route[] = [
     output: z.array(z.string()),
     handle: ({ ratchet }) => ratchet.libraries(),
   }),
+  {
+    ...read('stable', 'The texts of stable, as "loadPrompt" reads them', NO_INPUT, (library) =>
+      library.release(),
+    ),
+    roles: [...ROLES],
+  },
   read('log', 'The ledger, oldest first', NO_INPUT, (library) => library.log()),
   read('cards', 'Settled proposals and their outcomes', z.strictObject({ prefix: text }), (library, query) =>
     arrayOf(library.cards(query.prefix)),

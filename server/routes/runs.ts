@@ -5,6 +5,7 @@ import type { Role } from '../../client/tenancy/tokens';
 import { uploadSchema, withUpload, type Upload } from '../../client/tenancy/uploads';
 import { budgetSchema, concurrencySchema } from '../../core/config/schema';
 import { NO_INPUT, route, RUN_READERS, type Call, type Route } from '../route';
+import { signed, signedBy } from './signature';
 
 const SUBMITTERS: Role[] = ['agent', 'operator'];
 const KEEPALIVE_MS = 15_000;
@@ -17,6 +18,8 @@ const newExplanation = uploadSchema.extend({ ref: z.string().optional() });
 const newEvaluation = newExplanation.extend({
   split: z.enum(['train', 'validation']).optional(),
   limit: z.int().min(1).optional(),
+  model: z.string().optional(),
+  texts: z.union([z.string(), z.record(z.string(), z.string())]).optional(),
 });
 const withId = z.object({ id: z.string() });
 const changes = z.strictObject({
@@ -178,6 +181,19 @@ export const runRoutes: Route[] = [
     async (run) => ({ html: await run.report() }),
     z.object({ html: z.string() }),
   ),
+  read('/runs/:id/tasks', 'Each task with its rollouts, except sealed test rows', (run) => run.tasks()),
+  read('/runs/:id/failures', 'What still fails by kind, and rows that may be mislabelled', (run) =>
+    run.failures(),
+  ),
+  route({
+    method: 'POST',
+    path: '/runs/:id/spend-test',
+    summary: 'Make the rows of its sealed test training rows, so that they can be read',
+    roles: ['operator'],
+    input: signed,
+    handle: async ({ ratchet, id, caller, input }) =>
+      (await ratchet.run(id)).spendTest(signedBy(caller, input)),
+  }),
   command('pause', 'Pause a run once its calls in flight have ended', NO_INPUT, (run) => run.pause()),
   command('resume', 'Resume a run', changes, (run, input) => run.release(input)),
   command('cancel', 'End a run without its sealed test', NO_INPUT, (run) => run.cancel()),

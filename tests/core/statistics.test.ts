@@ -1,13 +1,7 @@
-import { sum } from 'es-toolkit/math';
 import fc from 'fast-check';
 import { range } from '../../core/collections';
 import { seededRandom } from '../../core/random';
-import {
-  alphaOfLook,
-  analyseTest,
-  isConfirmed,
-  smallestConfirmableGain,
-} from '../../core/statistics/confirmation';
+import { analyseLook, isConfirmed, smallestConfirmableGain } from '../../core/statistics/confirmation';
 import { signFlipP } from '../../core/statistics/sign-flip';
 import { addPair, chanceOfGain, EMPTY_TALLY } from '../../core/statistics/tally';
 import { annealedDelta, decideSequentially } from '../../core/trial/acceptance';
@@ -31,7 +25,7 @@ describe('under no effect', () => {
     'the sealed test on %d pass/fail tasks confirms at most α of the time',
     (tasks) => {
       expect(
-        shareOf(2000, (random) => isConfirmed(analyseTest(coins(random, tasks, 0.5, 0.5), 1, random))),
+        shareOf(2000, (random) => isConfirmed(firstLook(coins(random, tasks, 0.5, 0.5), random))),
       ).toBeLessThanOrEqual(0.04);
     },
   );
@@ -61,10 +55,7 @@ describe('under no effect', () => {
   );
 });
 
-test('all looks together stay within 5%', () => {
-  expect(range(3, 1).map(alphaOfLook)).toEqual([0.04, 0.005, 0.01 / 6]);
-  expect(sum(range(10_000, 1).map(alphaOfLook))).toBeLessThanOrEqual(0.05);
-});
+const firstLook = (pairs, random) => analyseLook(pairs, { look: 1, level: 1, isFresh: () => true }, random);
 
 test('p-values are exact where they can be counted', () => {
   const p = (differences) => signFlipP(differences, seededRandom(0), 1000);
@@ -80,7 +71,7 @@ test.each([
   [200, 0.3, 0.4],
 ])('the interval on %d tasks covers the true gain about 95 times in 100', (tasks, before, after) => {
   const covered = shareOf(1000, (random) => {
-    const [low, high] = analyseTest(coins(random, tasks, before, after), 1, random).interval;
+    const [low, high] = firstLook(coins(random, tasks, before, after), random).interval;
     return low <= after - before && after - before <= high;
   });
   expect(covered).toBeGreaterThan(0.93);
@@ -92,9 +83,8 @@ test('the gain that validate calls confirmable is mostly confirmed', () => {
   expect(
     shareOf(500, (random) =>
       isConfirmed(
-        analyseTest(
+        firstLook(
           range(150).map(() => pair(random())),
-          1,
           random,
         ),
       ),

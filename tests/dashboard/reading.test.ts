@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { reportOf } from '../../dist/client/views/report';
 import { Views } from '../../client/views/views';
 import { recordsForCurve } from '../../core/run/curve';
 import { wilsonInterval } from '../../core/statistics/wilson';
-import { RunRecords } from '../../infra/runs/run-records';
+import { RunRecords, shortTrialName } from '../../infra/runs/run-records';
 import { Archive } from '../../infra/store/archive';
 import { openStore } from '../../infra/store/open-store';
 import { openHome } from '../support/stored-home';
@@ -55,13 +56,20 @@ test("a run's page reads a few hundred records however long it is, and its propo
   expect([(await readsFor('proposals')) > 2000, (await readsFor('proposals')) < 100]).toEqual([true, true]);
 });
 
-test("a family's hidden scenarios are in no view", async () => {
-  const { views } = viewsOfStoredHome();
-  const [{ name: trial }] = await views.read('trials', { run: 'family' });
-  await expect(views.read('pairs', { run: 'family', trial })).rejects.toThrow(
-    'hidden scenarios are not shown',
-  );
-  await expect(views.read('rollout', { run: 'family', trial, position: 0, side: 'after' })).rejects.toThrow(
-    'hidden',
-  );
+test("a family's hidden scenarios and a run's sealed rows are in no view", async () => {
+  const { views, archive } = viewsOfStoredHome();
+  for (const [run, refusal] of [
+    ['family', 'hidden scenarios are not shown'],
+    ['rules', 'no such'],
+  ]) {
+    const records = new RunRecords(archive, run);
+    const trial = shortTrialName((await records.status()).finalTrial);
+    const [{ after }] = await records.results(trial);
+    await expect(views.read('pairs', { run, trial })).rejects.toThrow(refusal);
+    await expect(views.read('rollout', { run, rollout: after.rollout })).rejects.toThrow(refusal);
+  }
+  await expect(views.read('tasks', { run: 'family' })).rejects.toThrow('hidden');
+  const sealed = await (await new RunRecords(archive, 'rules').tasks()).tasks('test');
+  const report = await reportOf(views.environment, 'rules');
+  expect([sealed.length > 0, sealed.filter(({ id }) => report.includes(id))]).toEqual([true, []]);
 });

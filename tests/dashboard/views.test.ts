@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeWithBrowser, openPage, pressByKeyboard, shown, startView } from '../support/browser';
 import { MARKUP, openHome } from '../support/stored-home';
@@ -6,9 +5,13 @@ import { MARKUP, openHome } from '../support/stored-home';
 /** Each view, something that it must show, and whether users' markup is in it. */
 const VIEWS = [
   ['', /waiting[^]*needs approval[^]*rules[^]*confirmed/],
-  ['runs/rules', /Score against calls[^]*Sealed test[^]*Where the budget went[^]*duplicate/],
+  [
+    'runs/rules',
+    /What changed[^]*Sealed test[^]*Score against cost[^]*test rows stay hidden[^]*Where the budget went[^]*duplicate/,
+    true,
+  ],
   ['runs/rules/versions', /The evidence that admitted it[^]*Handle slice/, true],
-  ['runs/rules/tasks?change=broken', /slice 5[^]*Before[^]*pass[^]*After[^]*fail/, true],
+  ['runs/rules/trials?change=fixed', /Before[^]*fail[^]*After[^]*pass/, true],
   ['runs/rules/proposals?outcome=duplicate', /The same edit was/, true],
   ['runs/tree', /Best node[^]*Guess a large number/, true],
   ['runs/tree/tree?node=3', /Node 3[^]*ValueError[^]*guess = 3/, true],
@@ -59,11 +62,14 @@ describeWithBrowser('in Chromium', () => {
     expect(
       [...overview.matchAll(/(\d+) · \d+%/g)].reduce((total, [, calls]) => total + Number(calls), 0),
     ).toBe(usage.calls);
-    await page.getByRole('group', { name: 'Score against calls' }).press('ArrowRight');
+    await page.getByRole('group', { name: 'Score against cost' }).press('ArrowRight');
     await shown(page, /at 0 calls: the start/);
 
     await pressByKeyboard(page, /^Tasks$/);
-    const [, fixed, broken] = /fixed\s*(\d+)\s*broken\s*(\d+)/.exec(await shown(page, 'Turn by turn'));
+    await shown(page, 'No task can be shown');
+    await pressByKeyboard(page, 'Spend the test rows');
+    await pressByKeyboard(page, 'Yes, spend');
+    const [, fixed, broken] = /fixed\s*(\d+)\s*broken\s*(\d+)/.exec(await shown(page, 'Transcript'));
     expect((fixed - broken) / test.tasks).toBeCloseTo(test.gain, 9);
     await page.locator('.pair', { hasText: 'slice 1' }).getByRole('link').first().press('Enter');
     expect(await shown(page, 'Resumed here')).toMatch(/Turn 1[^]*Turn 2[^]*Resumed here[^]*Turn 3/);
@@ -103,9 +109,6 @@ describeWithBrowser('in Chromium', () => {
         ]).toEqual([place, hasMarkup, [0, 0], false]);
       }
     }
-    await page.goto(`${pathToFileURL(join(project.folder, 'rules.html'))}#/runs/rules/tasks`);
-    await page.locator('.pair', { hasText: 'slice 1' }).getByRole('link').first().click();
-    await shown(page, 'Resumed here');
     expect(problems).toEqual([]);
 
     project.write({ 'notes.html': 'mine' });

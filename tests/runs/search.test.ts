@@ -128,7 +128,8 @@ test("next week's run starts from the edited template, and no training row has b
 
   expect(stderr).toContain('rules starts from its file');
   expect(world.calls[0].rendered).toBe('Politely answer {{input}}\n');
-  expect(result.test).toMatchObject({ tasks: 28, look: 2, alpha: 0.005 });
+  const tests = [result.test, result.test.other].map(({ tasks, alpha }) => `${tasks} at ${alpha}`);
+  expect([result.test.look, tests.sort()]).toEqual([2, ['10 at 0.04', '28 at 0.005']]);
   const tested = new Set(world.calls.slice(-56).map(({ task }) => task.input));
   expect([tested.size, [...tested].filter((input) => searched.has(input))]).toEqual([28, []]);
 });

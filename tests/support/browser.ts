@@ -41,8 +41,9 @@ export async function startView(project, words = [], env = {}) {
 }
 
 /** Presses Tab until the control with that name has the focus, and then Enter. */
-export async function pressByKeyboard(page, name) {
-  const control = page.getByRole('button', { name }).or(page.getByRole('link', { name }));
+export async function pressByKeyboard(page, name, isFirstOfMany = false) {
+  const named = page.getByRole('button', { name }).or(page.getByRole('link', { name }));
+  const control = isFirstOfMany ? named.first() : named;
   await control.waitFor();
   for (
     let presses = 0;

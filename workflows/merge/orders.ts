@@ -26,8 +26,25 @@ export async function obey(context: MergeContext, order: Order): Promise<Answer>
   const { library, activities } = context;
   const known = await activities.answerTo({ library, order: order.id });
   if (known) return known;
-  const answer = await ('diff' in order ? review(context, order) : moveStable(context, order));
-  return activities.recordAnswer({ library, order: order.id, answer });
+  return activities.recordAnswer({ library, order: order.id, answer: await carryOut(context, order) });
+}
+
+function carryOut(context: MergeContext, order: Order): Promise<Answer> {
+  if ('diff' in order) return review(context, order);
+  return order.action === 'spend' ? spend(context, order) : moveStable(context, order);
+}
+
+async function spend(
+  context: MergeContext,
+  { id, run, by, reason }: Extract<Order, { action: 'spend' }>,
+): Promise<Answer> {
+  const { state, library, activities } = context;
+  if (isFamily(state.library)) return { refusal: "a family's hidden scenarios are never shown" };
+  while (true) {
+    const spent = await activities.planSpending({ library, run, splits: state.library.splits });
+    if (await append(context, `order/${id}`, { kind: 'spend', run, ...spent, by, reason }))
+      return { record: state.library.records };
+  }
 }
 
 async function review(
@@ -79,7 +96,10 @@ export async function reinstate(
   if (approved !== undefined) applyReview(state, member, winner, approved);
 }
 
-async function moveStable(context: MergeContext, order: Exclude<Order, { diff: string }>): Promise<Answer> {
+async function moveStable(
+  context: MergeContext,
+  order: Extract<Order, { action: 'promote' | 'rollback' }>,
+): Promise<Answer> {
   if (order.action === 'promote' && isFamily(context.state.library)) return promoteOnProof(context, order);
   if (order.action === 'promote' && order.receipt !== undefined)
     return { refusal: 'a receipt is only for a decision policy' };

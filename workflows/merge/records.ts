@@ -2,6 +2,7 @@
 // earlier execution, turns out to have taken the record's number.
 import { sameContent, snapshotOf, type Head } from '../../core/artifacts/artifact';
 import { filterValues, mapValues, pick } from '../../core/collections';
+import { required } from '../../core/errors';
 import { challengerIn, isFamily } from '../../core/ledger/challengers';
 import { applyRecord, draftOf, splitsContract } from '../../core/ledger/library';
 import type { Entry } from '../../core/ledger/records';
@@ -70,7 +71,7 @@ export async function recordAdoption(
 export async function recordLook(
   context: MergeContext,
   member: Member,
-  { pair, challenge, tasks }: Extract<MergeRequest, { type: 'look' }>,
+  { pair, challenge, baseline, tasks, pairs }: Extract<MergeRequest, { type: 'look' }>,
 ): Promise<MergeEvent> {
   while (true) {
     const { library } = context.state;
@@ -80,9 +81,12 @@ export async function recordLook(
     const challenger =
       challenge &&
       mapValues(stable, (champion) => challengerIn(library, challenge.policy)?.revision ?? champion);
-    const [before, after] = pair ? [holding(pair[0]), holding(pair[1])] : [stable, challenger ?? dev];
+    const [before, after] = pair
+      ? [holding(pair[0]), holding(pair[1])]
+      : [baseline ?? stable, challenger ?? dev];
     // A family's `dev` may be another run's challenger, and no attempt would be counted.
-    if (sameContent(before, after) || (isFamily(library) && !challenge)) return { type: 'look' };
+    if ((sameContent(before, after) && !baseline) || (isFamily(library) && !challenge))
+      return { type: 'look' };
     const question = await context.activities.questionOf({
       before,
       after,
@@ -92,8 +96,21 @@ export async function recordLook(
     // A test that a budget cut short, and that showed nothing, is not the last word. More rows cost a new look.
     const wasShort = asked?.test && asked.test.tasks < tasks && !isConfirmed(asked.test);
     const known = wasShort ? undefined : asked;
-    const tested = { look: known?.look ?? library.looks + 1, question, before, after };
-    if (known) return { type: 'look', tested, test: known.test };
+    const asking = { question, before, after, ...(baseline && { isMatch: true as const }) };
+    const planned =
+      known && (known.test ?? known.rows === undefined)
+        ? undefined
+        : await context.activities.planLook({
+            run: refOf(context, member),
+            library,
+            pairs,
+            begun: known?.rows,
+          });
+    if (planned === undefined) {
+      const { look, rows, test } = required(known, 'look');
+      return { type: 'look', tested: { ...asking, look, rows }, test };
+    }
+    const tested = { ...asking, look: library.looks + 1, rows: planned.rows };
 
     const contest = challenge && [...Object.values(snapshotOf(before)), member.opening.testRows].join('/');
     if (
@@ -104,7 +121,7 @@ export async function recordLook(
         type: 'refused',
         reason: `this champion has been challenged ${counted(challenge.attempts, 'time')} on these hidden scenarios (decide.attempts). Add new ones to try again.`,
       };
-    const entry = { kind: 'look' as const, run: member.run, ...tested, contest };
+    const entry = { kind: 'look' as const, run: member.run, ...tested, contest, charges: planned.charges };
     if (await append(context, `look/${member.run}/${tested.look}`, entry)) return { type: 'look', tested };
   }
 }
@@ -125,7 +142,7 @@ export async function recordConfirmation(
     const moves =
       promote &&
       isConfirmed(test) &&
-      sameContent(stable, tested.before) &&
+      (tested.isMatch ? !sameContent(stable, tested.after) : sameContent(stable, tested.before)) &&
       !splitsContract(library, tested.after);
     if (recorded && !moves) return { type: 'confirmed', test, promoted: sameContent(stable, tested.after) };
     const entry = { kind: 'confirmation' as const, run: member.run, test, stable: moves ? tested.after : {} };

@@ -85,10 +85,10 @@ async function carryOut(context: Trial, assignment: TrialAssignment): Promise<Tr
     case 'measure':
       return measureHead(context, assignment);
     case 'confirm': {
-      const { before, after, look } = assignment.tested;
+      const { before, after, look, isMatch } = assignment.tested;
       const draw = lookDraw(context.input.settings.library, look);
       const sides = {
-        before: { snapshot: snapshotOf(before), draw },
+        before: { snapshot: snapshotOf(before), draw, isBaseline: isMatch },
         after: { snapshot: snapshotOf(after), draw },
       };
       return { tally: await compare(context, { split: 'test', offset: 0, ...sides }, assignment.pairs) };

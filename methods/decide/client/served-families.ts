@@ -2,7 +2,8 @@
 import { checkConfig, readConfigFile } from '../../../client/config/load-config';
 import { planRun } from '../../../client/planning/plan-run';
 import { InputError } from '../../../core/errors';
-import { alphaOfLook, smallestConfirmableGain } from '../../../core/statistics/confirmation';
+import { smallestConfirmableGain } from '../../../core/statistics/confirmation';
+import { alphaOfLevel } from '../../../core/statistics/looks';
 import { counted } from '../../../core/text';
 import { setting } from '../../../infra/host/settings';
 import { openKeyring } from '../../../infra/keys/keyring';
@@ -28,7 +29,7 @@ export async function servedFamilies(
       throw loaded.errorAt('method', '--decisions takes a config with "method: decide"');
     const nowhere = { archive: new Archive(new MemoryStore(), 'local'), home: '' };
     const { spec, sizes } = await planRun(nowhere, loaded, { request: { job: 'benchmark' } });
-    if (smallestConfirmableGain(sizes.test, alphaOfLook(1)) === undefined)
+    if (smallestConfirmableGain(sizes.test, alphaOfLevel(1)) === undefined)
       throw loaded.errorAt(
         'data',
         `no challenger could win on ${counted(sizes.test, 'hidden scenario')}. Give at least 5 distinct ones.`,

@@ -1,7 +1,6 @@
 import { scaleLinear } from 'd3-scale';
 import type { JSX } from 'preact';
-import { whole } from '../../../core/figures';
-import { signed } from '../../../core/ledger/describe';
+import { describeAlpha, describeChance, notesOnTest, signed } from '../../../core/ledger/describe';
 import {
   describeMeasures,
   describeSetbacks,
@@ -44,26 +43,31 @@ export function GainInterval({ test, reach }: { test: TestResult; reach?: [numbe
 }
 
 export function SealedResult({ test }: { test: TestResult }): JSX.Element {
-  const { gain, before, after, tasks, p, alpha, look, rowsNeeded, setbacks } = test;
+  const { gain, before, after, tasks, p, alpha, look, rows, margin, setbacks } = test;
   return (
     <div class="stack tight">
       <p class="headline">
         <strong class={isConfirmed(test) ? 'good' : undefined}>{signed(gain)}</strong>
         <span class="quiet">
-          {score(before)} → {score(after)} on {counted(tasks, 'unseen task')}
+          {score(before)} → {score(after)} on{' '}
+          {counted(tasks, rows === 'fresh' ? 'fresh task' : 'unseen task')}
         </span>
       </p>
       <GainInterval test={test} />
       <p>
-        {isConfirmed(test)
-          ? 'The gain holds on tasks that the search never saw.'
-          : sentence(whyUnconfirmed(test))}
-        {rowsNeeded !== undefined && ` About ${whole(rowsNeeded)} test rows would settle it.`}
+        {!isConfirmed(test)
+          ? sentence(whyUnconfirmed(test))
+          : margin === undefined
+            ? 'The gain holds on tasks that the search never saw.'
+            : `It matches the first model, to within ${margin}.`}
       </p>
+      {notesOnTest(test).map((note) => (
+        <p key={note}>{sentence(note)}</p>
+      ))}
       <p class="quiet">
         {[
-          p < 0.0001 ? 'p < 0.0001' : `p = ${p.toPrecision(2)}`,
-          `α = ${Number(alpha.toPrecision(2))}`,
+          describeChance(p),
+          describeAlpha(alpha),
           `look ${look}`,
           ...describeSetbacks(setbacks),
           ...describeMeasures(test),

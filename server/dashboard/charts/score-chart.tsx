@@ -6,6 +6,7 @@ import { whole } from '../../../core/figures';
 import type { Curve, Point } from '../../../core/run/curve';
 import type { TestResult } from '../../../core/statistics/confirmation';
 import { score } from '../words';
+import type { CostAxis } from './cost-axis';
 
 const HEIGHT = 280;
 const MARGIN = { top: 14, right: 14, bottom: 40, left: 48 };
@@ -32,11 +33,11 @@ function useWidth(): [RefObject<HTMLDivElement | null>, number] {
 
 export function ScoreChart({
   curve: { line, dots },
-  calls,
+  axis,
   test,
 }: {
   curve: Curve;
-  calls: number;
+  axis: CostAxis;
   test: TestResult | null;
 }): JSX.Element {
   const [box, width] = useWidth();
@@ -53,7 +54,9 @@ export function ScoreChart({
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const right = width - MARGIN.right - (test ? TEST_LANE : 0);
   const bottom = HEIGHT - MARGIN.bottom;
-  const x = scaleLinear([0, Math.max(1, calls)], [MARGIN.left, right]);
+  const { calls } = axis;
+  const cost = scaleLinear([0, axis.at(calls) || 1], [MARGIN.left, right]);
+  const x = (at: number): number => cost(axis.at(at));
   const y = scaleLinear(low === high ? [low - 0.5, high + 0.5] : [low, high], [bottom, MARGIN.top]).nice(5);
 
   // A score holds until the next one, so the line and its band go in steps.
@@ -84,7 +87,7 @@ export function ScoreChart({
       class="chart"
       tabIndex={0}
       role="group"
-      aria-label="Score against calls. The arrow keys go through its points."
+      aria-label="Score against cost. The arrow keys go through its points."
       onKeyDown={stepBy}
     >
       {width > 0 && (
@@ -103,16 +106,13 @@ export function ScoreChart({
               </text>
             </g>
           ))}
-          {x
-            .ticks(Math.max(2, (right - MARGIN.left) / 100))
-            .filter(Number.isInteger)
-            .map((tick) => (
-              <text key={tick} x={x(tick)} y={bottom + 18} text-anchor="middle">
-                {whole(tick)}
-              </text>
-            ))}
+          {cost.ticks(Math.max(2, (right - MARGIN.left) / 100)).map((tick) => (
+            <text key={tick} x={cost(tick)} y={bottom + 18} text-anchor="middle">
+              {axis.label(tick)}
+            </text>
+          ))}
           <text x={(MARGIN.left + right) / 2} y={HEIGHT - 4} text-anchor="middle">
-            calls
+            {axis.name}
           </text>
           {hasBand && <polygon class="band" points={band.join(' ')} />}
           <polyline class="line" points={steps(({ value }) => value).join(' ')} />

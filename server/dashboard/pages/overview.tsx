@@ -7,12 +7,18 @@ import type { Outcome } from '../../../core/merge/card';
 import { counted } from '../../../core/text';
 import { meaningOf, partOf } from '../../../methods/registry/dashboard';
 import { Bars, type Bar } from '../charts/bars';
+import { costAxis } from '../charts/cost-axis';
 import { ScoreChart } from '../charts/score-chart';
 import type { TabProps } from '../method-part';
 import { link } from '../navigation';
 import { Card, Empty, Figure, Text } from '../parts/basics';
+import { WhatChanged } from '../parts/changes';
 import { SealedTest } from '../parts/sealed-test';
 import { BudgetMeter, timeOf } from '../parts/standing';
+import { CommonFailures } from './failures';
+import { Tasks } from './tasks';
+
+const TASKS_IN_OVERVIEW = 5;
 
 function EditsKept({ run: { usage, outcomes } }: { run: RunRow }): JSX.Element {
   return (
@@ -100,11 +106,15 @@ function outcomeBars(run: RunRow): Bar[] {
     }));
 }
 
-function ScoreCard({ overview: { run, curve } }: { overview: RunOverview }): JSX.Element {
+function ScoreCard({ overview: { run, curve, costs } }: { overview: RunOverview }): JSX.Element {
   return (
-    <Card title="Score against calls" aside="the search chose by this score, so it runs high">
+    <Card title="Score against cost" aside="the search chose by this score, so it runs high">
       {curve.line.points.length > 0 ? (
-        <ScoreChart curve={curve} calls={run.usage.calls} test={partOf(run).hasOwnScale ? null : run.test} />
+        <ScoreChart
+          curve={curve}
+          axis={costAxis(run.usage, costs)}
+          test={partOf(run).hasOwnScale ? null : run.test}
+        />
       ) : (
         <Empty>There is no score yet.</Empty>
       )}
@@ -112,7 +122,8 @@ function ScoreCard({ overview: { run, curve } }: { overview: RunOverview }): JSX
   );
 }
 
-export function Overview({ overview }: TabProps): JSX.Element {
+export function Overview(props: TabProps): JSX.Element {
+  const { overview } = props;
   const { run, goal, report } = overview;
   const { Chart = ScoreCard, Result = SealedTest } = partOf(run);
   const { calls, cacheHits } = run.usage;
@@ -124,11 +135,30 @@ export function Overview({ overview }: TabProps): JSX.Element {
           {warning}
         </p>
       ))}
-      <Figures run={run} />
-      <div class="columns wide-first">
-        <Chart overview={overview} />
-        <Result run={run} />
-      </div>
+      {/* A method with views of its own tells its story there. */}
+      {!('tabs' in partOf(run)) ? (
+        <>
+          <div class="columns wide-first">
+            <WhatChanged run={run.id} />
+            <Result run={run} />
+          </div>
+          <div class="columns wide-first">
+            <Chart overview={overview} />
+            <CommonFailures run={run.id} />
+          </div>
+          <h2>Tasks before and after</h2>
+          <Tasks {...props} size={TASKS_IN_OVERVIEW} />
+          <Figures run={run} />
+        </>
+      ) : (
+        <>
+          <Figures run={run} />
+          <div class="columns wide-first">
+            <Chart overview={overview} />
+            <Result run={run} />
+          </div>
+        </>
+      )}
       <div class="columns">
         <Card
           title="Where the budget went"

@@ -1,9 +1,9 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Step } from '../../../client/views/rollouts';
-import type { QueryOf } from '../../../client/views/views';
 import { dollars, whole } from '../../../core/figures';
 import { counted } from '../../../core/text';
+import type { TabProps } from '../method-part';
 import { linkHere } from '../navigation';
 import { Await, Card, Choices, Text } from '../parts/basics';
 import { useView } from '../use-view';
@@ -19,23 +19,22 @@ function costOf({ cost: { tokens, usd }, requests }: Step): string {
     .join(' · ');
 }
 
-export function Rollout(query: QueryOf<'rollout'>): JSX.Element {
+export function Rollout({ run, query }: TabProps): JSX.Element {
   const back = useRef<HTMLAnchorElement>(null);
   useEffect(() => back.current?.focus(), []);
-  const sides = (['before', 'after'] as const).map((side) => ({
-    title: side,
-    href: linkHere({ side }),
-    isCurrent: side === query.side,
-  }));
+  const sides = ['before', 'after']
+    .filter((side) => query[side] !== undefined)
+    .map((side) => ({ title: side, href: linkHere({ side }), isCurrent: side === query.side }));
+  const rollout = (query.side === 'before' ? query.before : query.after) ?? '';
   return (
     <>
       <div class="line">
-        <a ref={back} href={linkHere({ position: undefined, side: undefined })}>
+        <a ref={back} href={linkHere({ before: undefined, after: undefined, side: undefined })}>
           ← All tasks
         </a>
         <Choices label="Sides" options={sides} />
       </div>
-      <Await view={useView('rollout', query, () => true)}>
+      <Await view={useView('rollout', { run, rollout }, () => true)}>
         {({ task, steps, omitted, output, score: scored, feedback }) => (
           <div class="split">
             <div class="stack">

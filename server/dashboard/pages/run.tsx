@@ -11,15 +11,18 @@ import { History } from '../parts/history';
 import { Standing } from '../parts/standing';
 import { IsLive, useView } from '../use-view';
 import { moment, sentence } from '../words';
+import { Failures } from './failures';
 import { Overview } from './overview';
 import { Proposals } from './proposals';
+import { Rollout } from './rollout';
 import { Tasks } from './tasks';
+import { Trials } from './trials';
 
 function Versions({ run, query }: TabProps): JSX.Element {
   return <History of={{ run }} query={query} />;
 }
 
-const USUAL_TABS = { Overview, Versions, Tasks, Proposals };
+const USUAL_TABS = { Overview, Tasks, Failures, Versions, Proposals, Trials };
 
 function hasEnded({ run }: RunOverview): boolean {
   return run.phase === 'finished';
@@ -65,6 +68,7 @@ export function RunPage({ id, place }: { id: string; place: Place }): JSX.Elemen
         const tabs = Object.entries(partOf(run).tabs?.(USUAL_TABS, run) ?? USUAL_TABS);
         const [current, Tab] = tabs.find(([title]) => title.toLowerCase() === place.path[2]) ??
           tabs[0] ?? ['', Overview];
+        const Shown = place.query.side === undefined ? Tab : Rollout;
         const options = tabs.map(([title]) => ({
           title,
           href: link(['runs', id, title.toLowerCase()]),
@@ -86,7 +90,7 @@ export function RunPage({ id, place }: { id: string; place: Place }): JSX.Elemen
               <Approval key={change.id} library={run.library} change={change} />
             ))}
             {tabs.length > 1 && <Choices label="Views of the run" kind="tabs" options={options} />}
-            <Tab key={current} overview={overview} run={id} query={place.query} />
+            <Shown key={current} overview={overview} run={id} query={place.query} />
           </IsLive.Provider>
         );
       }}

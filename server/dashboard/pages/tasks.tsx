@@ -1,133 +1,133 @@
-import { capitalize } from 'es-toolkit/string';
 import type { JSX } from 'preact';
-import type { Pair, TrialRow } from '../../../client/views/pairs';
+import type { ListedTask, TaskList } from '../../../client/views/tasks';
 import { whole } from '../../../core/figures';
-import { describeTally } from '../../../core/ledger/describe';
+import { counted, folded } from '../../../core/text';
+import { useHasRole } from '../caller';
+import { request } from '../connection';
 import type { TabProps } from '../method-part';
-import { link, linkHere, numberIn } from '../navigation';
-import { Await, Badge, Choices, Empty, Pager, Text } from '../parts/basics';
+import { linkHere, numberIn, select } from '../navigation';
+import { Action } from '../parts/actions';
+import { Await, Choices, Empty, Pager } from '../parts/basics';
+import { PairView } from '../parts/pair';
 import { useView } from '../use-view';
-import { score } from '../words';
-import { Rollout } from './rollout';
 
-const CHANGES = ['fixed', 'broken', 'same'] as const;
-const DECISIONS: Partial<Record<string, string>> = { accept: 'won', reject: 'lost', unsure: 'unsure' };
+const FILTERS: Record<string, (row: ListedTask) => boolean> = {
+  all: () => true,
+  fixed: ({ change }) => change === 'fixed',
+  broken: ({ change }) => change === 'broken',
+  failing: ({ failure }) => failure !== null,
+  passing: ({ failure, after }) => after !== undefined && failure === null,
+};
 
-function titleOf({ purpose, decision = '', calls = 0, tally }: TrialRow): string {
-  if (tally === undefined) return 'The sealed test: stable against dev';
-  return `${purpose === 'oracle' ? 'Oracle' : 'Trial'} at ${whole(calls)} calls, ${DECISIONS[decision] ?? ''}: ${describeTally(tally)}`;
-}
-
-interface PairProps {
-  pair: Pair;
-  trial: string;
-}
-
-function SideView({ pair, name, trial }: PairProps & { name: 'before' | 'after' }): JSX.Element | null {
-  const [side, other] = name === 'before' ? [pair.before, pair.after] : [pair.after, pair.before];
-  if (!side) return null;
-  const lead = side.score - (other?.score ?? side.score);
+function SealedRows({
+  overview: { run },
+  sealed,
+}: Pick<TabProps, 'overview'> & Pick<TaskList, 'sealed'>): JSX.Element {
+  const maySpend = useHasRole('operator') && run.phase === 'finished';
   return (
-    <div class="stack tight">
-      <p class="line">
-        <span>
-          <strong>{capitalize(name)}</strong>{' '}
-          <Badge tone={lead > 0 ? 'good' : lead < 0 ? 'bad' : 'neutral'}>{score(side.score)}</Badge>{' '}
-          {side.wasResumed && <Badge tone="busy">resumed</Badge>}
-        </span>
-        <a href={linkHere({ trial, position: pair.position, side: name })}>Turn by turn →</a>
-      </p>
-      <Text text={side.output} />
-      {side.feedback !== '' && <p class="quiet feedback">{side.feedback}</p>}
+    <div class="notice neutral line wrap">
+      <span>
+        {counted(sealed.tasks, 'test row')} stay hidden: {whole(sealed.fixed)} fixed, {whole(sealed.broken)}{' '}
+        broken.
+      </span>
+      {maySpend && (
+        <Action
+          title="Spend"
+          subject="the test rows"
+          question="You can then read them, and they become training rows for good. A later run needs other rows for its test."
+          takesReason
+          act={(reason) => request(`v1/runs/${run.id}/spend-test`, { reason })}
+        />
+      )}
     </div>
   );
 }
 
-function PairView({ pair, trial }: PairProps): JSX.Element {
-  const { task } = pair;
+function Filtered({
+  list,
+  query,
+  size,
+}: Pick<TabProps, 'query'> & { list: TaskList; size: number }): JSX.Element {
+  const { kind, split, find = '' } = query;
+  const sought = folded(find);
+  const hasText = ({ task, before, after }: ListedTask): boolean =>
+    sought === '' ||
+    folded([task.id, task.input, task.expected, before?.output, after?.output].join('\n')).includes(sought);
+  const found = list.rows.filter(
+    (row) => row.failure === (kind ?? row.failure) && row.split === (split ?? row.split) && hasText(row),
+  );
+  const filters = Object.entries(FILTERS).map(([title, keeps]) => ({ title, rows: found.filter(keeps) }));
+  const { title: current, rows } = filters.find(({ title }) => title === query.change) ?? {
+    title: 'all',
+    rows: found,
+  };
+  const pages = Math.max(1, Math.ceil(rows.length / size));
+  const page = Math.min(pages, Math.max(1, numberIn(query.page) ?? 1));
   return (
-    <li class="pair">
-      <div class="stack tight">
-        <p class="line">
-          <strong class="clip">Task {task.id}</strong>
-        </p>
-        <Text text={task.input} />
-        {task.expected !== '' && <p class="quiet feedback">Expected: {task.expected}</p>}
+    <>
+      <div class="filters">
+        <Choices
+          label="Kinds of change"
+          options={filters.map(({ title, rows: { length } }) => ({
+            title,
+            count: length,
+            href: linkHere({ change: title, page: undefined }),
+            isCurrent: title === current,
+          }))}
+        />
+        <select
+          aria-label="Split"
+          value={split ?? ''}
+          onChange={({ currentTarget }) =>
+            select({ split: currentTarget.value || undefined, page: undefined })
+          }
+        >
+          <option value="">every split</option>
+          {[...new Set(list.rows.map((row) => row.split))].sort().map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        <input
+          type="search"
+          aria-label="Find in the tasks"
+          placeholder="Find"
+          defaultValue={find}
+          onInput={({ currentTarget }) => select({ find: currentTarget.value || undefined, page: undefined })}
+        />
       </div>
-      <SideView name="before" pair={pair} trial={trial} />
-      <SideView name="after" pair={pair} trial={trial} />
-    </li>
+      {kind !== undefined && (
+        <p>
+          Only: {kind} <a href={linkHere({ kind: undefined, page: undefined })}>Show every kind</a>
+        </p>
+      )}
+      {rows.length === 0 ? (
+        <Empty>{list.rows.length === 0 ? 'No task can be shown yet.' : 'No task fits.'}</Empty>
+      ) : (
+        <ol class="card list">
+          {rows.slice((page - 1) * size, page * size).map((row, index) => (
+            <PairView key={index} pair={row}>
+              <span class="quiet">{row.split}</span>
+            </PairView>
+          ))}
+        </ol>
+      )}
+      <Pager of={{ rows, page, pages, total: rows.length }} />
+      {list.omitted > 0 && (
+        <p class="quiet">{counted(list.omitted, 'more task')} are only in "ratchet tasks --csv".</p>
+      )}
+    </>
   );
 }
 
-function Pairs({ run, trial, query }: Pick<TabProps, 'run' | 'query'> & { trial: string }): JSX.Element {
-  const change = CHANGES.find((each) => each === query.change);
+export function Tasks({ run, overview, query, size = 20 }: TabProps & { size?: number }): JSX.Element {
   return (
-    <Await view={useView('pairs', { run, trial, change, page: numberIn(query.page) })}>
-      {(pairs) => (
+    <Await view={useView('tasks', { run })}>
+      {(list) => (
         <>
-          <Choices
-            label="Kinds of change"
-            options={CHANGES.map((title) => ({
-              title,
-              count: pairs.counts[title],
-              href: linkHere({ change: title, page: undefined }),
-              isCurrent: title === pairs.change,
-            }))}
-          />
-          {pairs.split === 'test' && (
-            <p class="quiet">
-              These are test rows. An edit that you make after reading them can't be fairly tested on them.
-            </p>
-          )}
-          {pairs.total === 0 ? (
-            <Empty>No task is {pairs.change === 'same' ? 'the same' : pairs.change}.</Empty>
-          ) : (
-            <ol class="card list">
-              {pairs.rows.map((pair) => (
-                <PairView key={pair.position} pair={pair} trial={trial} />
-              ))}
-            </ol>
-          )}
-          <Pager of={pairs} keeping={{ change: pairs.change }} />
+          {list.sealed.tasks > 0 && <SealedRows overview={overview} sealed={list.sealed} />}
+          <Filtered list={list} query={query} size={size} />
         </>
       )}
-    </Await>
-  );
-}
-
-export function Tasks({ run, query }: TabProps): JSX.Element {
-  const position = numberIn(query.position);
-  const view = useView('trials', { run });
-  const side = query.side === 'before' ? 'before' : 'after';
-  if (position !== undefined && query.trial !== undefined)
-    return <Rollout run={run} trial={query.trial} position={position} side={side} />;
-  return (
-    <Await view={view}>
-      {(trials) => {
-        const trial = query.trial ?? trials[0]?.name;
-        if (trial === undefined) return <Empty>There has been no trial.</Empty>;
-        return (
-          <>
-            <label class="inline">
-              Comparison
-              <select
-                value={trial}
-                onChange={(event) =>
-                  location.assign(link(['runs', run, 'tasks'], { trial: event.currentTarget.value }))
-                }
-              >
-                {trials.map((each) => (
-                  <option key={each.name} value={each.name}>
-                    {titleOf(each)}
-                  </option>
-                ))}
-              </select>
-            </label>
-            <Pairs run={run} trial={trial} query={query} />
-          </>
-        );
-      }}
     </Await>
   );
 }

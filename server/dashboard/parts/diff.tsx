@@ -1,7 +1,7 @@
 import { diffWordsWithSpace, type Change } from 'diff';
 import type { JSX } from 'preact';
 
-interface Line {
+export interface Line {
   kind: 'file' | 'gap' | 'added' | 'removed' | 'same';
   text: string;
   words?: Change[];
@@ -51,23 +51,34 @@ function markWords(lines: Line[]): void {
   }
 }
 
-export function Diff({ patch }: { patch: string }): JSX.Element {
+export function shownLines(patch: string): Line[] {
   const all = linesOf(patch);
   const lines = all.slice(0, MOST_LINES);
   markWords(lines);
   if (all.length > lines.length)
     lines.push({ kind: 'gap', text: `${all.length - lines.length} more lines; "ratchet diff" has them all` });
+  return lines;
+}
+
+export function DiffLine({ line: { kind, text, words } }: { line: Line }): JSX.Element {
+  return (
+    <div class={`row ${kind}`}>
+      {kind !== 'file' && kind !== 'gap' && <span class="sign">{SIGNS[kind]}</span>}
+      <span>
+        {words?.map(({ value, added, removed }, at) =>
+          added || removed ? <mark key={at}>{value}</mark> : value,
+        ) ?? text}
+      </span>
+    </div>
+  );
+}
+
+export function Diff({ patch }: { patch: string }): JSX.Element {
+  const lines = shownLines(patch);
   return (
     <div class="diff" tabIndex={lines.length > 20 ? 0 : undefined}>
-      {lines.map(({ kind, text, words }, index) => (
-        <div key={index} class={kind}>
-          {kind !== 'file' && kind !== 'gap' && <span class="sign">{SIGNS[kind]}</span>}
-          <span>
-            {words?.map(({ value, added, removed }, at) =>
-              added || removed ? <mark key={at}>{value}</mark> : value,
-            ) ?? text}
-          </span>
-        </div>
+      {lines.map((line, index) => (
+        <DiffLine key={index} line={line} />
       ))}
     </div>
   );

@@ -113,7 +113,7 @@ function VersionDetail({ version }: { version: Version }): JSX.Element {
           title="The evidence that admitted it"
           aside={
             run !== undefined && (
-              <a href={link(['runs', run, trial ? 'tasks' : ''], { trial })}>
+              <a href={link(['runs', run, trial ? 'trials' : ''], { trial })}>
                 {trial ? 'Task by task' : run} →
               </a>
             )
