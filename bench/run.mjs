@@ -14,6 +14,7 @@ const cases = {
   ...(await import('./cases/overhead.mjs')),
   ...(await import('./cases/latency.mjs')),
   ...(await import('./cases/gain.mjs')),
+  ...(await import('./cases/weeks.mjs')),
   ...(await import('./cases/objectives.mjs')),
   ...(await import('./cases/sensitivity.mjs')),
   ...(await import('./cases/dashboard.mjs')),
