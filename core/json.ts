@@ -15,6 +15,8 @@ export function canonicalJson(value: unknown): string {
 
 /** Undefined when the text isn't JSON. */
 export function parseJson(text: string): Json | undefined {
+  // Most of what is tried is plain words, and an exception costs as much as a rollout's scoring.
+  if (!/^\s*(?:[[{"\d-]|true|false|null)/.test(text)) return undefined;
   try {
     return JSON.parse(text) as Json;
   } catch {

@@ -9,13 +9,6 @@ import type { Logger } from '../infra/metrics/logger';
 
 const FAULTS = /^(Workflow failed|Activity failed|A step failed|A notice failed|Failed to process Workflow)/;
 
-/** The SDK records a stack for every promise in a workflow, which is about half of a workflow task's time. */
-const WITHOUT_STACKS = 'Error.stackTraceLimit = undefined;';
-
-/** In a workflow's sandbox, each look at a global leaves JavaScript. The SDK replaces none of these. */
-const BOUND_GLOBALS =
-  'const { Array, Float64Array, JSON, Map, Math, Number, Object, Set, String } = globalThis;';
-
 let installed = false;
 
 /** With a `logger`, faults are logged there; without, they are plain lines on stderr. */
@@ -58,20 +51,10 @@ function logEntry(logger: Logger, { level, message, meta = {} }: LogEntry): void
   logger[level === 'ERROR' ? 'error' : isWarning ? 'warn' : 'debug'](fields, message);
 }
 
+/** The lean one keeps no stacks. */
 export function workflowBundle(): { code: string } {
+  const name = isDebugging() ? 'workflow-bundle.js' : 'workflow-bundle.lean.js';
   // Beside this folder in a build; tests that run the source use the build's.
-  const built = join(__dirname, '..', 'workflow-bundle.js');
-  const code = readFileSync(
-    existsSync(built) ? built : join(__dirname, '..', 'dist', 'workflow-bundle.js'),
-    'utf8',
-  );
-  if (isDebugging()) return { code };
-  // The SDK wants its version note first, and a source map last. With no stacks to map, an empty one spares parsing it.
-  const emptyMap = Buffer.from(
-    JSON.stringify({ version: 3, file: 'workflow-bundle.js', sources: [], names: [], mappings: '' }),
-  ).toString('base64');
-  const script = code
-    .slice(0, code.lastIndexOf('base64,'))
-    .replace('\n', `\n${WITHOUT_STACKS}${BOUND_GLOBALS}`);
-  return { code: `${script}base64,${emptyMap}` };
+  const built = join(__dirname, '..', name);
+  return { code: readFileSync(existsSync(built) ? built : join(__dirname, '..', 'dist', name), 'utf8') };
 }

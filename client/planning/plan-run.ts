@@ -55,7 +55,7 @@ export interface Plan {
   library: LibraryState;
   sizes: SplitSizes;
   /** The hash of the test rows and the evaluator. */
-  testRows: Hash;
+  testRows: () => Hash;
   /** What the sealed test can confirm, given the calls of the whole run. Undefined if there is none. */
   reachWithin: (calls: number | undefined) => Reach | undefined;
   /** The training and validation tasks. */
@@ -176,7 +176,7 @@ export async function planRun(
     functions: loaded.functions,
     library,
     sizes,
-    testRows: hashOfTest(evaluator, lists.test),
+    testRows: () => hashOfTest(evaluator, lists.test),
     reachWithin,
     unsealed: [...lists.train, ...lists.validation],
     sample: { tasks: lists.train.slice(0, 200), artifactChars: Object.values(contents).join('').length },

@@ -14,7 +14,8 @@ import type { ResultRow } from '../../core/trial/assignment';
 import { Ledger } from '../../infra/ledger/ledger';
 import { rememberedSplits } from '../../infra/ledger/test-rows';
 import { shortTrialName } from '../../infra/runs/run-records';
-import { contentsOf, readEach, type RunSource } from '../views/sources';
+import { readEach } from '../../infra/store/batches';
+import { contentsOf, type RunSource } from '../views/sources';
 
 export interface Attempt {
   rollout: Hash;

@@ -8,7 +8,8 @@ import { labelsOf } from '../../core/proposer/examples';
 import { groupsOf, ReplyReader, type ConfusionMatrix, type Reply } from '../../core/results/failures';
 import type { Split } from '../../core/tasks/task';
 import { agentCostOf, agentSecondsOf, readSummary } from '../../infra/runs/journal';
-import { readEach, type RunSource } from '../views/sources';
+import { readEach } from '../../infra/store/batches';
+import type { RunSource } from '../views/sources';
 import { attemptsOf, changeBetween, type Attempt, type RunAttempts, type TaskAttempts } from './attempts';
 
 export interface RolloutRow extends Reply, Pick<Attempt, 'rollout' | 'score' | 'phase'> {

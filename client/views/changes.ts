@@ -6,8 +6,9 @@ import { differing, linesIn } from '../../core/results/nearness';
 import { lastWords } from '../../core/run/edit-reports';
 import type { Effect } from '../../core/statistics/effect';
 import { clipped } from '../../core/text';
+import { readEach } from '../../infra/store/batches';
 import { diffHeads, type ArtifactDiff } from '../library/diffs';
-import { contentsOf, eventsOf, readEach, type RunSource } from './sources';
+import { contentsOf, eventsOf, type RunSource } from './sources';
 
 export interface KeptEdit {
   id: Hash;

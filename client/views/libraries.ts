@@ -5,11 +5,11 @@ import type { GateView } from '../../core/merge/gate';
 import { isFinished } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
+import { readEach } from '../../infra/store/batches';
 import type { Environment } from '../environment';
 import { LibraryHandle, type PendingChange } from '../library/library-handle';
 import { checkName } from '../runs/find-or-create';
 import { isCellName, listedRuns } from '../runs/listing';
-import { readEach } from './sources';
 
 export type LibraryRow = Awaited<ReturnType<typeof rowOf>>;
 

@@ -8,8 +8,9 @@ import { clipped } from '../../core/text';
 import type { ResultRow, ScoredRollout } from '../../core/trial/assignment';
 import { readSummary } from '../../infra/runs/journal';
 import { shortTrialName } from '../../infra/runs/run-records';
+import { readEach } from '../../infra/store/batches';
 import { changeBetween } from '../results/attempts';
-import { eventsOf, pageOf, readEach, type Page, type RunSource } from './sources';
+import { eventsOf, pageOf, type Page, type RunSource } from './sources';
 
 export const CHANGES = ['fixed', 'broken', 'same'] as const;
 export type Change = (typeof CHANGES)[number];

@@ -5,7 +5,8 @@ import { lastWords } from '../../core/run/edit-reports';
 import type { Effect } from '../../core/statistics/effect';
 import { clipped } from '../../core/text';
 import type { Archive } from '../../infra/store/archive';
-import { eventsOf, pageOf, readEach, type Page, type RunSource } from './sources';
+import { readEach } from '../../infra/store/batches';
+import { eventsOf, pageOf, type Page, type RunSource } from './sources';
 
 export interface Proposal {
   id: Hash;

@@ -8,9 +8,10 @@ import { clipped } from '../../core/text';
 import { journalKey, readSummary, type JournalEntry } from '../../infra/runs/journal';
 import { FOLDER, typeOf, type Manifest } from '../../infra/sandbox/file-tree';
 import type { Archive } from '../../infra/store/archive';
+import { readEach } from '../../infra/store/batches';
 import { attemptsOf } from '../results/attempts';
 import { shownTask, type ShownTask } from './pairs';
-import { readEach, type RunSource } from './sources';
+import type { RunSource } from './sources';
 
 export interface Step {
   title: string;

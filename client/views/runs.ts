@@ -4,6 +4,7 @@ import { curveOfEdits, recordsForCurve } from '../../core/run/curve';
 import type { RunResult } from '../../core/run/result';
 import type { RunSpec } from '../../core/run/spec';
 import { isHosted } from '../../infra/temporal/embedded-server';
+import { readEach } from '../../infra/store/batches';
 import { summaryOf } from '../../methods/registry';
 import { PAGE_RULES } from '../../methods/registry/views';
 import type { Environment } from '../environment';
@@ -13,7 +14,7 @@ import { listedRuns } from '../runs/listing';
 import { resultOf } from '../runs/result';
 import { isEmbedded } from '../runs/session';
 import type { RunOverview, RunRow } from './overview';
-import { pageOf, readEach, type Page, type RunSource } from './sources';
+import { pageOf, type Page, type RunSource } from './sources';
 
 const RUNS_IN_PAGE = 30;
 

@@ -1,5 +1,4 @@
 // What views are read from. Stored records never change, so a view that is asked for again reads only the new ones.
-import { chunk } from 'es-toolkit/array';
 import { LRUCache } from 'lru-cache';
 import type { Contents, Head } from '../../core/artifacts/artifact';
 import { mapValuesAsync, range } from '../../core/collections';
@@ -11,6 +10,7 @@ import type { StoredStatus } from '../../core/run/stored-status';
 import { Ledger } from '../../infra/ledger/ledger';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
+import { readEach } from '../../infra/store/batches';
 import type { Sequence } from '../../infra/store/sequence';
 import type { Environment } from '../environment';
 import { checkName } from '../runs/find-or-create';
@@ -32,7 +32,6 @@ export interface Page<Row> {
   pages: number;
 }
 
-const READS_AT_ONCE = 32;
 const MOST_KEPT = 500_000;
 
 const tails = new LRUCache<string, { read: number; kept: unknown[] }>({
@@ -51,15 +50,6 @@ export async function openRunSource(environment: Environment, id: string): Promi
 
 export function contentsOf({ archive }: RunSource, head: Head): Promise<Contents> {
   return mapValuesAsync(head, ({ blob }) => archive.text(blob));
-}
-
-export async function readEach<Item, Result>(
-  items: readonly Item[],
-  read: (item: Item) => Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const batch of chunk(items, READS_AT_ONCE)) results.push(...(await Promise.all(batch.map(read))));
-  return results;
 }
 
 /** `page` counts from 1, and one past the end gives the last. */

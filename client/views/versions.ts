@@ -9,10 +9,11 @@ import { chanceOfGain } from '../../core/statistics/tally';
 import { clipped } from '../../core/text';
 import type { Ledger } from '../../infra/ledger/ledger';
 import { shortTrialName } from '../../infra/runs/run-records';
+import { readEach } from '../../infra/store/batches';
 import { describeEntry, METHODS } from '../../methods/registry';
 import { diffHeads, type ArtifactDiff } from '../library/diffs';
 import { readProposal, type Proposal } from './proposals';
-import { eventsOf, pageOf, readEach, recordsOf, type Page, type RunSource } from './sources';
+import { eventsOf, pageOf, recordsOf, type Page, type RunSource } from './sources';
 
 export type RecordRow = ReturnType<typeof rowOf>;
 

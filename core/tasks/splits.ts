@@ -67,7 +67,8 @@ export function tasksBySplit(
     const own = tasks.filter(({ identity }) => splits.get(identity) === split && !taken.has(identity));
     const rowOf = (task: StoredTask): string =>
       task.identity + JSON.stringify([task.meta, task.columns, task.scorerFiles, task.messages, task.tools]);
-    const distinct = split === 'train' ? own : uniqBy(own, rowOf);
+    const isRepeated = split !== 'train' && new Set(own.map(({ identity }) => identity)).size < own.length;
+    const distinct = isRepeated ? uniqBy(own, rowOf) : own;
     return inSeededOrder(distinct, seededRandom(seed, 'order', split));
   };
   return { train: [...first, ...of('train')], validation: of('validation'), test: of('test') };

@@ -70,7 +70,7 @@ function records(text: string, options: Options): Line[] {
     ...options,
     on_record(record: string[], { lines: last }) {
       const cells = record.map((cell) => cell.trim());
-      const breaks = record.join('').split('\n').length - 1;
+      const breaks = record.some((cell) => cell.includes('\n')) ? record.join('').split('\n').length - 1 : 0;
       if (filled(cells) > 0) lines.push({ number: last - breaks, cells });
       return null;
     },

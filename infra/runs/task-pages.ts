@@ -6,6 +6,7 @@ import type { Hash } from '../../core/names';
 import { substanceOf, type Split, type StoredTask } from '../../core/tasks/task';
 import { onceDone } from '../host/once';
 import type { Archive } from '../store/archive';
+import { readEach } from '../store/batches';
 import { hashValue } from '../store/hashing';
 
 const TASKS_PER_PAGE = 250;
@@ -15,8 +16,7 @@ type Index = Record<string, { size: number; pages: Hash[] }>;
 /** Stores lists of tasks in pages, so that a worker holds only the tasks that it is working on. */
 export async function storeTaskPages(archive: Archive, lists: Record<string, StoredTask[]>): Promise<Hash> {
   const index: Index = await mapValuesAsync(lists, async (tasks) => {
-    const pages: Hash[] = [];
-    for (const page of chunk(tasks, TASKS_PER_PAGE)) pages.push(await archive.putValue(page));
+    const pages = await readEach(chunk(tasks, TASKS_PER_PAGE), (page) => archive.putValue(page));
     return { size: tasks.length, pages };
   });
   return archive.putValue(index);

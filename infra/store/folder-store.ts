@@ -4,16 +4,18 @@ import {
   fdatasync,
   linkSync,
   mkdirSync,
-  open,
+  openSync,
   readdirSync,
   readFileSync,
+  rmdirSync,
   rmSync,
   statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { attempt } from 'es-toolkit/util';
 import { byText } from '../../core/collections';
 import { codeOf, messageOf, OutageError } from '../../core/errors';
 import { partsOf, type Store } from './store';
@@ -22,17 +24,21 @@ const STAGING = '.staging';
 /** No key names the root, so that it can only be listed. */
 const ROOT = null;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
-const create = promisify(open);
+const FOLDER_TRIES = 10;
 const flush = promisify(fdatasync);
 
 /**
  * A store in a local folder. A value is written aside and then hard-linked into place, which is create-only.
- * Creating a file and flushing it can take milliseconds; the other calls take less time than a trip through the thread pool.
+ * Flushing a file can take milliseconds; the other calls take less time than a trip through the thread pool.
  */
 export class FolderStore implements Store {
   private swept = false;
 
-  constructor(private readonly root: string) {}
+  private readonly root: string;
+
+  constructor(root: string) {
+    this.root = resolve(root);
+  }
 
   get(key: string): Promise<Buffer | undefined> {
     return this.attempt(key, 'ENOENT', undefined, (path) =>
@@ -43,17 +49,17 @@ export class FolderStore implements Store {
   putIfAbsent(key: string, value: Buffer): Promise<boolean> {
     return this.attempt(key, 'EEXIST', false, async (path) => {
       const staged = join(this.root, STAGING, randomUUID());
-      const file = await inFolder(staged, () => create(staged, 'wx'));
+      const file = inFolder(staged, () => openSync(staged, 'wx'));
       try {
         if (!this.swept) this.sweepStaging();
         writeFileSync(file, value);
         // Otherwise a power cut could leave the name in place with no content behind it.
         await flush(file);
-        await inFolder(path, () => linkSync(staged, path));
+        inFolder(path, () => linkSync(staged, path));
         return true;
       } finally {
         closeSync(file);
-        rmSync(staged, { force: true });
+        unlinkSync(staged);
       }
     });
   }
@@ -69,7 +75,12 @@ export class FolderStore implements Store {
   }
 
   delete(key: string): Promise<void> {
-    return this.attempt(key, 'ENOENT', undefined, unlinkSync);
+    return this.attempt(key, 'ENOENT', undefined, (path) => {
+      unlinkSync(path);
+      // In S3 a folder is gone with its last key, and a deleted run's or library's name must go with it here too.
+      for (let folder = dirname(path); folder !== this.root && !attempt(() => rmdirSync(folder))[0];)
+        folder = dirname(folder);
+    });
   }
 
   /** Removes what writers that were killed left behind. */
@@ -99,12 +110,14 @@ export class FolderStore implements Store {
   }
 }
 
-async function inFolder<T>(path: string, make: () => T | Promise<T>): Promise<T> {
-  try {
-    return await make();
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-    mkdirSync(dirname(path), { recursive: true });
-    return make();
+/** Another process may remove the folder again, for as long as it is empty. */
+function inFolder<T>(path: string, make: () => T): T {
+  for (let tries = 1; ; tries++) {
+    try {
+      if (tries > 1) mkdirSync(dirname(path), { recursive: true });
+      return make();
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' || tries === FOLDER_TRIES) throw error;
+    }
   }
 }

@@ -1,4 +1,5 @@
 import { byText } from '../../core/collections';
+import { readEach } from './batches';
 import type { Store } from './store';
 
 /** Holds a run's uploads while it is only being checked, so that a refused run leaves nothing behind. */
@@ -29,6 +30,6 @@ export class MemoryStore implements Store {
   }
 
   async copyTo(store: Store): Promise<void> {
-    for (const [key, value] of this.values) await store.putIfAbsent(key, value);
+    await readEach([...this.values], ([key, value]) => store.putIfAbsent(key, value));
   }
 }

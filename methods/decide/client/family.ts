@@ -123,7 +123,7 @@ export class Family {
       (await this.challenger(options.challenger, true)).revision.blob !== proof.challenger
     )
       throw new InputError('the receipt is for another challenger');
-    if ((await this.plan({ job: 'benchmark' })).testRows !== proof.suite)
+    if ((await this.plan({ job: 'benchmark' })).testRows() !== proof.suite)
       throw new InputError(
         'the hidden scenarios or their settings have changed since that benchmark. Run it again.',
       );

@@ -1,9 +1,10 @@
 import { createTwoFilesPatch } from 'diff';
 import { ofRun, recordNumber } from '../../../client/views/define';
 import type { PageRules } from '../../../client/views/overview';
-import { readEach, type RunSource } from '../../../client/views/sources';
+import type { RunSource } from '../../../client/views/sources';
 import { NotFoundError } from '../../../core/errors';
 import { NodeJournal } from '../infra/node-journal';
+import { readEach } from '../../../infra/store/batches';
 import { outlineOf, type Direction, type NodeOutline } from '../node';
 import { readNodes } from './nodes';
 
