@@ -17,6 +17,9 @@ export class OutageError extends Error {
   }
 }
 
+/** The other side says that requests come too fast. */
+export class RateLimitError extends OutageError {}
+
 /** A failure of the world that only a person can end: a bad key or a spent quota. It pauses the run. */
 export class AccessError extends Error {
   override readonly name = 'AccessError';

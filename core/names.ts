@@ -46,6 +46,11 @@ export function stepName(run: RunRef, child: string, step: number): string {
   return `${runWorkflowId(run)}/${child}/${step}`;
 }
 
+/** The id of the run whose step has that name. */
+export function runOfPayer(payer: string): string {
+  return payer.split('/')[2] ?? '';
+}
+
 export function mergeWorkflowId(library: LibraryRef): string {
   return `${library.tenant}/libraries/${library.name}`;
 }

@@ -97,7 +97,7 @@ export async function askHook<Reply>(
     });
 
   const { value } = await step.meter.pay<HookReply<Reply>>(
-    { ...call, most },
+    { ...call, most, endpoint: hook.kind === 'http' ? hook.http : undefined },
     async (signal) => {
       const gateway = openGateway();
       const outcome: HookOutcome & { workspace?: Hash } =

@@ -1,4 +1,4 @@
-import { nameOf } from '../../core/config/model-names';
+import { nameOf, type ModelName } from '../../core/config/model-names';
 import { OutageError } from '../../core/errors';
 import type { ModelSpec } from '../../core/run/spec';
 import type { Prompt } from '../../core/search/briefing';
@@ -12,6 +12,15 @@ const PROBE: ModelRequest = { messages: [{ role: 'user', content: 'Reply with th
 
 export function requestOf({ system, user }: Partial<Prompt> & Pick<Prompt, 'user'>): ModelRequest {
   return { system: system?.trim() ? system : undefined, messages: [{ role: 'user', content: user }] };
+}
+
+/** Providers set their limits for each key and model. */
+export function endpointName({
+  baseUrl,
+  apiKeyEnv,
+  ...name
+}: ModelName & Pick<ModelSpec, 'baseUrl' | 'apiKeyEnv'>): string {
+  return [nameOf(name), baseUrl, apiKeyEnv].join(' ');
 }
 
 function isEmpty(reply: ModelReply): boolean {
@@ -39,6 +48,7 @@ export async function askModel(
         again: call.again === true || suffix !== '',
         most: mostCostOf(model, content),
         provider: model.provider,
+        endpoint: endpointName(model),
       },
       (signal) => generate(model, content, signal),
     );

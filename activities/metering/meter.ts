@@ -4,8 +4,8 @@ import type { CallKind } from '../../core/budget/cost-model';
 import type { Halt, Receipt, Terms } from '../../core/budget/metering';
 import { covers, resourcesOf } from '../../core/budget/resources';
 import { most, NO_COST, NO_USAGE, plus, times, type Cost } from '../../core/budget/usage';
-import { OutageError } from '../../core/errors';
-import type { Hash } from '../../core/names';
+import { OutageError, RateLimitError } from '../../core/errors';
+import { runOfPayer, type Hash } from '../../core/names';
 import type { RateLimits } from '../../infra/fleet/rate-limits';
 import { metrics } from '../../infra/metrics/metrics';
 import { journalKey, usageOf, type Bill, type CallName, type JournalEntry } from '../../infra/runs/journal';
@@ -22,8 +22,10 @@ export interface Charge {
   most: Cost | undefined;
   /** It repeats a request whose reply was of no use. */
   again?: boolean;
-  /** Whose rate limit it counts against. */
+  /** Whose fixed rate limit it counts against. */
   provider?: string;
+  /** Equal for requests that one limit refuses together. */
+  endpoint?: string;
   /** A command is waiting for it, and would have to start over if the step handed its slot back. */
   midProcess?: boolean;
 }
@@ -191,10 +193,11 @@ export class Meter {
     charge: Charge,
     request: (signal: AbortSignal) => Promise<{ value: T; cost: Cost }>,
   ): Promise<JournalEntry<T>> {
-    this.yieldIfDue(charge.midProcess ? Infinity : charge.opens ? this.terms.sliceMs : STRAGGLER_MS);
+    const sliceMs = charge.midProcess ? Infinity : charge.opens ? this.terms.sliceMs : STRAGGLER_MS;
+    this.yieldIfDue(sliceMs);
     this.reserve(charge);
     for (let failures = 0, waited = 0; ; failures++) {
-      await this.awaitTurn(charge);
+      const onRefusal = await this.awaitTurn(charge, sliceMs);
       const began = Date.now();
       try {
         const { value, cost } = await request(this.interruptions.signal);
@@ -214,6 +217,7 @@ export class Meter {
         this.failedRequests++;
         metrics.requestFailures.inc();
         if (!(error instanceof OutageError)) throw error;
+        if (error instanceof RateLimitError) onRefusal(error.retryAfterMs);
         const wait = Math.max(error.retryAfterMs ?? 0, 50 * 2 ** failures * (0.5 + Math.random()));
         const patience = charge.midProcess ? MID_PROCESS_RETRIES_MS : BRIEF_RETRIES_MS;
         waited += wait + (charge.midProcess ? Date.now() - began : 0);
@@ -224,10 +228,22 @@ export class Meter {
     }
   }
 
-  private async awaitTurn({ provider }: Charge): Promise<void> {
+  /** Gives what to call if the request is refused as too fast. A step that waits too long hands its slot back. */
+  private async awaitTurn(
+    { provider, endpoint, midProcess }: Charge,
+    sliceMs: number,
+  ): Promise<(retryAfterMs: number | undefined) => void> {
+    const { interruptions, rateLimits, terms } = this;
     const began = Date.now();
-    if (provider !== undefined) await this.rateLimits.awaitTurn(provider, this.interruptions.signal);
+    const pacer = endpoint === undefined ? undefined : rateLimits.pacerOf(endpoint);
+    const givesUp = (): boolean =>
+      interruptions.signal.aborted ||
+      (!midProcess && (interruptions.mustYield() || Date.now() - began > sliceMs));
+    const turn = await pacer?.awaitTurn(runOfPayer(terms.payer), givesUp);
+    if (pacer && !turn) throw new HaltError({ kind: 'yield' });
+    if (provider !== undefined) await rateLimits.awaitTurn(provider, interruptions.signal);
     if (Date.now() - began > BRIEF_RETRIES_MS) this.retries++;
+    return (retryAfterMs) => turn && pacer?.refused(turn, retryAfterMs);
   }
 
   /** The reply exists nowhere else, so this waits for the store as long as the worker lives. */

@@ -13,7 +13,7 @@ import {
 import { traceStepOf } from '../../infra/gateway/trace';
 import type { Doorway } from '../../infra/sandbox/sandbox';
 import { hashValue } from '../../infra/store/hashing';
-import type { Call } from './ask-model';
+import { endpointName, type Call } from './ask-model';
 import { HaltError, type Meter } from './meter';
 import { haltFor } from './paid-step';
 
@@ -108,6 +108,7 @@ export class MeteredGateway {
           most,
           midProcess: true,
           provider: asked.route.provider,
+          endpoint: endpointName({ provider: asked.route.provider, id: String(asked.body.model) }),
         };
         const { value } = await this.meter.pay<Exchange>(charge, async (signal) => {
           const began = Date.now();

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { InputError } from '../../core/errors';
 import { listSetting } from '../host/settings';
 import { PROVIDERS } from '../models/providers';
 import type { Archive } from '../store/archive';
 import type { Store } from '../store/store';
+import { Pacer } from './pacer';
 import { fleetArchive } from './presence';
 
 const KEPT_MS = 30_000;
@@ -16,6 +18,7 @@ const KEPT_MS = 30_000;
 export class RateLimits {
   private readonly tickMs = new Map<string, number>();
   private readonly nextTick = new Map<string, number>();
+  private readonly pacers = new LRUCache<string, Pacer>({ max: 1000 });
   private readonly archive: Archive;
   private sweptAt = 0;
 
@@ -30,6 +33,13 @@ export class RateLimits {
       }
       this.tickMs.set(provider, 60_000 / Number(perMinute));
     }
+  }
+
+  /** One for each endpoint that has been called lately. */
+  pacerOf(endpoint: string): Pacer {
+    const pacer = this.pacers.get(endpoint) ?? new Pacer();
+    this.pacers.set(endpoint, pacer);
+    return pacer;
   }
 
   async awaitTurn(provider: string, signal: AbortSignal): Promise<void> {

@@ -1,4 +1,4 @@
-import { AccessError, InputError, messageOf, OutageError } from '../../core/errors';
+import { AccessError, InputError, messageOf, OutageError, RateLimitError } from '../../core/errors';
 import { asText, isRecord, parseJson, type Json } from '../../core/json';
 import { clipped } from '../../core/text';
 import { redacted } from '../host/secrets';
@@ -59,11 +59,9 @@ export function candidateFault(who: string, { status, headers, body }: HttpFailu
   if (status === 403 && REFUSED_CONTENT.test(body) && !/account|organization/i.test(body)) return said;
   if (status === 401 || status === 403 || BAD_KEY.test(body))
     throw new AccessError(`the key was refused: ${said}`);
-  if (
-    [408, 409, 424, 425, 429, 498].includes(status) ||
-    status >= 500 ||
-    body.includes('rate_limit_exceeded')
-  )
+  if (status === 429 || body.includes('rate_limit_exceeded'))
+    throw new RateLimitError(said, retryAfterMs(headers, body));
+  if ([408, 409, 424, 425, 498].includes(status) || status >= 500)
     throw new OutageError(said, retryAfterMs(headers, body));
   if (status === 413 || (status >= 400 && (OVERFLOW.test(body) || REFUSED_CONTENT.test(body)))) return said;
   throw new InputError(status < 400 ? `${said}; redirects are not followed` : said);
