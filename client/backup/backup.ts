@@ -65,7 +65,7 @@ function taken(file: string): InputError {
 }
 
 /** A token reaches one tenant, and the local store must not be mistaken for the cluster's. */
-export function requireDirectAccess(command: 'backup' | 'restore'): void {
+export function requireDirectAccess(command: string): void {
   if (setting('RATCHET_URL') === undefined) return;
   throw new InputError(
     `"${command}" needs the store itself, which the API does not give. Unset RATCHET_URL, and set RATCHET_STORE and the store's credentials.`,

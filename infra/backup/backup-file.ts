@@ -1,4 +1,5 @@
 import { open, type FileHandle } from 'node:fs/promises';
+import { sumBy } from 'es-toolkit/math';
 import { byText } from '../../core/collections';
 import { codeOf, InputError, messageOf, OperationError } from '../../core/errors';
 import { isRecord, parseJson } from '../../core/json';
@@ -6,6 +7,7 @@ import type { Hash } from '../../core/names';
 import type { Keyring } from '../keys/keyring';
 import { hashBytes } from '../store/hashing';
 import type { Store } from '../store/store';
+import { decrypt, ENCRYPTION_OVERHEAD } from './encryption';
 import {
   BACKUP_FORMAT,
   MANIFEST,
@@ -38,6 +40,7 @@ export class BackupFile implements Store {
     private readonly file: FileHandle,
     readonly origin: Origin,
     readonly objects: ReadonlyMap<string, Member>,
+    private readonly secret: Buffer | undefined,
   ) {
     for (const key of objects.keys()) {
       if (!isLasting(key) || !key.includes('/'))
@@ -59,8 +62,9 @@ export class BackupFile implements Store {
       const members = await indexTar(path, file).catch((error: unknown) =>
         Promise.reject(new UnsoundBackupError(`it is damaged, or is no backup (${messageOf(error)})`)),
       );
-      const { origin, listed } = await readManifest(file, members, keyring);
-      return new BackupFile(file, origin, matchMembers(members, listed));
+      const { origin, listed, salt } = await readManifest(file, members, keyring);
+      const secret = salt === undefined ? undefined : keyring.derive(salt, origin.keyId);
+      return new BackupFile(file, origin, matchMembers(members, listed), secret);
     } catch (error) {
       await file.close();
       throw error;
@@ -69,7 +73,13 @@ export class BackupFile implements Store {
 
   async get(key: string): Promise<Buffer | undefined> {
     const member = this.objects.get(key);
-    return member && readMember(this.file, member);
+    const content = member && (await readMember(this.file, member));
+    return content && this.secret ? decrypt(this.secret, key, content) : content;
+  }
+
+  /** Of its values, as the store has them. */
+  get bytes(): number {
+    return sumBy([...this.objects.values()], ({ size }) => size - (this.secret ? ENCRYPTION_OVERHEAD : 0));
   }
 
   list(folder: string): Promise<string[]> {
@@ -103,7 +113,7 @@ async function readManifest(
   file: FileHandle,
   members: ReadonlyMap<string, Member>,
   keyring: Keyring,
-): Promise<{ origin: Origin; listed: [key: string, hash: Hash][] }> {
+): Promise<{ origin: Origin; listed: [key: string, hash: Hash][]; salt?: string }> {
   const [manifest, seal] = [members.get(MANIFEST), members.get(SIGNATURE)];
   if (!manifest || !seal) throw new UnsoundBackupError(`it has no ${manifest ? SIGNATURE : MANIFEST}`);
   const json = async (member: Member): Promise<unknown> =>
@@ -126,7 +136,11 @@ async function readManifest(
   }
   const { data } = manifestSchema.safeParse(value);
   if (!data) throw new UnsoundBackupError(`its ${MANIFEST} is malformed`);
-  return { origin: { id: manifest.hash, createdAt: data.createdAt, keyId }, listed: data.objects };
+  return {
+    origin: { id: manifest.hash, createdAt: data.createdAt, keyId },
+    listed: data.objects,
+    salt: data.salt,
+  };
 }
 
 /** The members by key, if they are exactly those that the manifest lists. */

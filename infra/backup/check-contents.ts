@@ -1,7 +1,7 @@
-import { sum } from 'es-toolkit/math';
 import { Ledger } from '../ledger/ledger';
 import { verifyLedger } from '../ledger/verify';
 import { Archive } from '../store/archive';
+import { hashBytes } from '../store/hashing';
 import { UnsoundBackupError, type BackupFile } from './backup-file';
 
 export interface BackupContents {
@@ -15,12 +15,13 @@ export interface BackupContents {
   bytes: number;
 }
 
-const BLOB = /^[^/]+\/blobs\/[\da-f]{2}\/([\da-f]{64})$/;
+const BLOB = /^[^/]+\/blobs\/[^/]+\/([\da-f]{64})$/;
 
 /** A signature shows only that the file is what was written. This checks that what was written is sound. */
 export async function checkContents(backup: BackupFile): Promise<BackupContents> {
-  for (const [key, { hash }] of backup.objects) {
-    if ((BLOB.exec(key)?.[1] ?? hash) !== hash)
+  for (const key of backup.objects.keys()) {
+    const name = BLOB.exec(key)?.[1];
+    if (name !== undefined && name !== hashBytes((await backup.get(key)) ?? ''))
       throw new UnsoundBackupError(`${key} does not match its name`);
   }
   const tenants = await backup.list('');
@@ -36,6 +37,5 @@ export async function checkContents(backup: BackupFile): Promise<BackupContents>
     runs += (await archive.list('runs')).length;
   }
   const { createdAt, keyId } = backup.origin;
-  const bytes = sum([...backup.objects.values()].map(({ size }) => size));
-  return { createdAt, keyId, tenants, libraries, runs, objects: backup.objects.size, bytes };
+  return { createdAt, keyId, tenants, libraries, runs, objects: backup.objects.size, bytes: backup.bytes };
 }

@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
 import type { Keyring } from '../keys/keyring';
 import { hashBytes } from '../store/hashing';
+import { encrypt } from './encryption';
 import { BACKUP_FORMAT, MANIFEST, OBJECT_PREFIX, SIGNATURE, signedText, type Manifest } from './format';
 import type { StoredObject } from './snapshot';
 
@@ -23,10 +25,13 @@ export async function writeBackup(
         .on('error', reject);
     });
   const fill = async (): Promise<void> => {
-    const manifest: Manifest = { format: BACKUP_FORMAT, createdAt: mtime.toISOString(), objects: [] };
+    const salt = randomBytes(32).toString('hex');
+    const secret = keyring.derive(salt);
+    const manifest: Manifest = { format: BACKUP_FORMAT, createdAt: mtime.toISOString(), salt, objects: [] };
     for await (const { key, value } of objects) {
-      await add(OBJECT_PREFIX + key, value);
-      manifest.objects.push([key, hashBytes(value)]);
+      const sealed = encrypt(secret, key, value);
+      await add(OBJECT_PREFIX + key, sealed);
+      manifest.objects.push([key, hashBytes(sealed)]);
     }
     const content = Buffer.from(JSON.stringify(manifest));
     await add(MANIFEST, content);

@@ -1,4 +1,4 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
 import { InputError, required } from '../../core/errors';
 import {
   keyFilePath,
@@ -15,6 +15,8 @@ export interface Keyring {
   sign(text: (keyId: string) => string): { keyId: string; signature: string };
   /** Constant-time. False for an unknown or retired key, or a malformed signature. */
   verify(keyId: string, text: string, signature: string): boolean;
+  /** A key for encryption, by HKDF from the key with that id, or else from the active one. */
+  derive(salt: string, keyId?: string): Buffer;
 }
 
 /** Reads the file at each call, so a rotation needs no restart. Throws an `InputError` naming the cause and the cure. */
@@ -34,6 +36,10 @@ export async function openKeyring(use: KeyUse, { create }: { create: boolean }):
   const active = required(keys.get(file.active), 'active key');
   return {
     sign: (text) => ({ keyId: active.id, signature: hmac(active, text(active.id)).toString('hex') }),
+    derive: (salt, keyId = active.id) =>
+      Buffer.from(
+        hkdfSync('sha256', secretOf(required(keys.get(keyId), 'key')), salt, `ratchet-${use}-encryption`, 32),
+      ),
     verify(keyId, text, signature) {
       const key = keys.get(keyId);
       if (key === undefined || !/^[\da-f]{64}$/.test(signature)) return false;
