@@ -14,6 +14,7 @@ const setup = () => import('./commands/setup.js');
 const services = () => import('./commands/services.js');
 const dashboard = () => import('./commands/dashboard.js');
 const backups = () => import('./commands/backup.js');
+const retention = () => import('./commands/retention.js');
 const keys = () => import('./commands/keys.js');
 const results = () => import('./commands/results.js');
 const measuring = () => import('./commands/evaluate.js');
@@ -158,9 +159,6 @@ function addLibraryCommands(program: Command): void {
   command(program, 'verify', "check every hash in a library's ledger", library(), json()).action(
     lazy(libraries, 'verify'),
   );
-  command(program, 'gc', 'remove the blobs that nothing refers to', json())
-    .option('--dry-run', 'only count them')
-    .action(lazy(libraries, 'gc'));
 }
 
 function addSetupCommands(program: Command): void {
@@ -222,14 +220,28 @@ function addServiceCommands(program: Command): void {
     .action(lazy(services, 'tokenCreate'));
 }
 
-/** Backups, and the keys that sign them and receipts. */
+/** Backups, what is kept and for how long, and the keys that sign backups and receipts. */
 function addSafekeepingCommands(program: Command): void {
-  command(program, 'backup', 'write the whole store to one signed file', json())
+  command(program, 'backup', 'write the whole store to one signed and encrypted file', json())
     .argument('<file>', 'a new file')
     .action(lazy(backups, 'backup'));
   command(program, 'restore', 'check a backup, and fill an empty store from it', json())
     .argument('<file>', 'what "ratchet backup" wrote')
     .action(lazy(backups, 'restore'));
+
+  command(program, 'gc', 'remove old journals, and the blobs that nothing needs', json())
+    .option(
+      '--keep-days <n>',
+      'for how long a run that has ended keeps its journal (default: for ever)',
+      parseNumber,
+    )
+    .option('--dry-run', 'only count them')
+    .action(lazy(retention, 'gc'));
+  command(program, 'delete', "remove a run that has ended, or all of a tenant's data", json())
+    .argument('[id]', 'the run')
+    .option('--tenant <name>', 'everything of this tenant, its ledgers too')
+    .option('--yes', 'needed with --tenant')
+    .action(lazy(retention, 'remove'));
 
   const group = command(program, 'keys', 'manage the keys that sign receipts and backups');
   const use = (): Argument => new Argument('<use>', 'the keyring').choices(['receipts', 'backups']);

@@ -12,6 +12,7 @@ export type RunApi = Pick<
   | 'watch'
   | 'pause'
   | 'cancel'
+  | 'delete'
   | 'update'
   | 'export'
   | 'nodes'

@@ -59,7 +59,7 @@ export { loadPrompt, type LoadPromptOptions } from './ship/load-prompt';
 export type { Release } from './ship/release';
 
 // Libraries
-export type { Garbage } from './collect-garbage';
+export type { CollectOptions, Garbage } from './retention/collect-garbage';
 export type { LibraryHandle, PendingChange, SettledCard } from './library/library-handle';
 export type { ArtifactDiff } from './library/diffs';
 export type { OrderOptions } from './library/orders';

@@ -7,11 +7,11 @@ import type { StartPoint } from '../core/run/spec';
 import { readFleet } from '../infra/fleet/presence';
 import { Ledger } from '../infra/ledger/ledger';
 import { RunRecords } from '../infra/runs/run-records';
+import { readEach } from '../infra/store/batches';
 import { Family } from '../methods/registry/handles';
 import type { BenchPlan, BenchSettings, PreparedBench } from './bench/plan-bench';
 import type { BenchResult } from './bench/report';
 import { runBench, type BenchOptions } from './bench/run-bench';
-import { collectGarbage, type Garbage } from './collect-garbage';
 import { checkConfig, configSourceOf, type ConfigInput, type ConfigOptions } from './config/load-config';
 import { environmentOf, type Environment, type RatchetOptions } from './environment';
 import { LibraryHandle } from './library/library-handle';
@@ -20,6 +20,7 @@ import { libraryNameOf, planRun, type Plan, type PlanOptions } from './planning/
 import { checkKeys, checkModules, checkSandbox } from './planning/preflight';
 import { compare, type CompareOptions, type Comparison } from './results/compare';
 import type { Side } from './results/sides';
+import { collectGarbage, type CollectOptions, type Garbage } from './retention/collect-garbage';
 import type { EvaluateOptions, ExplainOptions } from './runs/evaluate-options';
 import type { Evaluation, Explanation } from './runs/evaluation';
 import { checkName, createRun, findOrCreateRun } from './runs/find-or-create';
@@ -152,9 +153,7 @@ export class Ratchet {
 
   /** Each run's standing, newest first. */
   async list(): Promise<RunResult[]> {
-    const results: RunResult[] = [];
-    for (const run of (await this.runs()).reverse()) results.push(await run.status());
-    return results;
+    return readEach((await this.runs()).reverse(), (run) => run.status());
   }
 
   /** Oldest first. Evaluations and the cells of a bench are left out. */
@@ -209,8 +208,8 @@ export class Ratchet {
     return new NotFoundError(`there is no ${named} in ${place}.${suggestion(name ?? '', known)}`);
   }
 
-  /** Removes the blobs that nothing refers to. It refuses while a run is unfinished. */
-  collectGarbage(options: { dryRun?: boolean } = {}): Promise<Garbage> {
+  /** Removes the journals of runs that ended over `keepDays` ago, and the blobs that nothing needs. Runs may go on. */
+  collectGarbage(options: CollectOptions = {}): Promise<Garbage> {
     return collectGarbage(this.environment, options);
   }
 

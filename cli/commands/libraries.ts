@@ -136,13 +136,6 @@ export function rollback(flags: OrderFlags): Promise<void> {
   return order(flags, (library) => library.rollback(flags));
 }
 
-export async function gc({ json, dryRun }: JsonFlag & { dryRun?: boolean }): Promise<void> {
-  const garbage = await (await connect()).collectGarbage({ dryRun });
-  const blobs = `${counted(garbage.blobs, 'blob')} (${counted(garbage.bytes, 'byte')})`;
-  const [removed, kept] = dryRun ? ['Would remove', 'keep'] : ['Removed', 'kept'];
-  answer(json, garbage, () => `${removed} ${blobs}, and ${kept} ${garbage.kept}.`);
-}
-
 export async function verify(flags: LibraryFlags): Promise<number> {
   const result = await (await open(flags)).verify();
   const { library, ok, records, blobs, problems } = result;

@@ -11,6 +11,7 @@ import type { OrderOptions } from '../library/orders';
 import type { PlanOptions } from '../planning/plan-run';
 import { compare, type CompareOptions } from '../results/compare';
 import type { OpenOptions } from '../ratchet';
+import type { CollectOptions } from '../retention/collect-garbage';
 import { exportRun } from '../runs/export';
 import { archiveOf, type ExportBundle } from '../runs/export-bundle';
 import type { FollowOptions } from '../runs/run-handle';
@@ -73,7 +74,8 @@ export function remoteRatchet(api: ApiConnection, home: string): RatchetApi {
       if (chosen === undefined) throw new InputError('there is no library yet');
       return remoteLibrary(api, chosen);
     },
-    collectGarbage: (options?: { dryRun?: boolean }) => api.post(['gc'], { dryRun: options?.dryRun }),
+    collectGarbage: (options?: CollectOptions) =>
+      api.post(['gc'], { dryRun: options?.dryRun, keepDays: options?.keepDays }),
   };
   return ratchet;
 }
@@ -118,6 +120,7 @@ function remoteRun(api: ApiConnection, home: string, id: string): RunApi {
       api.post(['runs', id, 'spend-test'], { by: options?.by, reason: options?.reason }),
     pause: () => api.post(['runs', id, 'pause']),
     cancel: () => api.post(['runs', id, 'cancel']),
+    delete: () => api.post(['runs', id, 'delete']),
     update: (changes) => api.post(['runs', id, 'update'], changes),
     async export(options) {
       if (options.inPlace)

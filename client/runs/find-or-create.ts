@@ -6,6 +6,7 @@ import { isOfFamily, type RunSpec } from '../../core/run/spec';
 import { readFleet } from '../../infra/fleet/presence';
 import { lendFunctions } from '../../infra/hooks/function-hook';
 import { openKeyring } from '../../infra/keys/keyring';
+import { deletionOf } from '../../infra/runs/deletions';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { SandboxEnvironment } from '../../infra/sandbox/sandbox';
 import { awaitNoCollection } from '../../infra/store/collections';
@@ -56,6 +57,9 @@ export async function createRun(
     );
   }
   const id = givenId ?? `${plan.spec.name.slice(0, 60)}-${randomBytes(3).toString('hex')}`;
+  // Journals, ledgers and workers' caches know a run by its id alone.
+  if (await deletionOf(archive, id))
+    throw new InputError(`run ${id} was deleted, and its id can't be used again`);
   const createdAt = new Date().toISOString();
   const spec: RunSpec = {
     ...plan.spec,

@@ -119,7 +119,7 @@ export class Follower {
   }
 
   private async latest(): Promise<Position> {
-    const last = await this.records.progress.last();
+    const last = await this.records.lastProgress();
     return last
       ? { number: last.number, status: last.value.status }
       : { number: 0, status: statusBeforeStart(this.spec, this.archive.tenant) };

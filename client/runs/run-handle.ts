@@ -13,6 +13,8 @@ import type { OrderOptions } from '../library/orders';
 import { checkFunctions, checkKeys } from '../planning/preflight';
 import { spendTest } from '../results/spend-test';
 import { failuresOf, taskRowsWithRollouts, type Failures, type TaskRows } from '../results/task-rows';
+import type { Garbage } from '../retention/collect-garbage';
+import { deleteRun } from '../retention/delete';
 import { openRunSource } from '../views/sources';
 import { checkChanges } from './changes';
 import { evaluationOf, explanationOf, type Evaluation, type Explanation } from './evaluation';
@@ -125,6 +127,11 @@ export class RunHandle {
     return stored.status === 'cancelled'
       ? this.present(stored)
       : this.command({ type: 'cancel' }, () => false);
+  }
+
+  /** Removes a run that has ended, with its journal and its rows. What it has put in a ledger stays. */
+  delete(): Promise<Garbage> {
+    return deleteRun(this.environment, this.spec);
   }
 
   /** Changes the budget or the concurrency, whether the run is running or paused. */

@@ -5,6 +5,7 @@ import type { Budget } from '../../core/config/schema';
 import { OperationError } from '../../core/errors';
 import type { RunSpec } from '../../core/run/spec';
 import { isFinished } from '../../core/run/stored-status';
+import { allDeletions, deletionName } from '../../infra/runs/deletions';
 import { RunRecords } from '../../infra/runs/run-records';
 import type { Archive } from '../../infra/store/archive';
 import { Sequence } from '../../infra/store/sequence';
@@ -58,6 +59,10 @@ export async function reserveBudget(
         taken.set(id, larger(promise?.budget ?? planned, status?.budget, status?.usage));
       }
     }
+
+    const deletions = await allDeletions(archive);
+    for (const id of taken.keys()) if (deletions.has(deletionName(id))) taken.delete(id);
+    for (const [name, { usage }] of deletions) taken.set(`deleted/${name}`, usage);
 
     // A budget that is lowered may still be spent for a moment, so a promise only grows.
     const wanted = larger(budget, taken.get(run));

@@ -9,6 +9,7 @@ import type { Checkpoint, RolloutPage, Step } from '../../core/search/search';
 import type { ResultRow } from '../../core/trial/assignment';
 import type { SandboxEnvironment } from '../sandbox/sandbox';
 import { CorruptionError, type Archive } from '../store/archive';
+import { readEach } from '../store/batches';
 import { hashBytes } from '../store/hashing';
 import { numbered, Sequence } from '../store/sequence';
 import { TaskPages } from './task-pages';
@@ -41,16 +42,14 @@ export class RunRecords {
     archive: Archive,
     onDamage?: (problem: string, id: string) => void,
   ): Promise<RunSpec[]> {
-    const specs: RunSpec[] = [];
-    for (const id of await archive.list('runs')) {
-      const spec = id.startsWith('.')
-        ? undefined
-        : await new RunRecords(archive, id).spec().catch((error: unknown) => {
-            if (!onDamage || !(error instanceof CorruptionError)) throw error;
-            onDamage(error.message, id);
-          });
-      if (spec) specs.push(spec);
-    }
+    const ids = (await archive.list('runs')).filter((id) => !id.startsWith('.'));
+    const found = await readEach(ids, (id) =>
+      new RunRecords(archive, id).spec().catch((error: unknown) => {
+        if (!onDamage || !(error instanceof CorruptionError)) throw error;
+        onDamage(error.message, id);
+      }),
+    );
+    const specs = found.filter((spec) => spec !== undefined);
     return specs.sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   }
 
@@ -60,7 +59,20 @@ export class RunRecords {
 
   /** Undefined until its workflow has written one. */
   async status(): Promise<StoredStatus | undefined> {
-    return (await this.progress.last())?.value.status;
+    return (await this.lastProgress())?.value.status;
+  }
+
+  /** For a run that has ended, two reads in place of a search through its records. */
+  async lastProgress(): Promise<{ number: number; value: ProgressRecord } | undefined> {
+    const number = await this.archive.read<number>(`${this.folder}/end`).catch((error: unknown) => {
+      if (!(error instanceof CorruptionError)) throw error;
+    });
+    const value = number && (await this.progress.read(number));
+    return number && value ? { number, value } : this.progress.last();
+  }
+
+  async recordEnd(number: number): Promise<void> {
+    await this.archive.create(`${this.folder}/end`, number);
   }
 
   /** False if the id is taken. */
@@ -149,7 +161,7 @@ export class RunRecords {
   async problems(): Promise<string[]> {
     const under = async (folder: string): Promise<string[]> =>
       (await this.archive.list(folder)).map((name) => `${folder}/${name}`);
-    const keys = [`${this.folder}/opening`, `${this.folder}/environment`];
+    const keys = [`${this.folder}/opening`, `${this.folder}/environment`, `${this.folder}/end`];
     const others = [...keys, `${this.folder}/spec`, `${this.folder}/results`];
     const folders = (await under(this.folder)).filter((folder) => !others.includes(folder));
     for (const folder of [...folders, ...(await under(`${this.folder}/results`))])

@@ -17,6 +17,11 @@ export function blobKey(hash: Hash): string {
   return `blobs/${hash.slice(0, 2)}/${hash}`;
 }
 
+/** Where a collection puts a blob that no record names, while a run that may know of it is unfinished. */
+export function setAsideKey(hash: Hash): string {
+  return `blobs/set-aside/${hash}`;
+}
+
 /** One tenant's part of a store: versioned JSON records, and blobs named by their hash. */
 export class Archive {
   private readonly cache = new LRUCache<Hash, Buffer>({
@@ -57,7 +62,7 @@ export class Archive {
     return this.store.delete(this.keyOf(key));
   }
 
-  /** A cached blob is taken to be stored. Garbage is collected only between runs, so each run begins with no cache. */
+  /** A cached blob is taken to be stored. A collection spares only the runs that had begun, so each run begins with no cache. */
   beginRun(run: string): void {
     if (!this.runs.has(run)) this.cache.clear();
     this.runs.set(run, true);
@@ -74,10 +79,13 @@ export class Archive {
   async blob(hash: Hash): Promise<Buffer> {
     const cached = this.cache.get(hash);
     if (cached) return cached;
-    const content = await this.store.get(this.keyOf(blobKey(hash)));
+    const find = (key: string): Promise<Buffer | undefined> => this.store.get(this.keyOf(key));
+    const stored = await find(blobKey(hash));
+    // A collection copies before it deletes, and may be moving it in either direction.
+    const content = stored ?? (await find(setAsideKey(hash))) ?? (await find(blobKey(hash)));
     if (content === undefined) throw new CorruptionError(`blob ${hash} is missing from the store`);
     if (hashBytes(content) !== hash) throw new CorruptionError(`blob ${hash} does not match its hash`);
-    this.cache.set(hash, content);
+    if (stored) this.cache.set(hash, content);
     return content;
   }
 

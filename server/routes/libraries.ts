@@ -84,9 +84,9 @@ export const libraryRoutes: Route[] = [
   route({
     method: 'POST',
     path: '/gc',
-    summary: 'Remove the blobs that nothing refers to',
+    summary: 'Remove old journals, and the blobs that nothing needs',
     roles: ['operator'],
-    input: z.strictObject({ dryRun: z.boolean().optional() }),
+    input: z.strictObject({ dryRun: z.boolean().optional(), keepDays: z.number().min(0).optional() }),
     handle: ({ ratchet, input }) => ratchet.collectGarbage(input),
   }),
 ];

@@ -194,6 +194,14 @@ export const runRoutes: Route[] = [
     handle: async ({ ratchet, id, caller, input }) =>
       (await ratchet.run(id)).spendTest(signedBy(caller, input)),
   }),
+  route({
+    method: 'POST',
+    path: '/runs/:id/delete',
+    summary: 'Remove a run that has ended, with its journal and its rows',
+    roles: ['operator'],
+    input: NO_INPUT,
+    handle: async ({ ratchet, id }) => (await ratchet.run(id)).delete(),
+  }),
   command('pause', 'Pause a run once its calls in flight have ended', NO_INPUT, (run) => run.pause()),
   command('resume', 'Resume a run', changes, (run, input) => run.release(input)),
   command('cancel', 'End a run without its sealed test', NO_INPUT, (run) => run.cancel()),

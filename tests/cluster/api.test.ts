@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { loadPrompt } from '../../client';
 import { ROLES } from '../../client/tenancy/tokens';
 import { startApi, tokensFor } from '../support/api';
 import { clusterFor } from '../support/cluster';
@@ -28,12 +29,17 @@ const ALLOWED = {
       'runs/{id}/export',
       'runs/{id}/nodes',
       'runs/{id}/report',
+      'runs/{id}/tasks',
+      'runs/{id}/failures',
       'evaluations/{id}',
       'explanations/{id}',
     ].map((path) => [`GET /v1/${path}`, READ_RUNS]),
   ),
   ...Object.fromEntries(
-    ['pause', 'resume', 'cancel', 'update'].map((verb) => [`POST /v1/runs/{id}/${verb}`, ['operator']]),
+    ['pause', 'resume', 'cancel', 'update', 'spend-test', 'delete'].map((verb) => [
+      `POST /v1/runs/{id}/${verb}`,
+      ['operator'],
+    ]),
   ),
   ...Object.fromEntries(
     ['', '/{id}/log', '/{id}/cards', '/{id}/diff', '/{id}/approvals', '/{id}/verify'].map((path) => [
@@ -47,6 +53,7 @@ const ALLOWED = {
       ['promoter'],
     ]),
   ),
+  'GET /v1/libraries/{id}/stable': ROLES,
   'POST /v1/gc': ['operator'],
   'POST /v1/decisions/run': ['agent'],
   'POST /v1/challengers/train': ['agent'],
@@ -246,17 +253,22 @@ test('the command works through the API alone, and a submitted run needs the lap
 
   await desk.json('export --to .');
   expect(desk.read('rules.md')).toBe('Rules\n- Handle slice 0.\n');
-  expect((await desk.json('eval --ref 1 --limit 2')).score).toBe(0);
+  const asApp = { url: api.url, token: tokens.app, maxAgeSeconds: 0 };
+  expect(await loadPrompt('world', asApp)).toBe(desk.read('rules.md'));
+  expect((await desk.json('tasks')).tasks.map(({ split }) => split)).toContain('train');
+  expect((await desk.json('compare 1 stable --limit 2')).gain).toBe(1);
   expect((await desk.json('rollback --by ops')).entry.by).toBe('lead for ops');
   expect(await desk.ratchet('promote', { RATCHET_TOKEN: tokens.auditor })).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('roles promoter'),
   });
+  expect(await loadPrompt('world', asApp)).toBe('Rules\n');
   expect([
     (await desk.json('gc')).kept > 0,
     (await desk.json('verify')).ok,
     (await desk.json('list')).length,
   ]).toEqual([true, true, 1]);
+  expect((await desk.json(`delete ${id}`)).records).toBeGreaterThan(0);
 });
 
 test('with no tokens it serves loopback alone, checks Host and Origin, and limits the rate', async () => {
