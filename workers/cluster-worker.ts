@@ -15,6 +15,7 @@ import { assertCreateOnly, type Store } from '../infra/store/store';
 import { clusterTarget, connectClient, isReachable } from '../infra/temporal/connection';
 import { outdatedWorkflows } from '../infra/temporal/outdated';
 import { ensureWorkflow } from '../infra/temporal/run-workflow';
+import { autoscalerFor } from './autoscaler';
 import { installRuntime } from './runtime';
 import { startWorkers } from './start-workers';
 
@@ -36,6 +37,7 @@ export async function runClusterWorker(options: ClusterWorkerOptions): Promise<v
   const target = clusterTarget();
   const allowList = new AllowList(false);
   const slots = role === 'control' ? 0 : options.slots;
+  const autoscale = autoscalerFor(store, logger);
   installRuntime({ logger, metricsPort: options.temporalMetricsPort });
   keepKeysHome();
   await assertCreateOnly(store);
@@ -60,13 +62,19 @@ export async function runClusterWorker(options: ClusterWorkerOptions): Promise<v
   });
   const withdraw = await announcePresence(
     store,
-    { control, slots, modules: allowList.folders ?? [] },
+    // One that drains takes nothing new, but may still be paying.
+    () => ({
+      ...(signal.aborted ? { control: false, slots: 0 } : { control, slots }),
+      modules: allowList.folders ?? [],
+      ...workers.work(),
+    }),
     (reached) => (reachesStore = reached),
   );
   metrics.slots.set(slots);
   isUp = true;
   logger.info({ role, slots, address: target.address, namespace: target.namespace }, 'Worker ready');
   try {
+    void autoscale?.(signal);
     if (control) await takeOverRuns(client, store, logger);
     while (!signal.aborted) {
       workers.assertHealthy();
@@ -74,7 +82,7 @@ export async function runClusterWorker(options: ClusterWorkerOptions): Promise<v
     }
     logger.info('Worker draining');
   } finally {
-    await Promise.all([workers.stop(), withdraw()]);
+    await workers.stop().finally(withdraw);
     await client.connection.close();
     probes?.close();
   }

@@ -6,7 +6,8 @@ import type { Services } from '../activities/services';
 import { messageOf, OperationError } from '../core/errors';
 import { CONTROL_QUEUE, SHARED_ROLLOUT_QUEUE } from '../core/names';
 import { STICKY_TIMEOUT_MS } from '../core/timing';
-import { readFleet } from '../infra/fleet/presence';
+import { Demand } from '../infra/fleet/demand';
+import { awaitStraySteps, readFleet, type Presence } from '../infra/fleet/presence';
 import { RateLimits } from '../infra/fleet/rate-limits';
 import type { AllowList } from '../infra/host/allow-list';
 import { SandboxPool } from '../infra/sandbox/sandbox-pool';
@@ -31,6 +32,8 @@ export interface WorkerSetup {
 }
 
 export interface RunningWorkers {
+  /** What other workers should know of this one's work. */
+  work(): Pick<Presence, 'wants' | 'paying'>;
   /** Throws if a worker has broken down. */
   assertHealthy(): void;
   /** No new call is begun from now on. */
@@ -47,6 +50,9 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
     sandbox,
     allowList: setup.allowList,
     rateLimits: new RateLimits(setup.store),
+    demand: new Demand(),
+    paying: new Map(),
+    awaitStraySteps: (run, signal) => awaitStraySteps(setup.store, run, signal),
     fleetSlots: async () => (await readFleet(setup.store)).slots,
     isDraining: () => draining,
     archive: memoize((tenant: string) => new Archive(setup.store, tenant)),
@@ -92,6 +98,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
   let breakdown: unknown;
   Promise.all(running).catch((error: unknown) => (breakdown = error));
   return {
+    work: () => ({ wants: services.demand.wants, paying: [...new Set(services.paying.values())] }),
     assertHealthy() {
       if (breakdown !== undefined) throw new OperationError(`the worker broke down: ${messageOf(breakdown)}`);
     },

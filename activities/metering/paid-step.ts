@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Halt, Paid, Terms } from '../../core/budget/metering';
 import { AccessError, InputError, messageOf, OperationError, OutageError } from '../../core/errors';
+import { runWorkflowId } from '../../core/names';
 import { redacted } from '../../infra/host/secrets';
 import { metrics } from '../../infra/metrics/metrics';
 import { callees } from '../../methods/registry';
@@ -38,6 +39,7 @@ export async function paidStep<T>(
     services.rateLimits,
   );
   metrics.busySlots.inc();
+  services.paying.set(meter, runWorkflowId(input.run));
   try {
     const scope = await openScope(services, input);
     assertCalleesAllowed(scope);
@@ -49,6 +51,7 @@ export async function paidStep<T>(
     return { ...receipt, value };
   } finally {
     metrics.busySlots.dec();
+    services.paying.delete(meter);
   }
 }
 

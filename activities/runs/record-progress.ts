@@ -3,7 +3,7 @@ import { retry } from 'es-toolkit/function';
 import { pick } from 'es-toolkit/object';
 import { messageOf } from '../../core/errors';
 import type { RunRef } from '../../core/names';
-import type { ProgressRecord } from '../../core/run/stored-status';
+import { isFinished, type ProgressRecord } from '../../core/run/stored-status';
 import { postNotice } from '../../infra/hooks/http-hook';
 import { THROUGH_OUTAGES } from '../../infra/http/failures';
 import { metrics } from '../../infra/metrics/metrics';
@@ -28,6 +28,8 @@ export async function recordProgress(services: Services, progress: Progress): Pr
   const slots = await services.fleetSlots();
   const records = new RunRecords(services.archive(run.tenant), run.id);
   if ((await records.progress.createOrAdopt(number, record)) === record) count(progress);
+  if (isFinished(record.status.status)) await records.recordEnd(number);
+  services.demand.note(run, record.status);
   // After the record, so that whoever hears of it finds the run as it was announced.
   if (progress.isMilestone) await notify(services, records, progress);
   return slots;

@@ -1,10 +1,13 @@
 // What a run that Temporal has lost takes from the store, beyond its last progress record.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import type { Diff } from '../../core/artifacts/diff';
 import type { Usage } from '../../core/budget/usage';
 import type { Card, CardRecord, Settlement } from '../../core/merge/card';
 import type { Approval } from '../../core/merge/messages';
-import { runWorkflowId, type Hash, type RunRef } from '../../core/names';
+import { runWorkflowId, SHARED_ROLLOUT_QUEUE, type Hash, type RunRef } from '../../core/names';
 import { cardFor } from '../../core/search/filing';
+import { HEARTBEAT_TIMEOUT_MS } from '../../core/timing';
 import { usageInJournal } from '../../infra/runs/journal-usage';
 import { filingFor } from '../library/cards';
 import { unsettledRecords } from '../search/unsettled-cards';
@@ -22,12 +25,40 @@ export interface Recovery {
   testTasks?: number;
 }
 
-export async function recoverRun(services: Services, run: RunRef): Promise<Recovery> {
+/** A step of the lost workflow may still be making its call, which has to be counted before the budget is leased again. */
+async function settledUsage(
+  { services, archive, records, spec }: RunContext,
+  wasOutdated: boolean,
+): Promise<Usage> {
+  const run = runWorkflowId({ tenant: archive.tenant, id: spec.id });
+  const count = (): Promise<Usage> => usageInJournal(archive, `${run}/`);
+  if (spec.rolloutQueue !== SHARED_ROLLOUT_QUEUE || (await records.status())?.status === 'paused')
+    return count();
+  const signal = Context.current().cancellationSignal;
+  await services.awaitStraySteps(run, signal);
+  let usage = await count();
+  // An earlier release's worker isn't seen while it drains, so its journal has to stand still for a while.
+  for (
+    let before: Usage | undefined;
+    wasOutdated && before?.requests !== usage.requests;
+    usage = await count()
+  ) {
+    before = usage;
+    await sleep(HEARTBEAT_TIMEOUT_MS, undefined, { signal });
+  }
+  return usage;
+}
+
+export async function recoverRun(
+  services: Services,
+  { run, wasOutdated = false }: { run: RunRef; wasOutdated?: boolean },
+): Promise<Recovery> {
   const context = await openRun(services, run);
-  const { archive, records } = context;
+  const { records } = context;
+  const usage = await settledUsage(context, wasOutdated);
   const { told, untold } = await readSettlements(context);
   const recovery: Recovery = {
-    usage: await usageInJournal(archive, `${runWorkflowId(run)}/`),
+    usage,
     approvals: [],
     cards: [],
     untold,

@@ -16,7 +16,11 @@ export function initialState({ prior, ...start }: RunStart, steering: Steering):
       followsFleet,
       budgeting: steering.budgeting?.(start.settings),
     },
-    prior: prior && { progress: prior.progress, calls: prior.status.usage.calls },
+    prior: prior && {
+      progress: prior.progress,
+      calls: prior.status.usage.calls,
+      wasOutdated: prior.wasOutdated,
+    },
     phase: 'new',
     head: {},
     children: [],

@@ -25,7 +25,7 @@ export interface RunStart {
   settings: RunSettings;
   rolloutQueue: string;
   /** The number of its last progress record, and that record's status. Set only if it starts again from the store. */
-  prior?: { progress: number; status: StoredStatus };
+  prior?: { progress: number; status: StoredStatus; wasOutdated?: boolean };
 }
 
 /** A child workflow that holds part of the run's budget and slots. */
@@ -97,7 +97,7 @@ export type Phase =
 
 /** All that `evolution` knows. It is carried whole across continue-as-new. Each method adds its own progress. */
 export interface RunState extends Omit<RunStart, 'prior'> {
-  prior?: { progress: number; calls: number };
+  prior?: { progress: number; calls: number; wasOutdated?: boolean };
   phase: Phase;
   opening?: Opening;
   head: Head;

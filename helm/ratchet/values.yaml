@@ -108,11 +108,11 @@ sandbox:
     host: '' # tcp://HOST:PORT
     tlsSecret: '' # a Secret with ca.crt, tls.crt and tls.key
 
-# Scales rollout workers by their busy slots. A worker that waits for a model uses no CPU and leaves no backlog.
+# Scales rollout workers: `queue` by the slots that runs wait for, and the others by the slots that are busy.
 autoscaling:
-  kind: none # keda, or hpa with an adapter that serves ratchet_slots_busy as a pod metric
+  kind: none # queue; keda; or hpa, with an adapter that serves ratchet_slots_busy as a pod metric
   maxReplicas: 10
-  targetBusyPercent: 75 # up to 85, since Kubernetes ignores a miss of 10%
+  targetBusyPercent: 75 # for keda and hpa; up to 85, since Kubernetes ignores a miss of 10%
   scaleDownSeconds: 600
   keda:
     prometheusAddress: '' # a Prometheus that scrapes the ServiceMonitor

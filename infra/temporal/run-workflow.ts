@@ -15,12 +15,13 @@ export async function ensureWorkflow(
   { method, rolloutQueue, settings }: RunSpec,
   records: RunRecords,
 ): Promise<void> {
-  if (await endIfOutdated(client, runWorkflowId(run))) await endOutdatedChildren(client, runWorkflowId(run));
+  const wasOutdated = await endIfOutdated(client, runWorkflowId(run));
+  if (wasOutdated) await endOutdatedChildren(client, runWorkflowId(run));
   for (const workflowIdReusePolicy of ['ALLOW_DUPLICATE_FAILED_ONLY', 'ALLOW_DUPLICATE'] as const) {
     // A workflow stores its final status before it completes, so the second look can't miss it.
     const last = await records.progress.last();
     if (last && isFinished(last.value.status.status)) return;
-    const prior = last && { progress: last.number, status: last.value.status };
+    const prior = last && { progress: last.number, status: last.value.status, wasOutdated };
     const start: RunStart = { run, method, rolloutQueue, settings, prior };
     try {
       await client.workflow.start('evolution', {

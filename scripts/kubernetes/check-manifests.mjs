@@ -118,6 +118,21 @@ test('the keyrings are where RATCHET_KEYS says, and only their group may read th
   assert.deepEqual(pod('rollout').securityContext.supplementalGroups, [999]);
 });
 
+test('scaling by the queue lets control workers, and no other pod, resize the rollout workers alone', () => {
+  const { find } = render('autoscaling.kind=queue,autoscaling.maxReplicas=4');
+  assert.deepEqual(find('Role', 'control').rules, [
+    {
+      apiGroups: ['apps'],
+      resources: ['deployments/scale'],
+      resourceNames: ['ratchet-rollout'],
+      verbs: ['get', 'patch'],
+    },
+  ]);
+  const hasToken = (name) => JSON.stringify(find('Deployment', name)).includes('serviceAccountToken"');
+  assert.deepEqual(['control', 'rollout', 'api'].map(hasToken), [true, false, false]);
+  assert.equal(find('Deployment', 'rollout').spec.replicas, undefined);
+});
+
 test('an autoscaler follows busy slots, and an upgrade leaves its count alone', () => {
   const hpa = render('autoscaling.kind=hpa,rollout.replicas=2');
   const { minReplicas, metrics } = hpa.find('HorizontalPodAutoscaler', 'rollout').spec;

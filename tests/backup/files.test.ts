@@ -84,11 +84,23 @@ test("every tenant's keys come back, under any prefix, and passing ones don't", 
   expect(statSync(file).mode & 0o777).toBe(0o600);
 });
 
+test('no value can be read in a backup, and two backups of one store share no bytes of it', async () => {
+  const { source, file } = await backedUp();
+  await backUp(`${file}2`, source.options);
+  const [first, second] = [file, `${file}2`].map((each) => readFileSync(each));
+  const recordIn = (all) => all.subarray(all.indexOf(RECORD) + 520).subarray(0, 32);
+  expect(
+    ['a test', 'unknown to the backup', Buffer.alloc(30, 30), recordIn(second)].filter((text) =>
+      first.includes(text),
+    ),
+  ).toEqual([]);
+});
+
 test.each([
   [
     'a flipped byte in a value',
     'does not match its hash',
-    ({ file }) => flip(file, (all) => all.indexOf('a test')),
+    ({ file }) => flip(file, (all) => all.indexOf(RECORD) + 520),
   ],
   ['a flipped byte in a header', 'is damaged', ({ file }) => flip(file, () => 10)],
   ['a flipped byte in padding', 'stray bytes', ({ file }) => flip(file, () => 1023)],
@@ -155,7 +167,13 @@ test('a target with any data or any worker is refused', async () => {
   await used.store.putIfAbsent('third/runs/a/spec', Buffer.from('x'));
   await expect(restoreFrom(file, used.options)).rejects.toThrow('not empty: it holds third/runs/a/spec');
   expect(Object.keys(used.contents())).toEqual(['third/runs/a/spec']);
-  afterTest(await announcePresence(served.store, { control: true, slots: 0, modules: [] }, () => undefined));
+  afterTest(
+    await announcePresence(
+      served.store,
+      () => ({ control: true, slots: 0, modules: [] }),
+      () => undefined,
+    ),
+  );
   await expect(restoreFrom(file, served.options)).rejects.toThrow('workers are using this store');
 });
 

@@ -70,7 +70,8 @@ async function join(run: Coordinator): Promise<void> {
   let askedAt = Date.now();
   await run.phase('joining', {
     async begin() {
-      if (state.prior) recover(state, await control.recoverRun(state.run));
+      if (state.prior)
+        recover(state, await control.recoverRun({ run: state.run, wasOutdated: state.prior.wasOutdated }));
       tellMerge(state, joinRequest(state, steering));
     },
     steer() {

@@ -22,6 +22,25 @@ spec:
         metric: { name: ratchet_slots_busy }
         target: { type: AverageValue, averageValue: {{ mul $busyHundredths 10 }}m }
   behavior: {{- include "ratchet.scalingBehavior" . | nindent 4 }}
+{{- else if eq $scaling.kind "queue" }}
+# Control workers do the scaling. Only their pods are given the account's token.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "ratchet.metadata" (list . "control") | nindent 2 }}
+rules:
+  - apiGroups: [apps]
+    resources: [deployments/scale]
+    resourceNames: [{{ $target }}]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "ratchet.metadata" (list . "control") | nindent 2 }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "ratchet.name" . }}-control }
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Values.serviceAccount.name | default (include "ratchet.name" .) | quote }}
+    namespace: {{ .Release.Namespace }}
 {{- else if eq $scaling.kind "keda" }}
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

@@ -5,6 +5,7 @@
 {{- $isRollout := eq $component "rollout" }}
 {{- $engine := ternary $.Values.sandbox.engine "none" $isRollout }}
 {{- $tls := $.Values.temporal.tls }}
+{{- $scales := and (eq $component "control") (eq $.Values.autoscaling.kind "queue") }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -66,6 +67,10 @@ spec:
             {{- if $.Values.keysSecret }}
             - { name: RATCHET_KEYS, value: /etc/ratchet/keys }
             {{- end }}
+            {{- if $scales }}
+            {{- $scaling := dict "deployment" (printf "%s-rollout" (include "ratchet.name" $)) "slots" (int $.Values.rollout.slots) "least" (int $.Values.rollout.replicas) "most" (int $.Values.autoscaling.maxReplicas) "scaleDownSeconds" (int $.Values.autoscaling.scaleDownSeconds) }}
+            - { name: RATCHET_AUTOSCALING, value: {{ toJson $scaling | quote }} }
+            {{- end }}
             {{- with include (printf "ratchet.%sEnv" $component) $ | trim }}
             {{- . | nindent 12 }}
             {{- end }}
@@ -102,6 +107,9 @@ spec:
           resources: {{- toYaml $own.resources | nindent 12 }}
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            {{- if $scales }}
+            - { name: account, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
+            {{- end }}
             {{- if $.Values.keysSecret }}
             - { name: keys, mountPath: /etc/ratchet/keys, readOnly: true }
             {{- end }}
@@ -116,6 +124,14 @@ spec:
             {{- end }}
       volumes:
         - { name: tmp, emptyDir: {} }
+        {{- if $scales }}
+        - name: account
+          projected:
+            sources:
+              - serviceAccountToken: { path: token }
+              - configMap: { name: kube-root-ca.crt, items: [{ key: ca.crt, path: ca.crt }] }
+              - downwardAPI: { items: [{ path: namespace, fieldRef: { fieldPath: metadata.namespace } }] }
+        {{- end }}
         {{- with $.Values.keysSecret }}
         - name: keys
           secret: { secretName: {{ quote . }}, defaultMode: 288 } # 0440
