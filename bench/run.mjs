@@ -13,6 +13,9 @@ if (process.argv[2] === 'real') {
 const cases = {
   ...(await import('./cases/overhead.mjs')),
   ...(await import('./cases/latency.mjs')),
+  ...(await import('./cases/sharing.mjs')),
+  ...(await import('./cases/chaos.mjs')),
+  ...(await import('./cases/months.mjs')),
   ...(await import('./cases/gain.mjs')),
   ...(await import('./cases/weeks.mjs')),
   ...(await import('./cases/objectives.mjs')),

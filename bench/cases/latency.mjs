@@ -14,33 +14,40 @@ import {
 } from './measure.mjs';
 
 const WITH_LATENCY = { slots: 32, latencyMs: 200 };
-const ROUNDS = {
-  name: 'Ratchet: rounds',
-  run: (world, url, options) => RATCHET.run(world, url, { ...options, changes: { mode: 'rounds' } }),
-};
 
-function printBusy(name, { busy, busyInCommand, seconds, reward }) {
+function printBusy(name, { busy, busyMidway, dip, seconds, reward }) {
   printRow(
     name,
     busy.count,
     shown(busy),
-    busyInCommand.mean.toFixed(2),
+    busyMidway.mean.toFixed(2),
+    dip.mean.toFixed(1),
     seconds.mean.toFixed(0),
     shown(reward),
   );
 }
 
-const BUSY_COLUMNS = ['Engine', 'Seeds', 'Busy', 'With start and exit', 'Seconds', 'True reward'];
+const BUSY_COLUMNS = ['Engine', 'Seeds', 'Busy', 'Midway', 'Longest dip, s', 'Seconds', 'True reward'];
 
 export async function busy({ seeds = 6 }) {
   printHeader(...BUSY_COLUMNS);
-  for (const engine of [RATCHET, ROUNDS, ...peersFor('noisyLatency32')]) {
+  for (const engine of [RATCHET, ...peersFor('noisyLatency32')]) {
     const runs = engine === RATCHET ? seeds : Math.ceil(seeds / 6);
     printBusy(
       engine.name,
       await overSeeds(runs, (seed) => measure(engine, WORLDS.noisy, { ...WITH_LATENCY, seed })),
     );
   }
+}
+
+/** Calls that take about as long as a hosted model's, and a run long enough for its ends to matter little. */
+export async function slow({ seeds = 1 }) {
+  printHeader(...BUSY_COLUMNS);
+  const settings = { slots: 32, latencyMs: 1000, calls: 8000 };
+  printBusy(
+    'Ratchet: 1 s calls, 32 slots',
+    await overSeeds(seeds, (seed) => measure(RATCHET, WORLDS.noisy, { ...settings, seed })),
+  );
 }
 
 export async function wide({ seeds = 1 }) {

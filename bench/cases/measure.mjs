@@ -3,7 +3,7 @@ import { meanWithInterval } from '../../dist/core/statistics/mean-interval.js';
 import { runInMemory } from '../engine/in-memory.mjs';
 import { PEER_SETTINGS, runPeer } from '../engine/peers.mjs';
 import { runRatchet } from '../engine/ratchet.mjs';
-import { busyShare, secondsOf, serveWorld } from '../worlds/serve.mjs';
+import { busyBetween, busyShare, longestDip, secondsOf, serveWorld } from '../worlds/serve.mjs';
 import { countRules } from '../worlds/words.mjs';
 
 export const RATCHET = { name: 'Ratchet', run: runRatchet };
@@ -42,6 +42,9 @@ export async function measureOn(served, engine, world, options) {
     searchCalls: search.length,
     searchSeconds: secondsOf(search),
     busy: busyShare(calls, options.slots),
+    dip: longestDip(calls, options.slots),
+    // The middle eight tenths leave out the start and the sealed test.
+    busyMidway: busyBetween(calls, options.slots, 0.1, 0.9),
     busyInCommand: busyShare(calls, options.slots, (run.ended - run.began) / 1000),
     firstCallSeconds: (calls[0].began - run.began) / 1000,
   };

@@ -18,12 +18,13 @@ export function scratchFolder() {
   return mkdtempSync(join(scratch, 'run-'));
 }
 
-/** `ratchet run` in a new folder that holds `files`, given as JSON values. */
-export async function runCommand(files, { env, id, whileRunning } = {}) {
+/** `ratchet run`, or other `words`, in a new folder that holds `files`: texts, or JSON values. */
+export async function runCommand(files, { env, id, whileRunning, words = ['run'] } = {}) {
   const folder = scratchFolder();
-  for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, name), JSON.stringify(value));
+  for (const [name, value] of Object.entries(files))
+    writeFileSync(join(folder, name), typeof value === 'string' ? value : JSON.stringify(value));
   const began = Date.now();
-  const child = spawn(process.execPath, [CLI, 'run', '--json', ...(id ? ['--id', id] : [])], {
+  const child = spawn(process.execPath, [CLI, ...words, '--json', ...(id ? ['--id', id] : [])], {
     cwd: folder,
     env: { ...process.env, ...env },
   });
@@ -34,7 +35,7 @@ export async function runCommand(files, { env, id, whileRunning } = {}) {
     whileRunning?.(child, folder),
   ]);
   if (code !== 0) throw new Error(`ratchet run exited ${code}:\n${stderr}`);
-  return { result: JSON.parse(stdout), log: stderr, began, ended: Date.now() };
+  return { result: JSON.parse(stdout), log: stderr, folder, began, ended: Date.now() };
 }
 
 /** `ratchet run` on a served world, with default settings but for `changes`. */

@@ -59,3 +59,27 @@ export function secondsOf(calls) {
 export function busyShare(calls, slots, seconds = secondsOf(calls)) {
   return calls.reduce((total, { ms }) => total + ms, 0) / (1000 * slots * seconds);
 }
+
+/** The longest time for which under half of the slots were busy, between the first call's start and the last one's. */
+export function longestDip(calls, slots) {
+  const edges = calls
+    .flatMap(({ began, ms }) => [
+      [began, 1],
+      [began + ms, -1],
+    ])
+    .sort(([a], [b]) => a - b);
+  let [busy, since, longest] = [0, calls[0].began, 0];
+  for (const [at, change] of edges.filter(([time]) => time <= calls.at(-1).began)) {
+    if (busy < slots / 2) longest = Math.max(longest, at - since);
+    else since = at;
+    busy += change;
+  }
+  return longest / 1000;
+}
+
+/** Between two shares of the run's length. */
+export function busyBetween(calls, slots, ...shares) {
+  const [from, to] = shares.map((share) => calls[0].began + 1000 * share * secondsOf(calls));
+  const within = ({ began, ms }) => Math.max(0, Math.min(to, began + ms) - Math.max(from, began));
+  return calls.reduce((total, call) => total + within(call), 0) / (slots * (to - from));
+}

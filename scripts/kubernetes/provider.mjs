@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { replyTo } from '../../bench/chaos/methods.mjs';
 
 const REPLY = JSON.stringify({
   object: 'chat.completion',
@@ -16,6 +17,11 @@ export async function startProvider({ host, key, delayMs }) {
     if (request.headers.authorization !== `Bearer ${key}`) return response.writeHead(401).end();
     const body = await json(request).catch(() => undefined);
     if (body === undefined) return;
+    // The runs of the other methods are answered at once.
+    if (body.model !== 'mock')
+      return response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify(replyTo(request.url, body).reply));
     const question = JSON.parse(body.messages[0].content);
     const record = {
       ...question,

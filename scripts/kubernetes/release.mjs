@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { METHODS, writeConfig } from '../../bench/chaos/methods.mjs';
 import { create, kubectl, loadImages, run } from './cluster.mjs';
 
 const here = fileURLToPath(new URL('.', import.meta.url));
@@ -26,16 +27,24 @@ function volume(name) {
   };
 }
 
-function values({ engine, slots, origin }) {
+function values({ engine, slots, origin, key }) {
   const socket = new URL(process.env.DOCKER_HOST).pathname;
   // So that a whole fleet fits on a small node.
   const resources = { requests: { cpu: '50m', memory: '128Mi' } };
   return {
     image: { repository: 'local/ratchet', tag: 'latest' },
     existingSecret: 'ratchet',
+    keysSecret: 'ratchet-keys',
     allow: { http: [origin] },
     control: { resources },
-    rollout: { slots, resources, env: [{ name: 'OPENAI_BASE_URL', value: `${origin}/v1` }] },
+    rollout: {
+      slots,
+      resources,
+      env: [
+        { name: 'OPENAI_BASE_URL', value: `${origin}/v1` },
+        { name: 'RATCHET_SECRET_WORKER', value: `Bearer ${key}` },
+      ],
+    },
     sandbox: {
       engine,
       image: 'local/sandbox',
@@ -47,7 +56,8 @@ function values({ engine, slots, origin }) {
 }
 
 /** Returns the API's token. */
-export async function install({ key, ...settings }) {
+export async function install(settings) {
+  const { key } = settings;
   await loadImages('local/ratchet', 'local/temporal', 'local/minio', 'local/dind');
   const createToken = 'token create --tenant check --role operator --role auditor --json'.split(' ');
   const { token, entry } = JSON.parse(await run('docker', ['run', '--rm', 'local/ratchet', ...createToken]));
@@ -56,6 +66,14 @@ export async function install({ key, ...settings }) {
     kind: 'Secret',
     metadata: { name: 'ratchet' },
     stringData: { RATCHET_TOKENS: JSON.stringify(entry), OPENAI_API_KEY: key },
+  });
+  const makeKeyring = 'ratchet keys rotate receipts >&2 && cat /tmp/.config/ratchet/keys/receipts.json';
+  const keyring = await run('docker', ['run', '--rm', '--entrypoint=sh', 'local/ratchet', '-c', makeKeyring]);
+  await create({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'ratchet-keys' },
+    stringData: { 'receipts.json': keyring },
   });
   await run(
     'helm',
@@ -68,8 +86,9 @@ export async function install({ key, ...settings }) {
 export const upgrade = (setting) =>
   run('helm', ['upgrade', 'ratchet', chart, '--reuse-values', '--set', setting, ...HELM_FLAGS]);
 
-function writeProject(folder) {
+function writeProject(folder, origin) {
   mkdirSync(folder);
+  for (const method of Object.keys(METHODS)) writeConfig(folder, `${method}-check`, origin);
   copyFileSync(join(here, 'agent.py'), join(folder, 'agent.py'));
   const rows = Array.from({ length: 4000 }, (_, row) => `question ${row},${row % 4 ? 'yes' : 'no'}\n`);
   writeFileSync(join(folder, 'tasks.csv'), `input,expected\n${rows.join('')}`);
@@ -85,9 +104,9 @@ function writeProject(folder) {
 }
 
 /** A user's machine: a pod with the project's files and a token, and no way to Temporal or the store but the API. */
-export async function startClient(token) {
+export async function startClient(token, origin) {
   const path = join(scratch, 'project');
-  writeProject(path);
+  writeProject(path, origin);
   const container = {
     name: 'client',
     image: 'local/ratchet',

@@ -2,14 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { METHODS } from '../../bench/chaos/methods.mjs';
 import { describeCluster, kubectl, pods, until } from './cluster.mjs';
 import { meanGapMs, startProvider, turnsPerMinute } from './provider.mjs';
 import { install, startClient, upgrade } from './release.mjs';
 
-const SLOTS = 3;
-const DELAY_MS = 12_000;
-const WINDOW_MS = 60_000;
-const LEAST_SPEED_UP = 2.4;
+const SLOTS = 2;
+const MOST_PODS = 4;
+const DELAY_MS = 10_000;
+const WINDOW_MS = 30_000;
+const LEAST_SPEED_UP = 0.8 * MOST_PODS;
 const ROLLOUT_PODS = 'app.kubernetes.io/component=rollout';
 const OWN_PODS = 'app.kubernetes.io/component in (control, rollout, api)';
 
@@ -55,11 +57,52 @@ async function throughput(replicas) {
 
 async function scaleUp() {
   const one = await throughput(1);
-  await upgrade('rollout.replicas=3');
-  const three = await throughput(3);
+  await upgrade(`rollout.replicas=${MOST_PODS}`);
+  const all = await throughput(MOST_PODS);
   expect(
-    one > 0 && three / one >= LEAST_SPEED_UP,
-    `1 pod: ${one.toFixed(1)} turns a minute; 3 pods: ${three.toFixed(1)}; ${(three / one).toFixed(2)} times as many`,
+    one > 0 && all / one >= LEAST_SPEED_UP,
+    `by hand, 1 pod: ${one.toFixed(1)} turns a minute; ${MOST_PODS} pods: ${all.toFixed(1)}; ${(all / one).toFixed(2)} times as many`,
+  );
+}
+
+async function eachMethod(ratchet) {
+  const ids = Object.keys(METHODS).map((method) => `${method}-check`);
+  for (const id of ids) await ratchet('submit', `${id}.json`, '--id', id);
+  for (const id of ids) {
+    const { status, usage } = JSON.parse(await ratchet('watch', id, '--json'));
+    const { ok } = JSON.parse(await ratchet('verify', '--library', id, '--json'));
+    expect(
+      status === 'completed' && usage.calls > 0 && ok,
+      `${id} is ${status} after ${usage.calls} calls, and verifies`,
+    );
+  }
+}
+
+/** The run is told to want one pod's slots and then all pods', and nobody tells Kubernetes. */
+async function scaleByQueue(ratchet, id) {
+  const replicas = async () =>
+    Number(await kubectl('get', 'deployment/ratchet-rollout', '--output=jsonpath={.spec.replicas}'));
+  await ratchet('update', id, `--concurrency=${SLOTS}`);
+  await upgrade(
+    `rollout.replicas=1,autoscaling.kind=queue,autoscaling.maxReplicas=${MOST_PODS},autoscaling.scaleDownSeconds=10`,
+  );
+  await until('one rollout pod', 180, async () => (await pods(ROLLOUT_PODS)).length === 1);
+  const before = await replicas();
+  const began = Date.now();
+  await ratchet('update', id, `--concurrency=${MOST_PODS * SLOTS}`);
+  await until('the Deployment to grow', 60, async () => (await replicas()) === MOST_PODS);
+  const asked = secondsSince(began);
+  await until('all slots to be in use', 180, () => inFlight().length >= MOST_PODS * SLOTS, 100);
+  const filled = secondsSince(began);
+  await ratchet('update', id, `--concurrency=${2 * SLOTS}`);
+  await until('the Deployment to shrink', 120, async () => (await replicas()) === 2);
+  const lost = count(
+    requests.filter(({ start }) => start >= began),
+    'repeat',
+  );
+  expect(
+    before === 1 && lost === 0,
+    `by the queue: ${before} pod became ${MOST_PODS} after ${asked} s, with all slots in use after ${filled} s; then 2; ${lost} turns repeated`,
   );
 }
 
@@ -125,12 +168,14 @@ async function finish(ratchet, id) {
 
 try {
   note(`installing the chart with sandbox.engine=${engine}`);
-  const ratchet = await startClient(await install({ engine, slots: SLOTS, origin, key }));
+  const ratchet = await startClient(await install({ engine, slots: SLOTS, origin, key }), origin);
+  await eachMethod(ratchet);
   const { id } = JSON.parse(await ratchet('submit', 'ratchet.json'));
   note(`submitted ${id}: ${SLOTS} slots a pod, and replies that take ${DELAY_MS / 1000} s`);
   await scaleUp();
   await forceDelete();
   await rollingUpgrade();
+  await scaleByQueue(ratchet, id);
   await finish(ratchet, id);
 } catch (error) {
   expect(false, error.message);
