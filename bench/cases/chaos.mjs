@@ -10,7 +10,7 @@ import { root } from '../../scripts/prepare-checkout.mjs';
 import { printHeader, printRow } from './measure.mjs';
 
 const CAMPAIGN = fileURLToPath(new URL('../chaos/campaign.mjs', import.meta.url));
-const FAULTS_IN_CAMPAIGN = 125;
+const FAULTS_IN_CAMPAIGN = 250;
 const FIRST_RELEASE = 'a823230';
 
 /** Its command, built once from this repository's history. */
@@ -34,7 +34,7 @@ function campaign(seed, oldCli) {
   });
 }
 
-export async function chaos({ seeds = 8 }) {
+export async function chaos({ seeds = 4 }) {
   const oldCli = firstRelease();
   const found = await Promise.all(range(seeds, 1).map((seed) => campaign(seed, oldCli)));
   printHeader('Fault', 'Times');

@@ -16,7 +16,7 @@ import { Cluster, ROLES, until } from './cluster.mjs';
 import { FAULTS, upgrade } from './faults.mjs';
 import { METHODS, serveMethods, writeConfig } from './methods.mjs';
 
-const options = { latency: { type: 'string', default: '1000' }, 'upgrade-from': { type: 'string' } };
+const options = { latency: { type: 'string', default: '3000' }, 'upgrade-from': { type: 'string' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [seed, count] = positionals.map(Number);
 const oldCli = values['upgrade-from'];
@@ -120,7 +120,7 @@ try {
   const deck = shuffled(kinds, random);
   while (faults.length < count) {
     const [name, { inject: act, needsResume }] = deck.pop() ?? weighed[Math.floor(random() * weighed.length)];
-    await sleep(meanMs * random());
+    await sleep(1000 * random());
     await inject(name, act, random);
     await tend({ resumes: needsResume });
     if (faults.length % 10 === 0)
