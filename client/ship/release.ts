@@ -22,11 +22,12 @@ export type Release = z.output<typeof releaseSchema>;
 
 export function parseRelease(json: string, source: string): Release {
   const value = parseJson(json);
-  const { data } = releaseSchema.safeParse(value);
-  if (data === undefined) {
+  if (value === undefined) throw new InputError(`${source} holds no release of a library: it is not JSON`);
+  const { data, error } = releaseSchema.safeParse(value);
+  if (error) {
     const isLater = z.object({ format: z.number().gt(1) }).safeParse(value).success;
     throw new InputError(
-      `${source} ${isLater ? 'is in a later format. Upgrade Ratchet' : 'holds no release of a library'}`,
+      `${source} ${isLater ? 'is in a later format. Upgrade Ratchet' : `holds no release of a library:\n${z.prettifyError(error)}`}`,
     );
   }
   for (const [id, { sha256, text }] of Object.entries(data.artifacts))

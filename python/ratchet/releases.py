@@ -52,7 +52,7 @@ def parse_release(content: bytes, source: str) -> Release:
     except InputError:
         raise
     except _MALFORMED as error:
-        raise InputError(f"{source} holds no release of a library") from error
+        raise InputError(f"{source} holds no release of a library: {error!r}") from error
 
 
 def read_lock(path: Path, library: str) -> Release:
