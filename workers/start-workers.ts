@@ -41,6 +41,12 @@ export interface RunningWorkers {
   stop(): Promise<void>;
 }
 
+/**
+ * The SDK ends a workflow's turn after 5 s by the clock, which can abort Node. So a process that was only stopped for a while
+ * would crash, and no user's code runs in a workflow. The SDK doesn't publish this option, so a test checks that it is read.
+ */
+export const NO_DEADLOCK_DETECTOR = { isolateExecutionTimeout: 2 ** 32 - 1 };
+
 export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> {
   installRuntime();
   let draining = !setup.pays;
@@ -78,6 +84,7 @@ export async function startWorkers(setup: WorkerSetup): Promise<RunningWorkers> 
       workflowBundle: workflowBundle(),
       activities: bind(services, controlSteps),
       stickyQueueScheduleToStartTimeout: STICKY_TIMEOUT_MS,
+      ...NO_DEADLOCK_DETECTOR,
     });
   }
   if (setup.rollouts) {
