@@ -78,6 +78,7 @@ async function persistently(act) {
 
 /** Does what the runbook asks of an operator. True once every run has ended. */
 async function tend({ resumes = false, replaces = true } = {}) {
+  await cluster.replaceCrashed(CLI);
   let unfinished = 0;
   for (const [method, id] of current) {
     const run = await persistently(() => ratchet.run(id));
@@ -144,6 +145,7 @@ for (const id of ids)
       faults,
     ),
   );
+if (cluster.crashes > 0) problems.push(`${cluster.crashes} workers crashed`);
 problems.push(...runs.flatMap((run) => run.problems), ...(await leaksIn(cluster)));
 if (problems.length > 0)
   console.error(

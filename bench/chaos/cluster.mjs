@@ -21,6 +21,7 @@ export async function until(what, check, seconds = 300) {
 export class Cluster {
   workers = [];
   logs = [];
+  crashes = 0;
   #started = 0;
 
   static async open(folder, origin) {
@@ -130,6 +131,17 @@ export class Cluster {
     await until('a worker', () => worker.log.includes('Worker ready') || child.exitCode !== null);
     // As a supervisor would, for a worker that starts while its store or Temporal is still coming back.
     if (child.exitCode !== null) await this.startWorker(place, cli);
+  }
+
+  /** As a supervisor would, for a worker that has ended by itself. */
+  async replaceCrashed(cli) {
+    for (const [place, { child, log }] of this.workers.entries()) {
+      const end = child.exitCode ?? child.signalCode;
+      if (end === null) continue;
+      this.crashes++;
+      console.error(`${ROLES[place][1]} worker crashed (${end}): ${log.slice(-2000)}`);
+      await this.startWorker(place, cli);
+    }
   }
 
   close() {
