@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
+import { memoize } from 'es-toolkit';
 import { environmentOf } from '../../dist/client/environment.js';
 import { Ratchet } from '../../dist/client/index.js';
 import { seededRandom, shuffled } from '../../dist/core/random.js';
@@ -134,6 +135,8 @@ try {
 }
 
 const { archive } = environmentOf({});
+// Each run's check reads the whole journal.
+for (const method of ['read', 'list']) archive[method] = memoize(archive[method].bind(archive));
 const runs = [];
 for (const id of ids)
   runs.push(
