@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { WorkflowNotFoundError, WorkflowUpdateFailedError, type Client } from '@temporalio/client';
 import { runWorkflowId, type RunRef } from '../../core/names';
 import { COMMAND_UPDATE, type Command } from '../../core/run/messages';
+import { sendUpdate } from '../../infra/temporal/updates';
 
 /** The number of the first progress record that shows the command. Undefined if the run's workflow has closed. */
 export async function sendCommand(
@@ -10,10 +12,11 @@ export async function sendCommand(
   signal: AbortSignal,
 ): Promise<number | undefined> {
   const handle = client.workflow.getHandle(runWorkflowId(run));
+  const updateId = randomUUID();
+  const send = (): Promise<number> =>
+    handle.executeUpdate<number, [Command]>(COMMAND_UPDATE, { args: [command], updateId });
   try {
-    return await client.withAbortSignal(signal, () =>
-      handle.executeUpdate<number, [Command]>(COMMAND_UPDATE, { args: [command] }),
-    );
+    return await sendUpdate(() => client.withAbortSignal(signal, send), signal);
   } catch (error) {
     if (error instanceof WorkflowNotFoundError || error instanceof WorkflowUpdateFailedError)
       return undefined;

@@ -10,6 +10,7 @@ import { CONTROL_QUEUE, mergeWorkflowId, type LibraryRef } from '../../core/name
 import { MERGE_SIGNAL, ORDER_UPDATE } from '../../core/run/messages';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../../core/timing';
 import { endIfOutdated } from './outdated';
+import { sendUpdate } from './updates';
 
 function startOptions(library: LibraryRef): WorkflowStartOptions {
   return {
@@ -38,12 +39,14 @@ export async function signalMerge(
 
 export async function orderMerge(client: Client, library: LibraryRef, order: Order): Promise<Answer> {
   await endIfOutdated(client, mergeWorkflowId(library));
-  return client.workflow.executeUpdateWithStart<Workflow, Answer, [Order]>(ORDER_UPDATE, {
-    args: [order],
-    updateId: order.id,
-    startWorkflowOperation: new WithStartWorkflowOperation('merge', {
-      ...startOptions(library),
-      workflowIdConflictPolicy: 'USE_EXISTING',
+  return sendUpdate(() =>
+    client.workflow.executeUpdateWithStart<Workflow, Answer, [Order]>(ORDER_UPDATE, {
+      args: [order],
+      updateId: order.id,
+      startWorkflowOperation: new WithStartWorkflowOperation('merge', {
+        ...startOptions(library),
+        workflowIdConflictPolicy: 'USE_EXISTING',
+      }),
     }),
-  });
+  );
 }
