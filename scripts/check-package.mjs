@@ -18,6 +18,7 @@ const NEEDED = [
   'LICENSE',
   'README.md',
   'dist/workflow-bundle.js',
+  'dist/workflow-bundle.lean.js',
   'docs/api.md',
   'python/pyproject.toml',
   'python/ratchet_hooks/py.typed',

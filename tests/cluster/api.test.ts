@@ -192,7 +192,8 @@ test('idempotency keys, tenant budgets, limits and uploads', async () => {
   ).toContain('own prices');
   // What a run did not spend comes back when it ends.
   await post(`runs/${first.json.id}/cancel`);
-  expect((await post('runs', run('e', 590))).status).toBe(200);
+  const last = await post('runs', run('e', 590));
+  expect(last.status).toBe(200);
 
   const outside = new Project({ 'private.csv': 'input,expected\nprivate,x\n' });
   const refusals = [
@@ -200,7 +201,7 @@ test('idempotency keys, tenant budgets, limits and uploads', async () => {
     await post('validations', { ...inline(world), files: [{ path: '../escaped', base64: '' }] }),
     await post('runs', '{"config": '),
     await post('gc', { dryRun: 'x'.repeat(100_000) }),
-    await post('gc'),
+    await post(`runs/${last.json.id}/delete`),
     await api.call('GET', '/v1/nothing'),
   ];
   expect(refusals.map(({ status, json }) => [status, Object.keys(json.error)])).toEqual(

@@ -11,7 +11,7 @@ import { hookWorld, rowsOf } from '../support/world';
 
 const BUNDLE = `require('@temporalio/worker')
   .bundleWorkflowCode({ workflowsPath: require.resolve('./dist/workflows') })
-  .then(({ code }) => require('fs').writeFileSync('dist/workflow-bundle.js', code))`;
+  .then(({ code }) => require('fs').writeFileSync('dist/workflow-bundle.lean.js', code))`;
 
 /** A copy of the build with toy.ts in methods/, and its name in the registry. */
 function buildWithToy() {
