@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DefaultLogger, Runtime, type LogEntry } from '@temporalio/worker';
 import { messageOf } from '../core/errors';
 import { printNotice } from '../infra/host/notices';
+import { BUILD } from '../infra/host/package-files';
 import { redacted } from '../infra/host/secrets';
 import { isDebugging } from '../infra/host/settings';
 import type { Logger } from '../infra/metrics/logger';
@@ -54,7 +55,5 @@ function logEntry(logger: Logger, { level, message, meta = {} }: LogEntry): void
 /** The lean one keeps no stacks. */
 export function workflowBundle(): { code: string } {
   const name = isDebugging() ? 'workflow-bundle.js' : 'workflow-bundle.lean.js';
-  // Beside this folder in a build; tests that run the source use the build's.
-  const built = join(__dirname, '..', name);
-  return { code: readFileSync(existsSync(built) ? built : join(__dirname, '..', 'dist', name), 'utf8') };
+  return { code: readFileSync(join(BUILD, name), 'utf8') };
 }

@@ -7,13 +7,14 @@ import { isWithin, under } from '../../core/files/paths';
 import type { CommandSpec } from '../../core/run/spec';
 import { watchingReads } from '../../infra/host/file-access';
 import { fileOf, loadFiles, storeFiles } from '../../infra/sandbox/file-tree';
+import { BUILD } from '../../infra/host/package-files';
 import { SUPPORT_FOLDER } from '../../infra/sandbox/sandbox';
 import { atField } from '../config/load-config';
 import { isFileAt, type RolePlanning } from '../planning/plan-command';
 import { partsOf, planProgram, withImports } from '../planning/plan-module';
 import type { BridgeSettings } from './bridge';
 
-const BRIDGE = join(__dirname, 'bridge.js');
+const BRIDGE = join(BUILD, 'client/trials/bridge.js');
 /** Among a hook's files, and the same wherever Ratchet is installed. */
 const BRIDGE_FOLDER = '.ratchet-bridge';
 
@@ -50,7 +51,7 @@ export async function planBridgedHook(
     files: isInside(path) ? needed : [...needed, ...nearestManifest(path)],
   });
   const support = await loadFiles(uploads, planned.files);
-  const placeOf = (own: string): string => under(BRIDGE_FOLDER, relative(join(__dirname, '..', '..'), own));
+  const placeOf = (own: string): string => under(BRIDGE_FOLDER, relative(BUILD, own));
   // The bridge is ours, so it is no part of an upload.
   const ours = await watchingReads(noop, () => withImports(BRIDGE));
   for (const own of ours) support.set(placeOf(own), fileOf(await readFile(own)));

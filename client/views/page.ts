@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { BUILD } from '../../infra/host/package-files';
 
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#0b7a6b"/><path d="M5 17.5l5-4v2.5l5-6v2.5l4-6" fill="none" stroke="#fff" stroke-width="2" stroke-linejoin="round" stroke-linecap="round"/></svg>',
 );
 
-/** This file is built to dist/client/views, and the dashboard to dist/dashboard. */
 export function readAsset(name: 'app.js' | 'app.css'): Promise<string> {
-  return readFile(join(__dirname, '..', '..', 'dashboard', name), 'utf8');
+  return readFile(join(BUILD, 'dashboard', name), 'utf8');
 }
 
 /** Neither part may hold users' text, unless it is escaped. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { OperationError } from '../../core/errors';
 import { MOST_REPLY_BYTES } from '../hooks/outcome';
 import { TIMED_OUT, withDeadline } from '../host/deadline';
 import { onceDone } from '../host/once';
+import { PACKAGE_ROOT } from '../host/package-files';
 import { fileOf, FOLDER, LINK, movedUnder, type FileTree } from './file-tree';
 import { readTree } from './host-files';
 import { jobFile, STARTED, variablesFile } from './job-script';
@@ -74,9 +74,8 @@ async function filesFor(job: Job, env: Record<string, string>, mark: string): Pr
 
 /** The Python side of the hook protocol, which every sandbox can import without installing it. */
 const pythonPackage = onceDone(async () => {
-  // A build is one folder deeper than the source.
-  const folder = ['../..', '../../..'].map((up) => join(__dirname, up, PYTHON_PACKAGE)).find(existsSync);
-  return movedUnder(PYTHON_PACKAGE, await readTree(folder ?? PYTHON_PACKAGE, { megabytes: 1, files: 20 }));
+  const folder = join(PACKAGE_ROOT, PYTHON_PACKAGE);
+  return movedUnder(PYTHON_PACKAGE, await readTree(folder, { megabytes: 1, files: 20 }));
 });
 
 /** Collects a shell's output, and stops at the limits. */

@@ -4,17 +4,13 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { BUILD } from '../host/package-files';
 import { SOCKET_TABLES } from '../host/peers';
 
 const UNSHARE = ['--map-root-user', '--net', 'sh', '-c'];
 const LOOPBACK_UP = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up';
 const WHILE_PARENT_LIVES = 'setpriv --pdeathsig KILL';
-/** The tests run the sources, and this has to be the built program. */
-const PROXY = join(
-  __dirname,
-  __filename.endsWith('.ts') ? '../../dist/infra/temporal' : '.',
-  'owner-proxy.js',
-);
+const PROXY = join(BUILD, 'infra/temporal/owner-proxy.js');
 /** After the three standard streams and the channel to the proxy. */
 const FIRST_TABLE = 4;
 

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 
-/** By the package's own name, which leads here from the build and from the source, which tests import. */
+/** By the package's own name, which leads here from the library's build, from the bundled command and from the source. */
 const MANIFEST = require.resolve('agent-ratchet/package.json');
 
 export const PACKAGE_ROOT = dirname(MANIFEST);
+
+export const BUILD = join(PACKAGE_ROOT, 'dist');
 
 export function packageVersion(): string {
   return (JSON.parse(readFileSync(MANIFEST, 'utf8')) as { version: string }).version;
