@@ -77,7 +77,7 @@ async function readReply({ archive }: RunSource, rollout: Hash): Promise<Read> {
   const summary = await readSummary(archive, rollout);
   if (summary === undefined) {
     const feedback = 'Its reply is no longer stored: "ratchet gc" has removed it.';
-    return { output: '', feedback, agentFailed: true, tokens: 0, usd: 0, seconds: 0 };
+    return { output: '', feedback, agentFailed: false, removed: true, tokens: 0, usd: 0, seconds: 0 };
   }
   const { output, feedback, agentFailed } = summary;
   const reply = { output, feedback, agentFailed, ...agentCostOf(summary), seconds: agentSecondsOf(summary) };
@@ -120,22 +120,28 @@ export function worstFirst(a: TaskRow, b: TaskRow): number {
   return rank(a) - rank(b);
 }
 
-/** It reads only the replies that stand for before and after. */
-export async function taskRowsOf(source: RunSource): Promise<TaskRows<TaskRow>> {
-  const attempts = await attemptsOf(source);
-  const reader = readerOf(attempts);
-  const tasks = await readEach(attempts.tasks, (each) => taskRow(source, reader, each));
-  return { id: source.spec.id, tasks, sealed: attempts.sealed };
-}
-
-export async function taskRowsWithRollouts(source: RunSource): Promise<TaskRows> {
+async function rowsWith<More>(
+  source: RunSource,
+  moreOf: (of: TaskAttempts) => Promise<More>,
+): Promise<TaskRows<TaskRow & More>> {
   const attempts = await attemptsOf(source);
   const reader = readerOf(attempts);
   const tasks = await readEach(attempts.tasks, async (each) => ({
     ...(await taskRow(source, reader, each)),
-    rollouts: await readEach(each.attempts, (attempt) => rolloutRow(source, attempt)),
+    ...(await moreOf(each)),
   }));
   return { id: source.spec.id, tasks, sealed: attempts.sealed };
+}
+
+/** It reads only the replies that stand for before and after. */
+export function taskRowsOf(source: RunSource): Promise<TaskRows<TaskRow>> {
+  return rowsWith(source, () => Promise.resolve({}));
+}
+
+export function taskRowsWithRollouts(source: RunSource): Promise<TaskRows> {
+  return rowsWith(source, async ({ attempts }) => ({
+    rollouts: await readEach(attempts, (attempt) => rolloutRow(source, attempt)),
+  }));
 }
 
 export async function failuresOf(source: RunSource): Promise<Failures> {

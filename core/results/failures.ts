@@ -10,6 +10,8 @@ export interface Reply {
   output: string;
   feedback: string;
   agentFailed: boolean;
+  /** `gc` has removed it, so only its score is known. */
+  removed?: true;
 }
 
 /** Rows are expected labels and columns are answers, with one more column for replies that are no label. */
@@ -39,6 +41,7 @@ export class ReplyReader {
   kindOf(reply: Reply, expected: Json | undefined): string {
     const { output, feedback, agentFailed } = reply;
     const due = asText(expected);
+    if (reply.removed) return 'A reply that is no longer stored';
     if (agentFailed) return shapeOf(feedback, []);
     if (output.trim() === '') return 'An empty reply';
     const answer = this.answerIn(reply, expected);
@@ -59,7 +62,7 @@ export class ReplyReader {
     const labels = [...this.labels];
     const places = new Map(labels.map((label, index) => [label, index]));
     const counts = labels.map(() => new Array<number>(labels.length + 1).fill(0));
-    for (const { expected, reply } of rows) {
+    for (const { expected, reply } of rows.filter((each) => !each.reply.removed)) {
       const row = counts[places.get(this.named.get(bare(asText(expected))) ?? '') ?? -1];
       const column = places.get(this.answerIn(reply, expected) ?? '') ?? labels.length;
       if (row) row[column] = (row[column] ?? 0) + 1;

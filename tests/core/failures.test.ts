@@ -106,3 +106,11 @@ test("users' text is a code span in a pull request's summary", () => {
   const parts = markdown.split('``` `` <img src=x> @team | [a](b) ```');
   expect([parts.length, /[<@`]/.test(parts.join(''))]).toEqual([7, false]);
 });
+
+test('a reply that gc has removed is neither a failure of the agent nor a wrong label', () => {
+  const removed = reply('', { removed: true });
+  expect(labelled.kindOf(removed, 'billing')).toBe('A reply that is no longer stored');
+  expect(labelled.confusionIn([{ expected: 'billing', reply: removed }]).counts.flat()).toEqual(
+    Array(6).fill(0),
+  );
+});

@@ -61,7 +61,7 @@ test('gc frees an old journal beside a running run, and a deleted run leaves not
   expect(
     (await (await ratchet.run('new')).tasks()).tasks
       .flatMap(({ rollouts }) => rollouts)
-      .filter(({ agentFailed }) => agentFailed),
+      .filter(({ removed }) => removed),
   ).toEqual([]);
 
   expect(holding(project, 'confidential').length).toBeGreaterThan(0);
