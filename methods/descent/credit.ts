@@ -178,12 +178,15 @@ function interceptOf(
 ): number {
   const points = [...rows].flatMap(([task, { scores, terms: differing, drifts: heads }]) =>
     scores.map((score, row) => {
-      const switched = (differing[row] ?? []).flatMap((index) => terms[index] ?? []);
-      const expected =
-        (levels.get(task) ?? 0) +
-        (drifts[heads[row] ?? -1] ?? 0) +
-        sum(switched.map(({ sign, mean }) => sign * mean));
-      return { edits: switched.filter(({ sign }) => sign === 1).length, residual: score - expected };
+      let edits = 0;
+      let effects = 0;
+      for (const index of differing[row] ?? []) {
+        const { sign = 0, mean = 0 } = terms[index] ?? {};
+        effects += sign * mean;
+        if (sign === 1) edits++;
+      }
+      const expected = (levels.get(task) ?? 0) + (drifts[heads[row] ?? -1] ?? 0) + effects;
+      return { edits, residual: score - expected };
     }),
   );
   const meanOf = (key: 'edits' | 'residual'): number =>

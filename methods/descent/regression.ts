@@ -116,36 +116,25 @@ class Regression {
     const scores = Float64Array.from(rows.scores);
     const residuals = scores.map((score, row) => score - level - (drifts[rows.drifts[row] ?? -1] ?? 0));
     for (const { term, members, isSeen } of columns) {
+      const cells = isSeen ? covariance : shared;
+      const amount = isSeen ? seenVariance : 1;
       for (const i of members) {
-        for (const j of members) addAt(isSeen ? covariance : shared, i * size + j, isSeen ? seenVariance : 1);
+        for (const j of members) addAt(cells, i * size + j, amount);
         if (!isSeen) addAt(residuals, i, -term.sign * term.mean);
         if (!isSeen && !term.isMeasured) addAt(scores, i, -term.sign * term.mean);
       }
     }
-    const eachCell = (visit: (at: number, i: number, j: number, isSameText: number) => void): void => {
-      for (let i = 0; i < size; i++)
-        for (let j = 0; j < size; j++)
-          visit(i * size + j, i, j, rows.variants[i] === rows.variants[j] ? 1 : 0);
-    };
-    eachCell((at, i, j, isSameText) => {
-      const noise = isSameText * variances.wording + (i === j ? variances.sampling : 0);
-      addAt(covariance, at, variances.task + variances.quirk * (shared[at] ?? 0) + noise);
-    });
+    const { variants } = rows;
+    for (let i = 0, at = 0; i < size; i++)
+      for (let j = 0; j < size; j++, at++) {
+        const noise =
+          (variants[i] === variants[j] ? variances.wording : 0) + (i === j ? variances.sampling : 0);
+        addAt(covariance, at, variances.task + variances.quirk * (shared[at] ?? 0) + noise);
+      }
 
     const precision = invert(covariance, size);
     const pull = product(precision, residuals);
-    const { scatter, expected } = this;
-    eachCell((at, i, j, isSameText) => {
-      const [seen, due, quirks] = [(pull[i] ?? 0) * (pull[j] ?? 0), precision[at] ?? 0, shared[at] ?? 0];
-      scatter.task += seen;
-      expected.task += due;
-      scatter.quirk += quirks * seen;
-      expected.quirk += quirks * due;
-      scatter.wording += isSameText * seen;
-      expected.wording += isSameText * due;
-      scatter.sampling += i === j ? seen : 0;
-      expected.sampling += i === j ? due : 0;
-    });
+    this.addScatter(variants, shared, precision, pull);
     const everyRow = rows.scores.map((_, index) => index);
     this.levels.set(task, level + variances.task * totalOver(everyRow, pull));
 
@@ -217,6 +206,31 @@ class Regression {
     const steps = product(invert(block, count), this.levelPull);
     const drifts = start.drifts.map((drift, at) => drift + (steps[at] ?? 0));
     return { level: start.level + (steps[count - 1] ?? 0), levels, drifts, variances, onOwnTask, measure };
+  }
+
+  private addScatter(
+    variants: number[],
+    shared: Float64Array,
+    precision: Float64Array,
+    pull: Float64Array,
+  ): void {
+    const { scatter, expected } = this;
+    for (let i = 0, at = 0; i < pull.length; i++)
+      for (let j = 0; j < pull.length; j++, at++) {
+        const seen = (pull[i] ?? 0) * (pull[j] ?? 0);
+        const due = precision[at] ?? 0;
+        const quirks = shared[at] ?? 0;
+        scatter.task += seen;
+        expected.task += due;
+        scatter.quirk += quirks * seen;
+        expected.quirk += quirks * due;
+        if (variants[i] !== variants[j]) continue;
+        scatter.wording += seen;
+        expected.wording += due;
+        if (i !== j) continue;
+        scatter.sampling += seen;
+        expected.sampling += due;
+      }
   }
 
   private columnsOf(

@@ -29,7 +29,9 @@ export function scaleOf(budget: Budget, sizes: SplitSizes, rollouts: number, tun
   const tasks = sizes.train + sizes.validation;
   const window = Math.min(MOST_IN_WINDOW, MOST_PER_TASK * tasks);
   const horizon = Math.min(window, budget.calls);
-  const root = Math.sqrt(horizon);
+  const usual = tuning.width * Math.sqrt(horizon);
+  // More edits than the largest window can tell apart would leave no variant like the head, and idle ones would seem good.
+  const widest = Math.min(2 * usual, tuning.width * Math.sqrt(MOST_IN_WINDOW));
   const wave = Math.max(
     horizon / FEWEST_WAVES,
     Math.min(budget.calls / FEWEST_WAVES, 2 * budget.slots),
@@ -47,7 +49,7 @@ export function scaleOf(budget: Budget, sizes: SplitSizes, rollouts: number, tun
     tasks,
     window,
     horizon,
-    width: Math.max(2, Math.round(clamp(budget.slots / 2, tuning.width * root, 2 * tuning.width * root))),
+    width: Math.max(2, Math.round(clamp(budget.slots / 2, usual, widest))),
     steps: clamp(Math.floor(Math.max(wave, budget.calls / FEWEST_WAVES) / stepCalls), 1, budget.slots),
     stepCalls,
   };

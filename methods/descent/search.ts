@@ -1,5 +1,5 @@
 // Descent: all proposed edits are measured at once, as one experiment, and those that it proves are committed.
-import { clamp, sum } from 'es-toolkit/math';
+import { clamp } from 'es-toolkit/math';
 import { ageOf } from '../../core/artifacts/artifact';
 import type { StopReason } from '../../core/run/events';
 import { hasRollouts, type Aftermath, type Ended, type Search } from '../../core/search/search';
@@ -163,13 +163,14 @@ async function conclude(study: Study, reason: StopReason): Promise<boolean> {
   const { search, experiment } = study;
   // The run has said so only once its steps can't go on.
   const canPay = search.guidance.ending !== 'budget';
-  const inFlight = sum(study.open.map(({ calls }) => calls));
   const mayBeOut =
     reason === 'target' ? Infinity : reason === 'budget' ? NEGLIGIBLE * experiment.counts.rollouts : 0;
-  if (canPay && inFlight > mayBeOut) return false;
+  if (canPay && study.callsInFlight > mayBeOut) return false;
 
   const ended = awaiterOf(study);
   await landed(study);
+  // Each straggler would cost a whole fit. The last of them brings one.
+  if (canPay && study.open.length > 0 && experiment.tidiedAt === ageOf(experiment.head)) return true;
   study.refit(study.hasNewRollouts);
   if (reason !== 'target') {
     do commitProven(study, 'last');

@@ -22,8 +22,12 @@ import type { Tuning } from './tuning';
 
 /** A fit costs as much as all the rollouts in it, so there are about this many in a window. */
 const FITS_IN_WINDOW = 48;
+/** A fit can't change what is in flight, so a wide run gains little from more than this many while those steps last. */
+const FITS_IN_WAVE = 4;
 /** More than a run settles between two of its progress records. */
 const OUTCOMES_REMEMBERED = 256;
+
+type OpenStep = Experiment['open'][number];
 
 export class Study {
   credit: Credit;
@@ -32,6 +36,8 @@ export class Study {
   /** How often it has taken news in. */
   heard = 0;
   private creditedAt: number;
+  /** A wide run looks at its open steps many times for each one that begins or ends. */
+  private listed?: { of: Experiment['open']; steps: OpenStep[]; calls: number };
 
   constructor(
     readonly search: Search<Experiment>,
@@ -57,8 +63,12 @@ export class Study {
     );
   }
 
-  get open(): Experiment['open'][number][] {
-    return Object.values(this.experiment.open);
+  get open(): readonly OpenStep[] {
+    return this.listOpen().steps;
+  }
+
+  get callsInFlight(): number {
+    return this.listOpen().calls;
   }
 
   /** In a safe run, it is worth more to find a failure than to measure a trusted edit: each task gets a turn before its fix, and one after. */
@@ -69,7 +79,7 @@ export class Study {
 
   /** What is neither spent nor planned. */
   get callsLeft(): number {
-    return this.search.budget().left - sum(this.open.map(({ calls }) => calls));
+    return this.search.budget().left - this.callsInFlight;
   }
 
   /** For the next step. It depends on nothing but the seed and the step's number. */
@@ -88,6 +98,7 @@ export class Study {
     const step: RolloutStep = { number: ++counts.steps, head, cards, variants };
     counts.planned += callsIn(step);
     open[step.number] = { calls: callsIn(step), cluster };
+    this.listed = undefined;
     this.search.rollOut(step);
     return step.number;
   }
@@ -98,6 +109,7 @@ export class Study {
     (yields[step.kind] ??= { asked: 0, kept: 0 }).asked++;
     counts.askedAt = counts.planned;
     open[step.number] = { calls: 1, asks: step.kind, task: step.failures[0]?.task };
+    this.listed = undefined;
     this.search.propose(step);
     return step.number;
   }
@@ -108,6 +120,7 @@ export class Study {
     const { counts, open } = experiment;
     const { cluster } = open[ended.step.number] ?? {};
     Reflect.deleteProperty(open, ended.step.number);
+    this.listed = undefined;
     counts.steps = Math.max(counts.steps, ended.step.number);
     if (!hasRollouts(ended)) return;
 
@@ -137,8 +150,8 @@ export class Study {
     const { rollouts } = experiment.counts;
     // While a safe run surveys, each new probe calls for a decision, and fits are still cheap.
     const fits = this.isSurveying ? 4 * FITS_IN_WINDOW : FITS_IN_WINDOW;
-    if (!urgent && rollouts - this.creditedAt < Math.max(1, Math.min(rollouts / 6, horizon / fits)))
-      return false;
+    const spacing = Math.max(horizon / fits, this.isSurveying ? 0 : this.callsInFlight / FITS_IN_WAVE);
+    if (!urgent && rollouts - this.creditedAt < Math.max(1, Math.min(rollouts / 6, spacing))) return false;
     forgetOld(experiment, window);
     this.credit = creditEdits(experiment, this.search.settings.probation, this.tuning);
     this.creditedAt = rollouts;
@@ -173,6 +186,15 @@ export class Study {
   remember(settlement: Settlement): void {
     const { experiment } = this;
     experiment.settled = [...experiment.settled, settlement].slice(-OUTCOMES_REMEMBERED);
+  }
+
+  private listOpen(): { steps: OpenStep[]; calls: number } {
+    const { open } = this.experiment;
+    if (this.listed?.of !== open) {
+      const steps = Object.values(open);
+      this.listed = { of: open, steps, calls: sum(steps.map(({ calls }) => calls)) };
+    }
+    return this.listed;
   }
 }
 
