@@ -10,3 +10,11 @@ export const STICKY_TIMEOUT_MS = 2000;
 export function heartbeatTimeoutMs(concurrency: number): number {
   return clamp(100 * concurrency, HEARTBEAT_TIMEOUT_MS, 60_000);
 }
+
+/**
+ * A worker that takes over a search must replay its statistics within one workflow task, or it starts again for ever.
+ * That takes about 1 ms for each call in the search's history.
+ */
+export function searchTaskTimeoutMs(calls = Infinity): number {
+  return clamp(5 * calls, WORKFLOW_TASK_TIMEOUT_MS, 60_000);
+}

@@ -1,7 +1,7 @@
 // What a search's findings change in a run: its cards, their outcomes, and what it has learned of the agent.
 import { plus } from '../budget/usage';
 import { settle, type Settlement } from '../merge/card';
-import type { Findings } from './messages';
+import { MOST_RELAYED, type Findings } from './messages';
 import { note, tellMerge, type Child, type RunState } from './state';
 import { fail } from './transitions';
 
@@ -16,6 +16,8 @@ export function receiveFindings(state: RunState, child: Child, findings: Finding
     search.answers = search.answers.filter(({ number }) => number > standing.heard);
   }
   child.handedOver ||= findings.handover;
+  if (findings.relayed)
+    search.relayed = [...(search.relayed ?? []), ...findings.relayed].slice(-MOST_RELAYED);
   faults.agentErrors += agentErrors.length;
   faults.lastAgentError = agentErrors.at(-1) ?? faults.lastAgentError;
   if (findings.retiredSlots > 0) note(state, { type: 'lanes-retired', lanes: findings.retiredSlots });

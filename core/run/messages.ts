@@ -6,7 +6,7 @@ import type { Card, Settlement } from '../merge/card';
 import type { MergeNotice } from '../merge/messages';
 import type { Hash } from '../names';
 import { NO_DURATIONS, type Durations } from '../search/durations';
-import type { Guidance, Progress } from '../search/search';
+import type { Ended, Guidance, Progress } from '../search/search';
 import type { TrialResult } from '../trial/assignment';
 import type { StopReason } from './events';
 
@@ -45,7 +45,12 @@ export interface Findings {
   retiredSlots: number;
   /** It has left a checkpoint for a successor, and only ends its steps. */
   handover?: boolean;
+  /** Its steps that have ended since that checkpoint. */
+  relayed?: Ended[];
 }
+
+/** This keeps a message small. A successor reads any other steps from the journal, once its predecessors have closed. */
+export const MOST_RELAYED = 64;
 
 export function noFindings(): Findings {
   return { cards: [], settlements: [], agentErrors: [], durations: NO_DURATIONS, retiredSlots: 0 };
@@ -65,6 +70,7 @@ export interface ChildReport {
 export interface Instruction {
   grant: Grant;
   guidance?: RunGuidance;
+  relayed?: Ended[];
 }
 
 export type RunMessage = { command: Command } | { report: ChildReport } | { notice: MergeNotice };

@@ -72,6 +72,8 @@ export interface SearchProgress {
   /** The version of the latest guidance. */
   guided: number;
   standing?: Findings['standing'];
+  /** On their way to the searcher. */
+  relayed?: Findings['relayed'];
   settledSinceCommit: number;
   durations: Durations;
   /** The head's score against the target. It is `complete` unless it was stopped early. */

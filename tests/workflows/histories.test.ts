@@ -20,7 +20,7 @@ test.each(['async', ...ifThorough('rounds')])(
         rendered === '' && task.input.endsWith('slice 0') ? { json: { proposal: null } } : undefined,
     });
     const project = new Project(world.files({ mode, concurrency: 8 }, rowsOf(48, { slices: 4 })));
-    const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 30 });
+    const { client } = await temporalFor(project, { 'limit.historyCount.suggestContinueAsNew': 60 });
     const result = await project.json('run');
     expect(result).toMatchObject({
       verdict: 'confirmed',
@@ -35,6 +35,9 @@ test.each(['async', ...ifThorough('rounds')])(
       .map(({ type }) => type);
     expect(continued).toEqual(expect.arrayContaining(['evolution', 'merge']));
     expect(executions.filter(({ type }) => type === 'asyncLoop').length > 1).toBe(mode === 'async');
+    expect(
+      executions.some((each) => each.type === 'asyncLoop' && bytesOf(each).includes('"relayed":[{')),
+    ).toBe(mode === 'async');
     expect(executions.filter(({ workflowId }) => !workflowId.startsWith('default/'))).toEqual([]);
     expect(executions.filter((execution) => bytesOf(execution).includes('slice '))).toEqual([]);
   },
@@ -49,7 +52,7 @@ test('[thorough] a long comparison continues as new, and scores each task once',
   expect((await historiesOf(client)).filter(({ type }) => type === 'trial').length).toBeGreaterThan(1);
 });
 
-test('a merge workflow that is terminated mid-run is rebuilt from the ledger', async () => {
+test('[thorough] a merge workflow that is terminated mid-run is rebuilt from the ledger', async () => {
   const stall = latch();
   const world = await hookWorld({
     agent: async (_, { calls }) => void (calls.length > 70 && (await stall.opened)),

@@ -10,7 +10,7 @@ import { clamp } from 'es-toolkit/math';
 import type { Mail } from '../../activities/runs/deliver';
 import { mustNotBeLost } from '../../core/merge/messages';
 import type { Steering } from '../../core/method/method';
-import { closeChild } from '../../core/run/children';
+import { closeChild, searcherOf } from '../../core/run/children';
 import { absorb } from '../../core/run/inbox';
 import { followFleet, grantLeases, stopSpentTrials } from '../../core/run/leasing';
 import type { RunMessage } from '../../core/run/messages';
@@ -189,7 +189,11 @@ export class Coordinator {
       .filter(({ grant }) => grant.number > 1)
       .map(({ child, grant }) => ({
         child: child.id,
-        instruction: { grant, guidance: takeGuidance(child) },
+        instruction: {
+          grant,
+          guidance: takeGuidance(child),
+          relayed: child === searcherOf(state) ? state.search.relayed?.splice(0) : undefined,
+        },
       }));
     const merge = this.takeEnvelope();
     const [gone] = await Promise.all([

@@ -6,6 +6,7 @@ import { headroomFor } from '../../core/budget/reserves';
 import { required } from '../../core/errors';
 import { openingOf, type Child, type RunState } from '../../core/run/state';
 import { msPerChar } from '../../core/search/durations';
+import { searchTaskTimeoutMs } from '../../core/timing';
 import type { ChildInput } from '../child-input';
 import { asyncLoop, round } from '../search/loops';
 import { trial } from '../trial/trial';
@@ -44,6 +45,7 @@ export async function startChildOf(state: RunState, child: Child, grant: Grant):
   delete child.start;
   await startChild(settings.mode === 'rounds' ? round : asyncLoop, {
     ...options,
+    workflowTaskTimeout: searchTaskTimeoutMs(settings.budget.calls),
     args: [{ ...input, guidance: required(guidance, 'guidance'), clusters, waiting, start }],
   });
 }

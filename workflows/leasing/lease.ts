@@ -17,7 +17,7 @@ import { minus, most, NO_USAGE, plus, type Usage } from '../../core/budget/usage
 import { messageOf } from '../../core/errors';
 import { runWorkflowId, type RunRef } from '../../core/names';
 import type { ChildReport, RunGuidance } from '../../core/run/messages';
-import type { StepTerms } from '../../core/search/search';
+import type { Ended, StepTerms } from '../../core/search/search';
 import { instructionSignal, runSignal, send } from '../messages';
 
 export interface LeaseState {
@@ -51,8 +51,9 @@ const LONGEST_BACKOFF_MS = 30_000;
 
 /** A child workflow's share of its run's budget and slots. Every paid step goes through `spend`. */
 export class Lease {
-  /** The latest that came with a grant. It is kept here, since a signal may come before there is a search to hear it. */
+  /** What has come with grants. It is kept here, since a signal may come before there is a search to hear it. */
   guidance?: RunGuidance;
+  readonly relayed: Ended[] = [];
   private readonly account: LeaseAccount;
   private readonly scopes = new Set<CancellationScope>();
   private readonly reporting: Promise<void>;
@@ -65,9 +66,10 @@ export class Lease {
     private readonly source: NewsSource = {},
   ) {
     this.account = new LeaseAccount(state.account);
-    setHandler(instructionSignal, ({ grant, guidance }) => {
+    setHandler(instructionSignal, ({ grant, guidance, relayed = [] }) => {
       if (!this.account.receive(grant)) return;
       this.guidance = guidance ?? this.guidance;
+      this.relayed.push(...relayed);
       if (grant.directive === 'cancel') this.cancelSteps();
     });
     this.reporting = this.keepReporting();

@@ -1,4 +1,5 @@
-import { condition, workflowInfo } from '@temporalio/workflow';
+import { condition } from '@temporalio/workflow';
+import { sumBy } from 'es-toolkit/math';
 import type { RolloutActivities } from '../../activities';
 import { callsPerBatch } from '../../core/budget/cost-model';
 import type { Paid } from '../../core/budget/metering';
@@ -12,6 +13,7 @@ import { noFindings, type Findings, type RunGuidance } from '../../core/run/mess
 import { sampleTasks, type SamplingRequest } from '../../core/search/sampling';
 import {
   callsIn,
+  hasRollouts,
   isRolloutStep,
   type Budget,
   type Checkpoint,
@@ -33,7 +35,7 @@ import {
   TRIAL_PRIORITY,
 } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
-import { historyIsLong } from '../history';
+import { isHandoverDue } from '../history';
 import type { Lease, Step as LeasedStep } from '../leasing/lease';
 
 export interface SearchTerms {
@@ -48,7 +50,6 @@ export interface SearchTerms {
 }
 
 const STEPS_READ_AT_ONCE = 64;
-const MOST_EVENTS = 5000;
 
 /** `Search` on Temporal: each step is an activity that spends from the workflow's lease. */
 export class DurableSearch<State> implements Search<State> {
@@ -66,6 +67,8 @@ export class DurableSearch<State> implements Search<State> {
   readonly unheard: Ended[] = [];
   private heard = 0;
   private cardsSent = 0;
+  /** The run leaves these in the allowance until the workflows that made them have closed. */
+  private relayedCalls = 0;
   private calls = { asked: 0, ended: 0 };
   /** A slot whose step kept failing while others succeeded is retired, until the run is next resumed. */
   private retired = { slots: 0, resumes: 0 };
@@ -91,11 +94,9 @@ export class DurableSearch<State> implements Search<State> {
 
   get isOver(): Search<State>['isOver'] {
     if (this.terms.lease.ended) return 'ended';
-    if (this.terms.series !== undefined || this.calls.ended === 0 || !historyIsLong()) return false;
-    // A handover idles slots for a moment, which the last few steps aren't worth. Its history is far below the hard limit.
+    if (this.terms.series !== undefined || this.calls.ended === 0) return false;
     const spent = this.terms.lease.state.account.usage.calls;
-    const isNearEnd = this.seen.allowance - spent < spent / 4 && workflowInfo().historyLength < MOST_EVENTS;
-    return !isNearEnd && 'handover';
+    return isHandoverDue(this.seen.slots, this.seen.allowance - spent < spent / 4) && 'handover';
   }
 
   budget(): Budget {
@@ -104,7 +105,8 @@ export class DurableSearch<State> implements Search<State> {
       1,
       this.seen.slots - (this.retired.resumes === lease.resumes ? this.retired.slots : 0),
     );
-    const left = this.seen.allowance - lease.state.account.usage.calls;
+    const left =
+      this.seen.allowance - lease.state.account.usage.calls - (this.seen.isAlone ? 0 : this.relayedCalls);
     return { slots, calls: this.seen.calls, left, batch: callsPerBatch(lease.costs, slots) };
   }
 
@@ -128,10 +130,26 @@ export class DurableSearch<State> implements Search<State> {
     return ended;
   }
 
-  /** The steps that a checkpoint had in flight end here too, once the workflow that began them has closed. */
-  async inherit(open: number[]): Promise<void> {
-    if (open.length === 0) return;
-    await condition(() => this.latest.isAlone || this.terms.lease.ended);
+  /**
+   * The steps that a checkpoint had in flight end here too, as their workflow relays them. Without their proposals and
+   * probes, a wide search would have nothing to do until the slowest of them had ended.
+   */
+  async inherit(numbers: number[]): Promise<void> {
+    const { lease } = this.terms;
+    const awaited = new Set(numbers);
+    const isAlone = (): boolean => this.latest.isAlone || lease.ended;
+    do {
+      await condition(() => awaited.size === 0 || lease.relayed.length > 0 || isAlone());
+      for (const ended of lease.relayed.splice(0).filter(({ step }) => awaited.delete(step.number))) {
+        this.relayedCalls += hasRollouts(ended)
+          ? sumBy(ended.log.variants, ({ results }) => results.length)
+          : 1;
+        this.unheard.push(ended);
+      }
+    } while (awaited.size > 0 && !isAlone());
+    if (awaited.size === 0) return;
+
+    const open = [...awaited];
     const replayed = await this.replay({ open, lastStep: Number.MAX_SAFE_INTEGER });
     const unbegun = open.filter((number) => !replayed.some(({ step }) => step.number === number));
     const { head } = this.seen;

@@ -1,7 +1,7 @@
 import { condition, continueAsNew } from '@temporalio/workflow';
 import { settle, type Card } from '../../core/merge/card';
-import { noFindings, type RunGuidance } from '../../core/run/messages';
-import { hasRollouts, type Aftermath, type Checkpoint } from '../../core/search/search';
+import { MOST_RELAYED, noFindings, type RunGuidance } from '../../core/run/messages';
+import { hasRollouts, type Aftermath, type Checkpoint, type Ended } from '../../core/search/search';
 import { methodOf } from '../../methods/registry';
 import { control, EXPLORATION_PRIORITY, rolloutActivities } from '../activity-proxies';
 import type { ChildInput } from '../child-input';
@@ -30,6 +30,7 @@ export function round(input: SearchInput): Promise<void> {
 async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
   const method = methodOf(input);
   let told = '';
+  let isRelaying = false;
   const headline = (): string => {
     const { isPromising, concluded, version } = search.findings.standing ?? {};
     return JSON.stringify([isPromising, concluded && [concluded, version], search.stopReason]);
@@ -42,6 +43,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
       headline() !== told,
     takeNews() {
       const { findings } = search;
+      if (isRelaying) findings.relayed = search.unheard.splice(0).slice(-MOST_RELAYED).map(withoutPlan);
       told = headline();
       search.findings = { ...noFindings(), standing: findings.standing };
       return { findings, news: search.news.splice(0), stopReason: search.stopReason };
@@ -71,6 +73,7 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
 
   // Continuing as new would have to wait for the slowest step, with every other slot idle. So a successor starts from
   // the checkpoint, and takes each slot as it comes free.
+  isRelaying = hasSuccessor;
   search.findings.handover = hasSuccessor && search.running > 0;
   await condition(() => search.running === 0);
   if (!hasSuccessor) {
@@ -83,6 +86,11 @@ async function runSearch(input: SearchInput, barrier: boolean): Promise<void> {
     );
   }
   await lease.close({});
+}
+
+/** Its log says what a step did, and its plan is most of its size. */
+function withoutPlan(ended: Ended): Ended {
+  return hasRollouts(ended) ? { ...ended, step: { ...ended.step, cards: {}, variants: [] } } : ended;
 }
 
 async function aftermathOf(
