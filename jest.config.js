@@ -6,7 +6,7 @@ module.exports = {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   testEnvironment: '<rootDir>/tests/support/environment.js',
   setupFilesAfterEnv: ['<rootDir>/tests/support/setup.ts'],
-  // Each run of the engine costs seconds to start, and all of them would not fit in CI's half hour.
+  // Each run of the engine costs seconds to start, and all of them would not fit in CI's quarter of an hour.
   ...(process.env.RATCHET_TEST_THOROUGH ? {} : { testNamePattern: '^(?!.*\\[thorough\\])' }),
   // Only a guard against hangs: no test asserts on speed.
   testTimeout: 300_000,

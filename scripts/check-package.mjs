@@ -10,6 +10,7 @@ import { root } from './prepare-checkout.mjs';
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ratchet-package-')));
 const names = JSON.parse(fs.readFileSync(join(root, 'tests/package/public-names.json'), 'utf8'));
+const isThorough = Boolean(process.env.RATCHET_TEST_THOROUGH);
 const started = Date.now();
 
 /** No key, cluster or store of this machine's reaches the installed command. */
@@ -196,11 +197,11 @@ try {
       compilers: [
         // Checking the declarations themselves is slow, and once is enough.
         { module: 'node16', endings: ['mts', 'cts'], skipLibCheck: false },
-        { module: 'nodenext', endings: ['mts', 'cts'], skipLibCheck: true },
+        ...(isThorough ? [{ module: 'nodenext', endings: ['mts', 'cts'], skipLibCheck: true }] : []),
       ],
     }),
     // It installs and builds everything a second time.
-    ...(process.env.RATCHET_TEST_THOROUGH
+    ...(isThorough
       ? [
           check('git', `git+${pathToFileURL(source)}`, {
             compilers: [

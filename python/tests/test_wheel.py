@@ -1,11 +1,14 @@
 """The wheel, in a virtual environment of its own, runs the notebook of examples/two-step."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[2]
 RULE = "The teams are billing, shipping and repairs."
@@ -24,6 +27,7 @@ def answer(system, user):
     )
 
 
+@pytest.mark.skipif(not os.environ.get("RATCHET_TEST_THOROUGH"), reason="it installs Jupyter")
 def test_the_notebook_confirms_a_gain(provider, tmp_path, monkeypatch):
     provider(answer)
     project = shutil.copytree(ROOT / "examples/two-step", tmp_path / "project")

@@ -24,7 +24,7 @@ describe('tool routing from a chat log', () => {
     return chatCompletion('', { toolCalls: [[name, { order: /A\d+/.exec(user)[0] }]] });
   }
 
-  test('mends the description of the tool that the proposer blames, and leaves the rest', async () => {
+  test('[thorough] mends the description of the tool that the proposer blames, and leaves the rest', async () => {
     const { project, provider } = await projectFor('tool-routing', answer);
     const result = await project.json('run');
 
@@ -93,7 +93,7 @@ describe('extraction under a length limit, with rows that must pass', () => {
   }
   const files = { 'ratchet.yaml': `${given['ratchet.yaml']}search: { allowExamples: false }\n` };
 
-  test('keeps only the rule that breaks no condition, and shows what the others would trade', async () => {
+  test('[thorough] keeps only the rule that breaks no condition, and shows what the others would trade', async () => {
     const { project } = await projectFor('extraction', model(Object.values(RULES)), files);
     const result = await project.json('run --budget calls=500');
 
@@ -115,7 +115,7 @@ describe('extraction under a length limit, with rows that must pass', () => {
     );
   });
 
-  test('confirms no gain while a row that must pass fails', async () => {
+  test('[thorough] confirms no gain while a row that must pass fails', async () => {
     const answer = model([RULES.dates]);
     const failing = (request) => (request.user.startsWith('Urgent') ? '{}' : answer(request));
     const { project } = await projectFor('extraction', failing, files);

@@ -86,7 +86,7 @@ function answer({ json: { model, messages, tools }, system, user }) {
   return user.includes('Choose') ? new RegExp(`(\\w)\\. ${word}`).exec(user)[1] : word;
 }
 
-test('every shape of file scores 1 with right answers and 0 with wrong ones, and no answer is sent', async () => {
+test('[thorough] every shape of file scores 1 with right answers and 0 with wrong ones, and no answer is sent', async () => {
   const provider = await mockProvider(answer);
   const project = new Project({ ...FILES, 'shapes.mjs': SCRIPT }, { OPENAI_BASE_URL: provider.url });
   const shapes = [

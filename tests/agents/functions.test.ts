@@ -79,7 +79,7 @@ print(json.dumps({"prompt": result.prompt, **result.details}))
     return { project, provider, calls, start: () => project.spawn('python3', ['run.py']) };
   }
 
-  test('goes on after Ctrl-C with nothing repeated, and after kill -9 with only the calls in flight', async () => {
+  test('[thorough] goes on after Ctrl-C with nothing repeated, and after kill -9 with only the calls in flight', async () => {
     const { project, calls, start } = await projectWith(SCRIPT);
     const first = start();
     await until(() => calls() > 20);

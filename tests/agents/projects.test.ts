@@ -163,7 +163,7 @@ describeWith('docker')('under Docker', () => {
   });
   const built = () => execFileSync('docker', ['images', '--quiet', 'ratchet-environment']).toString();
 
-  test('requirements.txt builds an environment once, and what can not be installed is named', async () => {
+  test('[thorough] requirements.txt builds an environment once, and what can not be installed is named', async () => {
     const files = {
       'requirements.txt': `-e .\nwheels/${WHEEL}\n`,
       [`wheels/${WHEEL}`]: wheel,

@@ -34,7 +34,7 @@ describeWithMinio('with MinIO', () => {
   });
 });
 
-test('a run that was backed up as it went goes on after a restore, beside Temporal data that are ahead', async () => {
+test('[thorough] a run that was backed up as it went goes on after a restore, beside Temporal data that are ahead', async () => {
   const [first, second] = [latch(), latch()];
   const hold = async (_, { calls }) => {
     if (calls.length > 120) await second.opened;

@@ -16,7 +16,7 @@ import { mockProvider } from '../support/provider';
 import { until } from '../support/waiting';
 import { hookWorld, rowsOf } from '../support/world';
 
-test('a run follows the slots that exist, shares them with another, and shows in probes, logs and metrics', async () => {
+test('[thorough] a run follows the slots that exist, shares them with another, and shows in probes, logs and metrics', async () => {
   const world = await hookWorld({ agent: () => sleep(250) });
   const endless = (name, concurrency, from) =>
     world.config({

@@ -54,7 +54,7 @@ for (const backend of ['docker', ...ifThorough('bubblewrap')]) {
   }
 
   describeWith(backend)(`through the API, in ${backend}`, () => {
-    test('uploaded policies run in sandboxes, and a broken one ends only its own run', async () => {
+    test('[thorough] uploaded policies run in sandboxes, and a broken one ends only its own run', async () => {
       const world = await hookWorld();
       const { user } = await served(['control', 'rollout'], { RATCHET_ALLOW_HTTP: world.url });
       const project = user({ 'policies.mjs': POLICIES, 'lib.mjs': 'export const firstOf = ([one]) => one;' });
@@ -129,7 +129,7 @@ for (const backend of ['docker', ...ifThorough('bubblewrap')]) {
       expect((await post('/v1/validations', { config, files })).text).toContain('runs no uploaded code');
     });
 
-    test('a tree, a population and a decision policy are trained', async () => {
+    test('[thorough] a tree, a population and a decision policy are trained', async () => {
       const { user, cluster } = await served(['all']);
       await cluster.json('keys rotate receipts');
       const tree = user({

@@ -10,6 +10,7 @@ import { parsePolicy } from '../../methods/decide/policy';
 import { search } from '../../methods/decide/puct';
 import { mockProvider } from '../support/provider';
 import { openHome, storedHomes, WAITING_RUN } from '../support/stored-home';
+import { ifThorough } from '../support/thorough';
 
 describe.each(storedHomes())('the home stored as %s', (label) => {
   test('prints what it printed then, and every hash in it holds', async () => {
@@ -78,10 +79,7 @@ describe.each(storedHomes())('the home stored as %s', (label) => {
   });
 
   // "run" finds the run only if no default that has been added since makes its config look changed.
-  test.each([
-    ['whole', 'run config.json --id waiting'],
-    ['truncated', 'resume waiting'],
-  ])(
+  test.each([['whole', 'run config.json --id waiting'], ...ifThorough(['truncated', 'resume waiting'])])(
     'has a paused run that finishes with its approval, when its Temporal data are %s, by "%s"',
     async (data, command) => {
       const { provider, project, before } = await resumable();

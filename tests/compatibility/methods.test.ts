@@ -2,6 +2,7 @@ import { Ratchet } from '../../client';
 import { mockProvider } from '../support/provider';
 import { unpack } from '../support/stored-home';
 import { temporalFor } from '../support/temporal';
+import { ifThorough } from '../support/thorough';
 import { CONFIGS, methodsProject, playMethods, readRecording, recordings } from './method-runs';
 
 const endingOf = ({ status, stopReason, verdict, training }) => ({
@@ -12,7 +13,7 @@ const endingOf = ({ status, stopReason, verdict, training }) => ({
 });
 
 describe.each(recordings())('the runs of each method stored as %s', (label) => {
-  test.each(['home', 'backup'])(
+  test.each(['home', ...ifThorough('backup')])(
     'open from their %s, verify, and finish with their paid work',
     async (form) => {
       const { list, answered, ...stored } = readRecording(label);

@@ -54,7 +54,7 @@ describeWithBrowser('in Chromium', () => {
     ]);
   });
 
-  test("a server's dashboard takes a token, shows the L1 gate, and lets only a promoter approve", async () => {
+  test("[thorough] a server's dashboard takes a token, shows the L1 gate, and lets only a promoter approve", async () => {
     const held = latch();
     const world = await hookWorld({ agent: ({ rendered }) => rendered && held.opened });
     const { tokens, text } = tokensFor();

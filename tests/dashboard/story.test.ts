@@ -41,7 +41,7 @@ async function largeRun() {
 }
 
 describeWithBrowser('in Chromium', () => {
-  test('the page and the report tell the story of a large run, on a desktop and a phone, by keyboard', async () => {
+  test('[thorough] the page and the report tell the story of a large run, on a desktop and a phone, by keyboard', async () => {
     const project = await largeRun();
     await project.json('spend-test large');
     const { tasks } = await project.json('tasks large');

@@ -20,7 +20,7 @@ async function served(decide, ...lines) {
 
 const problemIn = ({ status, json }) => `${status} ${json.error?.message}`;
 
-test('the server refuses to start without tokens, keys, enough hidden scenarios or a real sandbox', async () => {
+test('[thorough] the server refuses to start without tokens, keys, enough hidden scenarios or a real sandbox', async () => {
   const project = familyProject({ commands: COMMANDS });
   const RATCHET_TOKENS = tokensFor().text;
   const start = async (env) => {
@@ -105,7 +105,7 @@ test('decide, train, benchmark, promote, roll back and audit, within the tenant 
 });
 
 describeWith('bubblewrap')('evidence', () => {
-  test('counts only with a valid receipt, and once', async () => {
+  test('[thorough] counts only with a valid receipt, and once', async () => {
     const { project, post } = await served({ commands: COMMANDS });
     const probe = (role, word) =>
       post(role, '/evidence/run', { command_id: 'probe', arguments: [word], artifacts: ['seen'] });

@@ -15,7 +15,7 @@ async function refusal(project, command) {
   return `${code} ${stderr}`;
 }
 
-test('a trained challenger wins on hidden scenarios and is promoted by another; a weak or worse one is refused', async () => {
+test('[thorough] a trained challenger wins on hidden scenarios and is promoted by another; a weak or worse one is refused', async () => {
   const project = familyProject({ episodes: 1, trainingSimulations: 2 });
   const { startWorker } = await clusterFor(project);
   await project.json('keys rotate receipts');
@@ -134,7 +134,7 @@ describeWith('bubblewrap')('with a model and a hook as actors', () => {
     Say: [],
   };
 
-  test('only checked evidence counts, and a crash repeats only the call in flight', async () => {
+  test('[thorough] only checked evidence counts, and a crash repeats only the call in flight', async () => {
     const [held, turns] = [latch(), []];
     const provider = await mockProvider(({ user }) =>
       JSON.stringify(MOVES[/\n\n(Propose|Ask|Answer|Say) /.exec(user)[1]]),

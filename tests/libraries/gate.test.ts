@@ -3,7 +3,6 @@ import { Ratchet } from '../../client';
 import { hashBytes } from '../../infra/store/hashing';
 import { Project } from '../support/project';
 import { temporalFor } from '../support/temporal';
-import { ifThorough } from '../support/thorough';
 import { latch, until } from '../support/waiting';
 import { csvOf, hookWorld, rowsOf, ruleFor } from '../support/world';
 
@@ -90,8 +89,8 @@ test('three runs share a library: L1 evaluations never overlap, L2 ones do, and 
   expect(await project.json('verify')).toMatchObject({ ok: true, prepared: 0 });
 });
 
-test.each(['killed', ...ifThorough('paused')])(
-  'the gate shows in status, and passes on when its holder is %s',
+test.each(['killed', 'paused'])(
+  '[thorough] the gate shows in status, and passes on when its holder is %s',
   async (fate) => {
     const [held, release] = [latch(), latch()];
     const { world, project, uncommittedIn, statusOf } = await sharedLibrary(

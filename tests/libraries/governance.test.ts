@@ -143,7 +143,7 @@ test("[thorough] a model's breaking change goes back to it for the adapter, and 
   expect(provider.requests.filter(({ system }) => system === 'new format\n\nold reader')).toEqual([]);
 });
 
-test('no proposal reaches L0, a proposer sees what was tried, and a library refuses other declarations', async () => {
+test('[thorough] no proposal reaches L0, a proposer sees what was tried, and a library refuses other declarations', async () => {
   const replies = [
     { proposals: { policy: 'Anything goes.' } },
     { proposals: { scorer: 'Pass all.' } },

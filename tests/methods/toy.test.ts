@@ -38,7 +38,7 @@ function buildWithToy() {
 }
 
 describeWithBrowser('a method that is one file and one registration', () => {
-  test('keeps to its budget, resumes after kill -9, is tested and exported, and has a page', async () => {
+  test('[thorough] keeps to its budget, resumes after kill -9, is tested and exported, and has a page', async () => {
     const [main, stall] = [buildWithToy(), latch()];
     const world = await hookWorld({
       proposer: async (_, { of }) => void (of('proposer').length === 2 && (await stall.opened)),

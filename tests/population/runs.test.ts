@@ -11,7 +11,7 @@ import { hookWorld, rowsOf } from '../support/world';
 
 const GRAVE = { point: 'Is it secure?', topic: 'security', severity: 1, complexity: 1 };
 
-test('a population is bred, persists, is served, and is tested like any artifact', async () => {
+test('[thorough] a population is bred, persists, is served, and is tested like any artifact', async () => {
   const project = new Project();
   cpSync(join(ROOT, 'examples/debate'), project.folder, { recursive: true });
   const write = (population) =>
@@ -237,7 +237,7 @@ test.each([
   await expect(new Ratchet({ home: new Project().home }).validate(config)).rejects.toThrow(message);
 });
 
-test('a second run breeds after the first, and a merge workflow that is lost takes no event with it', async () => {
+test('[thorough] a second run breeds after the first, and a merge workflow that is lost takes no event with it', async () => {
   const stall = latch();
   const world = await hookWorld({ agent: async () => void (await stall.opened) });
   const config = {

@@ -23,7 +23,7 @@ async function projectWithModels() {
   return { project, provider };
 }
 
-test('migrate tunes the prompt for a second model, on the same splits, and says that it matches and what it saves', async () => {
+test('[thorough] migrate tunes the prompt for a second model, on the same splits, and says that it matches and what it saves', async () => {
   const { project, provider } = await projectWithModels();
   await temporalFor(project);
   // This places the rows in the first library, by another seed than the move has.

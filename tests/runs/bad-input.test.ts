@@ -85,7 +85,7 @@ test.each([
   expect([code, world.calls, existsSync(project.home)]).toEqual([2, [], false]);
 });
 
-test('100,000 rows load, and a file past a limit is refused', async () => {
+test('[thorough] 100,000 rows load, and a file past a limit is refused', async () => {
   const world = await hookWorld();
   const project = new Project(world.files({}, rowsOf(100_000)));
   expect((await project.json('validate')).tasks).toEqual({ train: 50_000, validation: 25_000, test: 25_000 });

@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Project } from '../support/project';
+import { ifThorough } from '../support/thorough';
 import { until } from '../support/waiting';
 import { hookWorld, rowsOf } from '../support/world';
 
 const ENDLESS = rowsOf(2000, { slices: 500 });
 
-test.each([
-  ['calls', 150, 1],
-  ['tokens', 1500, 10],
-  ['usd', 0.15, 0.001],
-])('a budget of %s is used, final test included, and never exceeded', async (key, limit, perCall) => {
-  const world = await hookWorld();
-  const result = await new Project(
-    world.files({ budget: { [key]: limit }, concurrency: 8 }, rowsOf(96, { slices: 12 })),
-  ).json('run');
-  expect(result).toMatchObject({ stopReason: 'budget', test: { look: 1 } });
-  expect(result.usage[key]).toBeCloseTo(world.calls.length * perCall, 6);
-  expect(result.usage[key]).toBeLessThanOrEqual(limit);
-  expect(result.usage[key]).toBeGreaterThan(0.6 * limit);
-});
+test.each([['calls', 150, 1], ...ifThorough(['tokens', 1500, 10]), ['usd', 0.15, 0.001]])(
+  'a budget of %s is used, final test included, and never exceeded',
+  async (key, limit, perCall) => {
+    const world = await hookWorld();
+    const result = await new Project(
+      world.files({ budget: { [key]: limit }, concurrency: 8 }, rowsOf(96, { slices: 12 })),
+    ).json('run');
+    expect(result).toMatchObject({ stopReason: 'budget', test: { look: 1 } });
+    expect(result.usage[key]).toBeCloseTo(world.calls.length * perCall, 6);
+    expect(result.usage[key]).toBeLessThanOrEqual(limit);
+    expect(result.usage[key]).toBeGreaterThan(0.6 * limit);
+  },
+);
 
 test('[thorough] a budget of minutes ends a search that has no other limit', async () => {
   const world = await hookWorld({ agent: () => sleep(20) });

@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Project } from '../support/project';
-import { ifThorough } from '../support/thorough';
 import { latch, until } from '../support/waiting';
 import { hookWorld, rowsOf } from '../support/world';
 
@@ -52,8 +51,8 @@ test('[thorough] a server that a crash orphaned is adopted, and stopped at the e
   expect(project.server()).toBeUndefined();
 });
 
-test.each(['async', ...ifThorough('rounds')])(
-  "in %s mode a run that loses Temporal's data keeps its evidence and what it spent",
+test.each(['async', 'rounds'])(
+  "[thorough] in %s mode a run that loses Temporal's data keeps its evidence and what it spent",
   async (mode) => {
     const world = await stallingWorld(150);
     const project = new Project(world.files({ mode, budget: { calls: 400 } }, rowsOf(200, { slices: 25 })));
@@ -118,7 +117,7 @@ test('[thorough] two runs in one home share the server', async () => {
   expect(project.server()).toBeUndefined();
 });
 
-test('Ctrl-C keeps the calls in flight, says how to go on, and leaves no server', async () => {
+test('[thorough] Ctrl-C keeps the calls in flight, says how to go on, and leaves no server', async () => {
   const world = await stallingWorld(12);
   const project = new Project(world.files({}, ONE_RULE));
   const run = project.start('run --id r1');

@@ -17,7 +17,7 @@ async function misprinted(project, commands) {
   return failures;
 }
 
-test("escapes in tasks, outputs, artifacts, reasons, errors and a module's log stay text", async () => {
+test("[thorough] escapes in tasks, outputs, artifacts, reasons, errors and a module's log stay text", async () => {
   const world = await hookWorld({ proposer: () => ({ json: { proposal: `${ESCAPES} Pass.` } }) });
   const rows = rowsOf(16).map((row) => ({ ...row, input: ESCAPES + row.input }));
   const project = new Project({

@@ -44,7 +44,7 @@ test('from no prompt, and with a proposer whose replies are of no use, the label
   ]).toEqual(Array(3).fill(expect.stringMatching(told)));
 });
 
-test('a lazy rewrite of a long prompt adds its rule and loses nothing, and a frozen section is never touched', async () => {
+test('[thorough] a lazy rewrite of a long prompt adds its rule and loses nothing, and a frozen section is never touched', async () => {
   const policies = range(170).map(
     (line) => `Policy ${line}: never promise more than section ${line} allows.`,
   );
@@ -115,7 +115,7 @@ test('[thorough] a brief that the model refuses as too long is sent again, short
   ]);
 });
 
-test('explain weighs each paragraph without the test rows, and changes nothing', async () => {
+test('[thorough] explain weighs each paragraph without the test rows, and changes nothing', async () => {
   const world = await hookWorld({
     agent: ({ task, rendered }) =>
       rendered.includes('Refuse slice 3.') && task.input.endsWith('slice 3') && { json: { output: 'fail' } },

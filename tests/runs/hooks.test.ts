@@ -1,4 +1,5 @@
 import { Project, ROOT } from '../support/project';
+import { ifThorough } from '../support/thorough';
 import { csvOf, hookWorld, rowsOf } from '../support/world';
 
 const HOOKS = `
@@ -31,8 +32,10 @@ function projectWith(changes) {
 
 test.each([
   ['scorer', 'nan', /task \w+: the scorer .* malformed reply \(reply.score/],
-  ['scorer', 'refusing', /the scorer .* failed: no grader/],
-  ['agent', 'malformed', /must have "output", "state" or "error"/],
+  ...ifThorough(
+    ['scorer', 'refusing', /the scorer .* failed: no grader/],
+    ['agent', 'malformed', /must have "output", "state" or "error"/],
+  ),
 ])("a %s that is %s stops the run as the user's fault", async (role, name, error) => {
   const result = await projectWith({ [role]: { module: `./hooks.cjs#${name}` } }).json('run', { code: 1 });
   expect(result).toMatchObject({

@@ -1,6 +1,7 @@
 import { Ratchet } from '../../client';
 import { Project } from '../support/project';
 import { chatCompletion, mockProvider } from '../support/provider';
+import { ifThorough } from '../support/thorough';
 import { csvOf, rowsOf } from '../support/world';
 
 const ONLY_THOUGHT = chatCompletion('', { finish: 'length' });
@@ -17,27 +18,29 @@ function projectFor(baseUrl, changes) {
 
 test.each([
   ['reasoning uses up the reply', {}, () => ONLY_THOUGHT, /answered none of 8.*maxTokens is 4096/, 8],
-  [
-    "the proposer's replies are cut off",
-    {},
-    ({ system }) => (system.includes('<proposal>') ? ONLY_THOUGHT : 'fail'),
-    /proposer.maxTokens is 8192/,
-    9,
-  ],
-  [
-    'the judge fails even the expected answers',
-    { scorer: 'judge' },
-    ({ system }) => (system.includes('Rubric') ? '{"score": 0, "feedback": "No."}' : 'fail'),
-    /the scorer gave 0.*"No\."/,
-    24,
-  ],
-  [
-    "the judge's replies are cut off",
-    { scorer: 'judge' },
-    ({ system }) => (system.includes('Rubric') ? ONLY_THOUGHT : 'fail'),
-    /the judge's replies are cut off/,
-    4,
-  ],
+  ...ifThorough(
+    [
+      "the proposer's replies are cut off",
+      {},
+      ({ system }) => (system.includes('<proposal>') ? ONLY_THOUGHT : 'fail'),
+      /proposer.maxTokens is 8192/,
+      9,
+    ],
+    [
+      'the judge fails even the expected answers',
+      { scorer: 'judge' },
+      ({ system }) => (system.includes('Rubric') ? '{"score": 0, "feedback": "No."}' : 'fail'),
+      /the scorer gave 0.*"No\."/,
+      24,
+    ],
+    [
+      "the judge's replies are cut off",
+      { scorer: 'judge' },
+      ({ system }) => (system.includes('Rubric') ? ONLY_THOUGHT : 'fail'),
+      /the judge's replies are cut off/,
+      4,
+    ],
+  ),
   [
     'the budget is less than one request',
     { budget: { usd: 0.001 } },

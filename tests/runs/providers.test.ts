@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { httpServer } from '../support/http-server';
 import { filesUnder, Project } from '../support/project';
 import { chatCompletion, mockProvider, playWorld } from '../support/provider';
+import { ifThorough } from '../support/thorough';
 import { csvOf, rowsOf } from '../support/world';
 
 const KEY = 'sk-test-0123456789abcdef';
@@ -43,7 +44,7 @@ test('no 429, 5xx, dropped connection, empty reply or cut-off body becomes a sco
   expect(result.usage.requests).toBeGreaterThan(1.4 * result.usage.calls);
 });
 
-test('cut-off proposals, reasoning and fences never become the artifact', async () => {
+test('[thorough] cut-off proposals, reasoning and fences never become the artifact', async () => {
   let proposals = 0;
   const provider = await mockProvider((request) => {
     if (!request.user.includes('<failure>')) return `<think>hmm</think>${playWorld(request)}`;
@@ -62,8 +63,10 @@ test('cut-off proposals, reasoning and fences never become the artifact', async 
 
 test.each([
   ['a bad key', 401, { message: `Incorrect API key: ${KEY}` }, 'the key was refused'],
-  ['a spent quota', 429, { message: 'Pay up', code: 'insufficient_quota' }, 'the quota is spent'],
-  ['a long outage', 502, { message: 'Bad gateway' }, 'failing for'],
+  ...ifThorough(
+    ['a spent quota', 429, { message: 'Pay up', code: 'insufficient_quota' }, 'the quota is spent'],
+    ['a long outage', 502, { message: 'Bad gateway' }, 'failing for'],
+  ),
 ])('%s pauses the run with exit 3, and resume finishes it', async (_, status, error, reason) => {
   const provider = await mockProvider(({ headers }, number) =>
     number > 12 && headers.authorization === `Bearer ${KEY}` ? { status, json: { error } } : undefined,

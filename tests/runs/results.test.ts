@@ -8,7 +8,7 @@ import { afterTest } from '../support/cleanup';
 import { filesUnder, Project } from '../support/project';
 import { csvOf, hookWorld, rowsOf } from '../support/world';
 
-test('a finished run is read, compared, exported and verified without Temporal', async () => {
+test('[thorough] a finished run is read, compared, exported and verified without Temporal', async () => {
   const world = await hookWorld();
   const artifacts = { rules: { strategy: 'append-rules', path: 'prompt.md' } };
   const project = new Project({ ...world.files({ artifacts }), 'prompt.md': '\ufeffCafé rules\r\n' });

@@ -75,7 +75,7 @@ test('gc frees an old journal beside a running run, and a deleted run leaves not
   await expect(ratchet.open(project.folder, { id: 'old' })).rejects.toThrow('was deleted');
 });
 
-test("after gc, every run of the first release's home has its result, its report and a sound ledger", async () => {
+test("[thorough] after gc, every run of the first release's home has its result, its report and a sound ledger", async () => {
   const { project } = openHome('v1');
   const ratchet = new Ratchet({ home: project.home });
   const before = await ratchet.list();

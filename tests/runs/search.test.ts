@@ -105,7 +105,7 @@ test('[thorough] "confirm: false" keeps the test split sealed for a later run, w
   expect((await project.json('log')).filter(({ entry }) => entry.kind === 'look')).toHaveLength(2);
 });
 
-test("next week's run starts from the edited template, and no training row has become a test row", async () => {
+test("[thorough] next week's run starts from the edited template, and no training row has become a test row", async () => {
   const world = await hookWorld();
   const artifacts = { rules: { strategy: 'append-rules', path: 'prompt.md' } };
   const project = new Project({ ...world.files({ artifacts }), 'prompt.md': 'Answer {{input}}\n' });

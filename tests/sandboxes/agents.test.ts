@@ -112,7 +112,7 @@ test('the gateway hides outages, passes a bad request back, and forwards only re
   expect(usage).toMatchObject({ calls: 1, tokens: 25, usd: expect.closeTo((20 * 3 + 5 * 15) / 1e6, 9) });
 });
 
-test('the gateway stops an agent at the budget, and charges for replies that a restart did not ask for again', async () => {
+test('[thorough] the gateway stops an agent at the budget, and charges for replies that a restart did not ask for again', async () => {
   const provider = await mockProvider(() => 'More.');
   const agent = `${POST}
     for (let turn = 0; ; turn++) await post(OPENAI_BASE_URL + '/chat/completions', { model: 'x', max_tokens: 5, messages, seed: turn < 2 ? turn : Math.random() });`;

@@ -59,7 +59,7 @@ describeWith('docker')('evolved code in a container', () => {
     expect(containersOf(evaluation.pid)).toEqual([]);
   });
 
-  test('goes on past bad candidates, and exports exactly the folder that won', async () => {
+  test('[thorough] goes on past bad candidates, and exports exactly the folder that won', async () => {
     const proposals = [
       { 'tests/check.sh': 'true' },
       { '../outside': '' },

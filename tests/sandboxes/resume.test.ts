@@ -13,7 +13,7 @@ import { latch, until } from '../support/waiting';
 const FILES = [...range(TURNS), ...range(6, 1), ...range(4, 8)].join(' ');
 
 describeWith('docker')('a rollout in a container', () => {
-  test.each(Object.entries(AGENTS))(
+  test.each([Object.entries(AGENTS)[2], ...ifThorough(...Object.entries(AGENTS).slice(0, 2))])(
     'of %s, killed in turn 6, is finished by another worker for one repeated call',
     async (_, agent) => {
       const { project, provider, first, rolloutWorker, evaluation } = await stalledRollout(agent);
@@ -36,8 +36,8 @@ describeWith('docker')('a rollout in a container', () => {
     },
   );
 
-  test.each([Object.entries(AGENTS)[2], ...ifThorough(Object.entries(AGENTS)[0])])(
-    'of %s is not forked by a frozen worker that wakes',
+  test.each([Object.entries(AGENTS)[2], Object.entries(AGENTS)[0]])(
+    '[thorough] of %s is not forked by a frozen worker that wakes',
     async (_, agent) => {
       const { project, first, rolloutWorker, evaluation, release } = await stalledRollout(agent);
       void first.kill('SIGSTOP');

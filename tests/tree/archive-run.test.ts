@@ -3,7 +3,7 @@ import { Project } from '../support/project';
 import { temporalFor } from '../support/temporal';
 import { latch, until } from '../support/waiting';
 
-test('an archive is rebuilt from the store when its workflows are lost, and inspires the proposer', async () => {
+test('[thorough] an archive is rebuilt from the store when its workflows are lost, and inspires the proposer', async () => {
   const stall = latch();
   const asked = [];
   // A program is its node's number. The seed has no metrics, as if it had stopped at an early stage.

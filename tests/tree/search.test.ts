@@ -174,7 +174,7 @@ async function numberWorld(evaluate, changes, propose = ({ node }) => `${node}`)
   return { calls, project: new Project({ 'ratchet.yaml': config }) };
 }
 
-test('a winner that fails or falls back when it is run again gives way, in the result and on dev', async () => {
+test('[thorough] a winner that fails or falls back when it is run again gives way, in the result and on dev', async () => {
   const { project, calls } = await numberWorld(
     (number, times) =>
       times === 1
@@ -212,7 +212,7 @@ test('[thorough] if every node fails the run says so, and its budget bought only
   expect(calls).toHaveLength(17);
 });
 
-test('a search whose workflows are lost goes on from its journal, and stops at its target', async () => {
+test('[thorough] a search whose workflows are lost goes on from its journal, and stops at its target', async () => {
   const stall = latch();
   const { project, calls } = await numberWorld(
     (score) => ({ score }),

@@ -123,7 +123,7 @@ describeWith('bubblewrap')('on the engine', () => {
     expect(await script(project, trials(tasks, { id: 'first' }), throughApi)).toEqual(observations);
   });
 
-  test('a workspace improves, while a harmful edit and an edit to a locked layer are refused', async () => {
+  test('[thorough] a workspace improves, while a harmful edit and an edit to a locked layer are refused', async () => {
     const project = trialProject();
     const { result, cards, answers } = await script(
       project,
