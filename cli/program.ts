@@ -5,7 +5,7 @@ import { printable } from '../core/text';
 import { addMethodCommands } from '../methods/registry/cli';
 import { collect, collectList, flags, parseNumber, parsePrice, wholeNumber } from './flags';
 import { reserveStdout } from './output/terminal';
-import { packageVersion } from '../infra/host/package-files';
+import { packageVersion } from '../client/package-files';
 import { command, CONFIG, lazy, RUN_ID } from './syntax';
 
 const runs = () => import('./commands/runs.js');

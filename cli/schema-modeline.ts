@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { PACKAGE_ROOT } from '../infra/host/package-files';
+import { PACKAGE_ROOT } from '../client/package-files';
 
 const IN_AN_EXAMPLE = /^(# yaml-language-server: \$schema=)\.\.\/\.\.\/(\S+)/;
 

@@ -10,7 +10,7 @@ import { InputError, messageOf } from '../../core/errors';
 import type { JsonFlag } from '../flags';
 import { interruptSignal } from '../interrupts';
 import { answer, print, say } from '../output/terminal';
-import { packageVersion } from '../../infra/host/package-files';
+import { packageVersion } from '../../client/package-files';
 
 const REPORT_MARK = '<script type="application/json" id="report">';
 

@@ -9,7 +9,7 @@ import { Callers, LOOPBACK } from '../../server/callers';
 import { runClusterWorker, type ClusterWorkerOptions } from '../../workers/cluster-worker';
 import type { JsonFlag } from '../flags';
 import { answer } from '../output/terminal';
-import { packageVersion } from '../../infra/host/package-files';
+import { packageVersion } from '../../client/package-files';
 
 /** The grace is under the 30 s that Kubernetes and systemd allow by default. */
 const DEFAULTS = { slots: 8, graceSeconds: 25 };

@@ -12,7 +12,7 @@ import { configFrom } from '../config-flags';
 import { EXIT } from '../exit-codes';
 import type { ColumnFlags, ConfigFlags, JsonFlag } from '../flags';
 import { answer, say, table } from '../output/terminal';
-import { PACKAGE_ROOT } from '../../infra/host/package-files';
+import { PACKAGE_ROOT } from '../../client/package-files';
 import { repointSchemas } from '../schema-modeline';
 
 export function init(folder: string, { example, json }: JsonFlag & { example: string }): void {

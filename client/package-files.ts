@@ -1,0 +1,1 @@
+export { PACKAGE_ROOT, packageVersion } from '../infra/host/package-files';
