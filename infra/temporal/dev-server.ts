@@ -17,6 +17,8 @@ export interface DevServer extends ProcessMark {
 const TUNING = [
   'history.transferProcessorMaxPollRPS=2000',
   'history.timerProcessorMaxPollRPS=2000',
+  // Past this many events during one workflow task, the task fails and is replayed. A wide search has 100 in two seconds.
+  'history.maximumBufferedEventsBatch=4000',
   'system.enableActivityEagerExecution=true',
   'matching.numTaskqueueReadPartitions=1',
   'matching.numTaskqueueWritePartitions=1',

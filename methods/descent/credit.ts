@@ -13,6 +13,7 @@ import {
   type Term,
   type Variances,
 } from './regression';
+import { MOST_PER_TASK } from './scale';
 import { cluesIn } from './slices';
 import { traitsOf, type Traits } from './traits';
 import type { Tuning } from './tuning';
@@ -42,6 +43,8 @@ export interface Credit extends Traits {
 
 const MOST_FITS = 4;
 const SHARE_FOR_LEVEL = 1 / 8;
+/** Between two fits, a wide run may plan hundreds of rollouts of one task. A fit takes only the latest. */
+const MOST_ROWS = 4 * MOST_PER_TASK;
 
 /** Updates every factor's measurement and belief. With `probation`, the tasks that its proposer saw don't count. */
 export function creditEdits(experiment: Experiment, probation: boolean, tuning: Tuning): Credit {
@@ -259,6 +262,8 @@ function rowsOf(
       known.drifts.push(earlier.indexOf(age));
     }
   }
+  for (const { scores, terms, variants: texts, drifts } of rows.values())
+    for (const column of [scores, terms, texts, drifts]) column.splice(0, column.length - MOST_ROWS);
   return rows;
 }
 

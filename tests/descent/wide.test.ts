@@ -1,5 +1,7 @@
 // A search with hundreds of slots, in a simulated world.
 import { seededRandom } from '../../core/random';
+import { creditEdits } from '../../methods/descent/credit';
+import { newExperiment } from '../../methods/descent/experiment';
 import { scaleOf } from '../../methods/descent/scale';
 import { Study } from '../../methods/descent/study';
 import { TUNING } from '../../methods/descent/tuning';
@@ -25,4 +27,16 @@ test('it fits its regression a few times in a wave, and not once for each stragg
   });
   expect(search.calls).toBeGreaterThan(5000);
   expect(refit.mock.results.filter(({ value }) => value).length).toBeLessThan(80);
+});
+
+test('a fit takes only the latest rollouts of a task that has had hundreds', () => {
+  const experiment = newExperiment({ text: { version: 1, blob: '' } });
+  const sampleOf = (score) => ({
+    age: 1,
+    switched: [],
+    tasks: Array(200).fill(0),
+    scores: Array(200).fill(score),
+  });
+  experiment.samples.push(sampleOf(0), sampleOf(1));
+  expect(creditEdits(experiment, true, TUNING).tasks.get(0)).toMatchObject({ rollouts: 128, passes: 128 });
 });
