@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** By the package's own name, which leads here from the library's build, from the bundled command and from the source. */
+/** By the package's own name, which leads here from the build and from the source, which tests import. */
 const MANIFEST = require.resolve('agent-ratchet/package.json');
 
 export const PACKAGE_ROOT = dirname(MANIFEST);
